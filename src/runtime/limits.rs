@@ -1,0 +1,67 @@
+//! Every bound on what untrusted content may cost.
+
+/// Bounds on the time and memory that content may take. The defaults are far above real content,
+/// and are the same in every build.
+///
+/// ```
+/// let mut limits = molang_jit::Limits::default();
+/// limits.work = 10_000;
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in one expression or joined script. Default: 4 MiB.
+    pub source_bytes: usize,
+    /// Levels in an expression; each bracket and each operator of a chain adds one. Raising it
+    /// takes more stack. Default: 512.
+    pub depth: usize,
+    /// Steps in one evaluation. A loop pass or die roll costs one step, and one more for every 32
+    /// operators and operands in the loop's body; copying a struct or joining entity lists costs
+    /// one for each member. Default: 4,000,000.
+    pub work: u32,
+    /// Steps in one frame of one entity, over all of its expressions. Default: 4,000,000.
+    pub frame_work: u32,
+    /// Members of a struct that is copied, at all depths. Default: 4,096.
+    pub struct_members: usize,
+    /// Levels of structs within structs. Default: 32.
+    pub struct_depth: usize,
+    /// Elements of an array, after the arrays that it names are spliced in. Default: 65,536.
+    pub array_elements: usize,
+    /// Distinct names in one layout, and distinct string and resource literals. Default: 262,144.
+    pub names: usize,
+    /// IR instructions in a program that becomes machine code; a larger one is interpreted.
+    /// Default: 50,000.
+    pub compile_effort: usize,
+    /// Operators, operands, keyframes and animation uses in one entity type, with its nested
+    /// controllers unfolded. Default: 2,000,000.
+    pub entity_size: usize,
+    /// Levels of animation controllers within controllers. Default: 32.
+    pub controller_depth: usize,
+    /// Bytes in one file of a pack. Default: 64 MiB.
+    pub file_bytes: u64,
+    /// Bytes unpacked from one archive, the archives inside it included. Default: 512 MiB.
+    pub archive_bytes: u64,
+    /// Entries in one archive, the archives inside it included. Default: 200,000.
+    pub archive_entries: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            source_bytes: 4 << 20,
+            depth: 512,
+            work: 4_000_000,
+            frame_work: 4_000_000,
+            struct_members: 4096,
+            struct_depth: 32,
+            array_elements: 1 << 16,
+            names: 1 << 18,
+            compile_effort: 50_000,
+            entity_size: 2_000_000,
+            controller_depth: 32,
+            file_bytes: 64 << 20,
+            archive_bytes: 512 << 20,
+            archive_entries: 200_000,
+        }
+    }
+}

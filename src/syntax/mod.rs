@@ -1,0 +1,2 @@
+mod version;
+pub use version::*;
