@@ -1,0 +1,2 @@
+//! The `molang` program.
+fn main() {}

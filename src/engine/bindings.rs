@@ -1,0 +1,99 @@
+//! What the host has bound each query to.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::ir::Arrays;
+use crate::runtime::{Call, Host, Value, World, full_query_name, input_key, literal_arguments};
+use crate::syntax::{Binding, CallbackId, Diagnostic, Names, Query, Span, Tree};
+
+pub(crate) type Callback<W> = Box<dyn Fn(&W, &mut Call<'_>) -> Value + Send + Sync>;
+
+/// By [`CallbackId`].
+pub(crate) struct Callbacks<W>(pub Vec<Callback<W>>);
+
+/// A world with its callbacks.
+pub(crate) struct Bound<'a, W> {
+    pub world: &'a W,
+    pub callbacks: &'a Callbacks<W>,
+}
+
+impl<W: World> Host for Bound<'_, W> {
+    fn world(&self) -> &dyn World {
+        self.world
+    }
+
+    fn call(&self, callback: CallbackId, call: &mut Call<'_>) -> Value {
+        self.callbacks.0[callback.0 as usize](self.world, call)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sources {
+    pub callback: Option<CallbackId>,
+    pub input: bool,
+}
+
+pub(crate) struct CallbackInfo {
+    /// With its prefix.
+    pub name: Box<str>,
+    pub pure: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Bindings {
+    /// By [`input_key`].
+    pub queries: HashMap<Box<str>, Sources>,
+    /// By [`CallbackId`].
+    pub callbacks: Vec<CallbackInfo>,
+    pub open_namespaces: HashSet<Box<str>>,
+    pub all_inputs: bool,
+}
+
+/// The names that one expression can use.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub bindings: &'a Bindings,
+    pub arrays: Option<&'a Arrays>,
+    /// Queries, without their prefix, whose values the caller of lowering supplies.
+    pub supplied: &'a [&'a str],
+    /// Documented queries that are not bound are inputs.
+    pub all_inputs: bool,
+}
+
+fn as_input(tree: &Tree<'_>, query: &Query) -> Binding {
+    Binding::Input { keyed: literal_arguments(tree, query).is_some() }
+}
+
+impl Names for Scope<'_> {
+    fn query(&self, tree: &Tree<'_>, query: &Query) -> Option<Binding> {
+        let (queries, bare) = (&self.bindings.queries, input_key(tree, query, &[]));
+        if let Some(position) = self.supplied.iter().position(|name| *name == bare) {
+            return Some(Binding::Supplied(position as u8));
+        }
+        let exact =
+            literal_arguments(tree, query).and_then(|args| queries.get(&*input_key(tree, query, &args)));
+        if exact.is_some_and(|sources| sources.input) {
+            return Some(Binding::Input { keyed: true });
+        }
+        Some(match queries.get(&*bare)?.callback {
+            Some(id) => Binding::Callback { id, pure: self.bindings.callbacks[id.0 as usize].pure },
+            None => as_input(tree, query),
+        })
+    }
+
+    fn is_open(&self, namespace: &str) -> bool {
+        self.bindings.open_namespaces.contains(namespace)
+    }
+
+    fn default_input(&self, tree: &Tree<'_>, query: &Query) -> Option<Binding> {
+        self.all_inputs.then(|| as_input(tree, query))
+    }
+
+    fn bound(&self) -> Vec<String> {
+        self.bindings.queries.keys().map(|key| full_query_name(key)).collect()
+    }
+
+    fn array(&self, name: &str, span: Span, suggest: bool) -> Result<(), Diagnostic> {
+        self.arrays.unwrap_or(&Arrays::default()).check(name, span, suggest)
+    }
+}

@@ -1,0 +1,180 @@
+//! Running a unit over one entity or a batch, in machine code where there is some.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::unit::{Role, Variant};
+use super::{Bound, Callbacks, Unit};
+use crate::interp::{self, Bailed};
+use crate::ir::Function;
+use crate::jit::{Kernel, Shape};
+use crate::runtime::{Batch, GROUP, Host, Machine, Peers, TILE, Table, Word, World};
+
+/// Replaces raw words with their numeric readings.
+fn read_numbers(table: &Table, out: &mut [f32]) {
+    if out.iter().fold(false, |any, word| any | word.is_nan()) {
+        out.iter_mut().for_each(|word| *word = table.reading(Word(word.to_bits())));
+    }
+}
+
+/// Runs a function over `lanes` of a table, and writes raw words, entity by entity.
+pub(super) fn execute(
+    function: &Function,
+    code: Option<(&Kernel, Shape)>,
+    machine: &mut Machine<'_>,
+    lanes: Range<usize>,
+    out: &mut [f32],
+) -> Result<(), Bailed> {
+    thread_local! {
+        static LAST_GROUP: Cell<Vec<f32>> = const { Cell::new(Vec::new()) };
+    }
+    let width = function.width as usize;
+    let Some((kernel, Shape::Vector)) = code else {
+        return lanes.zip(out.chunks_mut(width)).try_for_each(|(lane, out)| match code {
+            Some((kernel, _)) => kernel.run(machine, lane..lane + 1, out),
+            None => interp::run(function, machine, lane, out),
+        });
+    };
+    // Vector code writes whole groups, so one that `out` has no room for goes through a buffer.
+    let direct = lanes.len().next_multiple_of(GROUP).min(out.len() / width / GROUP * GROUP);
+    let (out, rest) = out.split_at_mut(direct * width);
+    if direct > 0 {
+        kernel.run(machine, lanes.start..lanes.start + direct, out)?;
+    }
+    if direct >= lanes.len() {
+        return Ok(());
+    }
+    let mut buffer = LAST_GROUP.try_with(Cell::take).unwrap_or_default();
+    buffer.resize(GROUP * width, 0.0);
+    let result = kernel.run(machine, lanes.start + direct..lanes.start + direct + GROUP, &mut buffer);
+    rest.copy_from_slice(&buffer[..rest.len()]);
+    let _ = LAST_GROUP.try_with(|kept| kept.set(buffer));
+    result
+}
+
+impl Unit {
+    pub(crate) fn width(&self) -> usize {
+        self.primary.width as usize
+    }
+
+    #[track_caller]
+    pub(super) fn check_layout(&self, table: &Table) {
+        assert!(table.layout == self.layout, "this program was compiled for another layout");
+    }
+
+    /// The kernel of the fastest path, if it is made and `table` is of this layout.
+    #[inline(always)]
+    pub(super) fn quick_kernel(&self, table: &Table) -> Option<&Kernel> {
+        self.cell(Variant::FIRST).get()?.as_ref().ok().filter(|_| table.layout == self.layout)
+    }
+
+    /// Runs one entity, and writes raw words. Gives whether any may be no number.
+    #[inline]
+    pub(super) fn run_one(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) -> bool {
+        let shape = if machine.table.stride() == 1 { Shape::Row } else { Shape::Lane };
+        let mut attempt = |role| {
+            let function = self.function(role);
+            match self.kernel(Variant { shape, role }) {
+                Ok(kernel) => kernel.run(machine, lane..lane + 1, out),
+                Err(_) => interp::run(function, machine, lane, out),
+            }
+            .map(|()| function.boxed_outputs)
+        };
+        attempt(Role::Primary).or_else(|_| attempt(Role::Backup)).unwrap_or(true)
+    }
+
+    /// Runs one entity, and writes numbers.
+    #[inline]
+    pub(super) fn run_numbers(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
+        if self.run_one(machine, lane, out) {
+            read_numbers(machine.table, out);
+        }
+        machine.table.tidy();
+    }
+
+    /// Runs a whole tile, and writes numbers. `out` may have room past the last entity.
+    fn run_tile(&self, machine: &mut Machine<'_>, out: &mut [f32]) {
+        let (width, entities, shape) = (self.width(), machine.table.lanes.len(), self.tile_shape);
+        let (mut next, mut boxed) = (0, false);
+        for role in [Role::Primary, Role::Backup] {
+            let Some(kernel) = self.kernel(Variant { shape, role }).ok().filter(|_| shape == Shape::Vector)
+            else {
+                break;
+            };
+            let function = self.function(role);
+            boxed |= function.boxed_outputs;
+            let result =
+                execute(function, Some((kernel, shape)), machine, next..entities, &mut out[next * width..]);
+            next = result.err().map_or(entities, |bailed| bailed.lane);
+            if next == entities {
+                break;
+            }
+        }
+        if boxed {
+            read_numbers(machine.table, &mut out[..next * width]);
+        }
+        machine.table.tidy();
+        for (lane, out) in (next..entities).zip(out[next * width..].chunks_mut(width)) {
+            self.run_numbers(machine, lane, out);
+        }
+    }
+
+    #[track_caller]
+    fn check_batch(&self, batch: &Batch, out: &[f32]) {
+        assert!(batch.layout() == &self.layout, "this program was compiled for another layout");
+        let (wanted, found) = (batch.len() * self.width(), out.len());
+        assert!(wanted == found, "expected room for {wanted} outputs, not {found}");
+    }
+
+    #[track_caller]
+    pub(super) fn eval_batch<W: World>(
+        &self,
+        callbacks: &Callbacks<W>,
+        batch: &mut Batch,
+        world: &W,
+        out: &mut [f32],
+    ) {
+        self.check_batch(batch, out);
+        self.run_batch(batch, &Bound { world, callbacks }, out);
+    }
+
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub(super) fn par_eval_batch<W: World + Sync>(
+        &self,
+        callbacks: &Callbacks<W>,
+        batch: &mut Batch,
+        world: &W,
+        out: &mut [f32],
+    ) {
+        self.check_batch(batch, out);
+        self.par_run_batch(batch, &Bound { world, callbacks }, out);
+    }
+
+    /// Runs every entity, in order. `out` has room for them, and may have more.
+    pub(crate) fn run_batch(&self, batch: &mut Batch, host: &dyn Host, out: &mut [f32]) {
+        for (index, out) in (0..batch.tiles.len()).zip(out.chunks_mut(TILE * self.width().max(1))) {
+            let (before, rest) = batch.tiles.split_at_mut(index);
+            let Some((tile, after)) = rest.split_first_mut() else { return };
+            let peers = Some(Peers { before, after, positions: &batch.positions });
+            self.run_tile(&mut Machine { peers, ..Machine::new(tile, host, &self.core.limits) }, out);
+        }
+    }
+
+    /// [`Unit::run_batch`] on rayon's threads, unless the entities can see each other's variables.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn par_run_batch(&self, batch: &mut Batch, host: &(dyn Host + Sync), out: &mut [f32]) {
+        use rayon::prelude::*;
+
+        /// Handing out less work than this many instructions costs more than it saves.
+        const SMALLEST_TASK: usize = 100_000;
+        let tiles_per_task = SMALLEST_TASK.div_ceil(TILE * self.primary.insts.len());
+        if self.primary.sees_peers() || batch.tiles.len() < 2 * tiles_per_task {
+            return self.run_batch(batch, host, out);
+        }
+        let tiles = batch.tiles.par_iter_mut().zip(out.par_chunks_mut(TILE * self.width().max(1)));
+        tiles.with_min_len(tiles_per_task).for_each(|(tile, out)| {
+            self.run_tile(&mut Machine::new(tile, host, &self.core.limits), out);
+        });
+    }
+}

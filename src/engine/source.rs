@@ -1,0 +1,99 @@
+//! From source text to a function.
+
+use smallvec::SmallVec;
+
+use super::{Core, Options, Scope};
+use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
+use crate::runtime::{Layout, Limits, SlotId};
+use crate::syntax::{self, Code, CompileError, Diagnostic, Effect, Severity, Span, Tree};
+
+/// Parses and checks one source. Gives its tree and its warnings.
+pub(crate) fn analyse<'s>(
+    source: &'s str,
+    options: &Options,
+    scope: &Scope<'_>,
+    limits: &Limits,
+) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
+    let longest = limits.source_bytes.min(i32::MAX as usize);
+    if source.len() > longest {
+        let message = format!("the source has {} bytes, and the limit is {longest}", source.len());
+        return Err(Diagnostic::error(Code::Limit, Span::default(), message).into());
+    }
+    let mut found = Vec::new();
+    let mut tree = syntax::parse(source, options.version, limits.depth, &mut found)?;
+    syntax::check(&mut tree, scope, limits.struct_depth, &mut found);
+    for refusal in found.iter_mut().filter(|found| options.strict && found.code == Code::Refused) {
+        refusal.severity = Severity::Error;
+    }
+    Ok((tree, CompileError::sift(found)?))
+}
+
+/// The checked expressions of a program.
+pub(super) struct Analysed<'a> {
+    core: &'a Core,
+    pub layout: &'a Layout,
+    pub expressions: SmallVec<[(Tree<'a>, &'a Options); 1]>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Analysed<'a> {
+    pub fn new(
+        core: &'a Core,
+        sources: impl Iterator<Item = (&'a str, &'a Options)>,
+    ) -> Result<Self, CompileError> {
+        let mut analysed =
+            Analysed { core, layout: &core.layout, expressions: SmallVec::new(), warnings: Vec::new() };
+        for (index, (source, options)) in sources.enumerate() {
+            let layout = options.layout.as_ref().unwrap_or(&core.layout);
+            assert!(
+                index == 0 || layout == analysed.layout,
+                "the expressions of a fused list must share a layout"
+            );
+            analysed.layout = layout;
+
+            let bindings = &core.bindings;
+            let scope = Scope {
+                bindings,
+                arrays: options.arrays.as_deref(),
+                supplied: &[],
+                all_inputs: bindings.all_inputs,
+            };
+            let (tree, warnings) =
+                analyse(source, options, &scope, &core.limits).map_err(|error| error.in_expression(index))?;
+            analysed.warnings.extend(
+                warnings.into_iter().map(|warning| Diagnostic { expression: index as u32, ..warning }),
+            );
+            analysed.expressions.push((tree, options));
+        }
+        Ok(analysed)
+    }
+
+    /// The fastest tier that the expressions allow.
+    pub fn best_tier(&self) -> Tier {
+        let leaves_traces =
+            self.expressions.iter().any(|(tree, _)| tree[tree.root()].effect == Effect::External);
+        if leaves_traces { Tier::General } else { Tier::Speculative }
+    }
+
+    pub fn lower(&self, tier: Tier) -> Result<Function, CompileError> {
+        let environment = Environment { layout: self.layout, limits: &self.core.limits };
+        let builder = Builder::new(tier, self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum());
+        if tier == Tier::General {
+            ir::hoist_pure_queries(&builder, environment, self.expressions.iter().map(|(tree, _)| tree));
+        }
+        for (index, (tree, options)) in self.expressions.iter().enumerate() {
+            assert!(options.this.is_none_or(|slot| !slot.is_member), "`this` cannot be a struct's member");
+            let this = This::Slot(options.this.map_or(SlotId::THIS, |slot| self.layout.own(slot)));
+            let arrays = options.arrays.as_deref();
+            let expression =
+                Expression { tree, arrays, unset_is_zero: options.unset_is_zero, this, supplied: &[] };
+            if tier != Tier::Speculative {
+                builder.open_budget(self.core.limits.work);
+            }
+            let value = ir::lower(&builder, environment, &expression, Want::Kept);
+            builder
+                .output(index as u32, value.map_err(|error| CompileError::from(error).in_expression(index))?);
+        }
+        Ok(builder.finish())
+    }
+}

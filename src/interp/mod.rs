@@ -1,0 +1,106 @@
+//! Runs any IR, one entity at a time, straight from its instruction list.
+
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+
+use crate::ir::{Function, Op, Operand, element, evaluate};
+use crate::runtime::{Machine, SlotId, Word};
+
+/// The values and locals of most expressions fit in this many words, on the stack.
+const SMALL: usize = 32;
+
+thread_local! {
+    /// Registers for larger functions, kept between runs: one set for each nested evaluation.
+    static SPARE: RefCell<Vec<Vec<Word>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A speculative function's guess was wrong.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bailed {
+    /// The first lane that has no result.
+    pub lane: usize,
+}
+
+/// Runs `function` on one lane of the machine's table, and writes its outputs as raw words.
+#[inline]
+pub(crate) fn run(
+    function: &Function,
+    machine: &mut Machine<'_>,
+    lane: usize,
+    out: &mut [f32],
+) -> Result<(), Bailed> {
+    machine.table.reserve(function.slots as usize);
+    let size = function.insts.len() + function.locals as usize;
+    if size <= SMALL {
+        return execute::<true>(function, machine, lane, out, &mut [Word::ZERO; SMALL]);
+    }
+    let mut registers = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
+    registers.resize(size.max(registers.len()), Word::ZERO);
+    let result = execute::<false>(function, machine, lane, out, &mut registers);
+    let _ = SPARE.try_with(|spare| spare.borrow_mut().push(registers));
+    result
+}
+
+/// Register `n` holds value `n`, and the locals follow. Register 0 is zero, and stays so.
+#[inline(always)]
+fn execute<const IS_SMALL: bool>(
+    function: &Function,
+    machine: &mut Machine<'_>,
+    lane: usize,
+    out: &mut [f32],
+    registers: &mut [Word],
+) -> Result<(), Bailed> {
+    // Wrapping changes no index, and lets the compiler drop the bounds checks.
+    let wrap = |index: usize| if IS_SMALL { index % SMALL } else { index };
+    let (insts, stride) = (&*function.insts, machine.table.stride());
+    let mut at = 1;
+    while let Some(inst) = insts.get(at) {
+        let read = |operand: Operand| Word(registers[wrap(operand.value.index())].0 | operand.constant.0);
+        let arg = |position: usize| read(inst.args[position]);
+        let holds = || arg(0) != Word::ZERO;
+        let place = |slot: SlotId| slot.index() * stride + lane;
+        let result = match inst.op {
+            Op::Load(slot) => machine.table.words[place(slot)],
+            Op::LoadNumber(slot) => match machine.table.words[place(slot)] {
+                word if word.float().is_nan() => return Err(Bailed { lane }),
+                word => word,
+            },
+            Op::Store(slot) => std::mem::replace(&mut machine.table.words[place(slot)], arg(0)),
+            Op::LoadLocal(local) => registers[wrap(insts.len() + local.index())],
+            Op::StoreLocal(local) => {
+                registers[wrap(insts.len() + local.index())] = arg(0);
+                Word::ZERO
+            }
+            Op::Output(index) => {
+                out[index as usize] = arg(0).float();
+                Word::ZERO
+            }
+            Op::Lookup(table) => element(&function.tables[table.index()], arg(0)),
+            Op::Call(site) if holds() => {
+                let site = &function.sites[site.index()];
+                let args: SmallVec<[Word; 16]> = site.args.iter().map(|&arg| read(arg)).collect();
+                machine.run(&site.routine, lane, &args)
+            }
+            Op::Call(_) => arg(1),
+            Op::Spend(steps) => {
+                let budget = &mut machine.table.words[place(SlotId::BUDGET)];
+                *budget = Word(budget.0.wrapping_sub(steps));
+                Word::truth((budget.0 as i32) < 0)
+            }
+            Op::Bail if holds() => return Err(Bailed { lane }),
+            Op::Jump(target) => {
+                at = target.index();
+                arg(0)
+            }
+            Op::BranchIf(target) | Op::BranchUnless(target) => {
+                at = if holds() == matches!(inst.op, Op::BranchIf(_)) { target.index() } else { at + 1 };
+                arg(1)
+            }
+            op => evaluate(op, arg).unwrap_or_default(),
+        };
+        registers[wrap(at)] = result;
+        at += 1;
+    }
+    Ok(())
+}

@@ -1,0 +1,482 @@
+//! Builds a function, optimising as it goes.
+//!
+//! Blocks are entered in their final order, each after all its forward edges, so the dominator tree
+//! is known at every step. A remembered value is reused only if its block dominates the current one.
+//! That one rule also forwards stores: any store that could come between a remembered value and
+//! here was built between the two, and has replaced it.
+
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::function::type_of;
+use super::*;
+use crate::runtime::{Purity, Routine, SlotId, Tag, Word};
+
+#[derive(Clone, Copy, Default)]
+struct Block {
+    /// The edges into it so far.
+    edges: u32,
+    dominator: BlockId,
+    depth: u32,
+    /// What every edge passes, if they agree.
+    passed: Option<Operand>,
+    boxed: bool,
+    label: ValueId,
+}
+
+/// A value that need not be computed or loaded again.
+#[derive(Clone, Copy)]
+struct Known {
+    operand: Operand,
+    block: BlockId,
+    /// How many instructions there were when it was learnt.
+    when: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Local {
+    ty: Type,
+    /// Its last store, while no load has read that from memory.
+    unread_store: Option<(ValueId, BlockId)>,
+}
+
+pub(super) struct Draft {
+    pub tier: Tier,
+    pub insts: Vec<Inst>,
+    pub sites: Vec<CallSite>,
+    pub tables: Vec<Box<[Word]>>,
+    pub has_loop: bool,
+    locals: Vec<Local>,
+    blocks: SmallVec<[Block; 4]>,
+    /// The current block's dominators, from the entry down to itself.
+    path: SmallVec<[BlockId; 8]>,
+    /// If not, instructions are dropped until a block with an edge is entered.
+    reachable: bool,
+    known: HashMap<(Op, [Operand; 3]), Known>,
+    pure_sites: HashMap<CallSite, SiteId>,
+    table_ids: HashMap<Box<[Word]>, TableId>,
+    /// What was learnt of slots, or of locals, before this many instructions no longer holds.
+    slots_since: u32,
+    locals_since: u32,
+    /// Where to fill the budget, and with what, if anything spends from it.
+    budget: Option<(ValueId, u32)>,
+}
+
+const NO_ARGS: [Operand; 3] = [Operand::ZERO; 3];
+
+impl Draft {
+    pub fn type_of(&self, operand: Operand) -> Type {
+        type_of(&self.insts, operand)
+    }
+
+    pub fn label_of(&self, block: BlockId) -> ValueId {
+        self.blocks[block.index()].label
+    }
+
+    pub fn local_count(&self) -> usize {
+        self.locals.len()
+    }
+
+    fn current(&self) -> BlockId {
+        self.path[self.path.len() - 1]
+    }
+
+    fn dominates_here(&self, block: BlockId) -> bool {
+        self.path.get(self.blocks[block.index()].depth as usize) == Some(&block)
+    }
+
+    fn push(&mut self, op: Op, args: [Operand; 3], ty: Type) -> Operand {
+        if !self.reachable {
+            return Operand::ZERO;
+        }
+        self.insts.push(Inst { op, args, ty });
+        Operand::of(ValueId(self.insts.len() as u32 - 1))
+    }
+
+    fn recall(&self, op: Op, args: [Operand; 3], since: u32) -> Option<Operand> {
+        let known = self.known.get(&(op, args))?;
+        (known.when >= since && self.dominates_here(known.block)).then_some(known.operand)
+    }
+
+    fn remember(&mut self, op: Op, args: [Operand; 3], operand: Operand) {
+        if self.tier != Tier::Plain && self.reachable {
+            self.known
+                .insert((op, args), Known { operand, block: self.current(), when: self.insts.len() as u32 });
+        }
+    }
+
+    /// Adds an instruction unless its value has been known `since` then.
+    fn numbered(&mut self, op: Op, args: [Operand; 3], ty: Type, since: u32) -> Operand {
+        self.recall(op, args, since).unwrap_or_else(|| {
+            let result = self.push(op, args, ty);
+            self.remember(op, args, result);
+            result
+        })
+    }
+
+    pub fn pure(&mut self, op: Op, mut args: [Operand; 3]) -> Operand {
+        if self.tier != Tier::Plain
+            && let Some(simpler) = self.fold(op, &mut args)
+        {
+            return simpler;
+        }
+        let ty = if op == Op::Select {
+            self.type_of(args[1]).max(self.type_of(args[2]))
+        } else {
+            op.signature().1
+        };
+        self.numbered(op, args, ty, 0)
+    }
+
+    fn assume_false(&mut self, condition: Operand) {
+        let Inst { op, args, .. } = self.insts[condition.value.index()];
+        match op {
+            Op::Label | Op::Spend(_) => {}
+            _ => self.remember(op, args, Operand::ZERO),
+        }
+    }
+
+    fn forget_slots(&mut self) {
+        self.slots_since = self.insts.len() as u32;
+    }
+
+    fn add_edge(&mut self, target: BlockId, passed: Operand) {
+        let mut block = self.blocks[target.index()];
+        if block.edges == 0 {
+            (block.dominator, block.passed) = (self.current(), Some(passed));
+        }
+        while !self.dominates_here(block.dominator) {
+            block.dominator = self.blocks[block.dominator.index()].dominator;
+        }
+        block.edges += 1;
+        block.passed = block.passed.filter(|&same| same == passed);
+        block.boxed |= self.type_of(passed) == Type::Any;
+        self.blocks[target.index()] = block;
+    }
+
+    fn jump(&mut self, target: BlockId, passed: Operand) {
+        if self.reachable {
+            self.add_edge(target, passed);
+            self.push(Op::Jump(target), [passed, Operand::ZERO, Operand::ZERO], Type::Void);
+            self.reachable = false;
+        }
+    }
+
+    fn new_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// Starts a block, if anything leads to it, and gives the value of its label.
+    fn start(&mut self, id: BlockId) -> Operand {
+        let Block { edges, dominator, boxed, .. } = self.blocks[id.index()];
+        self.reachable = edges > 0;
+        if self.reachable {
+            let mut descent: SmallVec<[BlockId; 4]> = SmallVec::from_slice(&[id]);
+            let mut above = dominator;
+            while !self.dominates_here(above) {
+                descent.push(above);
+                above = self.blocks[above.index()].dominator;
+            }
+            self.path.truncate(self.blocks[above.index()].depth as usize + 1);
+            self.path.extend(descent.into_iter().rev());
+            let block = &mut self.blocks[id.index()];
+            (block.depth, block.label) = (self.path.len() as u32 - 1, ValueId(self.insts.len() as u32));
+        }
+        self.push(Op::Label, NO_ARGS, if boxed { Type::Any } else { Type::Number })
+    }
+}
+
+/// An open function. Its methods take `&self`, so that formulas can nest [`Term`]s.
+pub(crate) struct Builder(pub(super) RefCell<Draft>);
+
+impl Builder {
+    /// `size` is a guess at the number of instructions.
+    pub fn new(tier: Tier, size: usize) -> Self {
+        let mut draft = Draft {
+            tier,
+            insts: Vec::with_capacity(size + 2),
+            sites: Vec::new(),
+            tables: Vec::new(),
+            has_loop: false,
+            locals: Vec::new(),
+            blocks: SmallVec::from_slice(&[Block::default()]),
+            path: SmallVec::from_slice(&[BlockId(0)]),
+            reachable: true,
+            known: HashMap::with_capacity(size.min(256)),
+            pure_sites: HashMap::new(),
+            table_ids: HashMap::new(),
+            slots_since: 0,
+            locals_since: 0,
+            budget: None,
+        };
+        draft.push(Op::Label, NO_ARGS, Type::Number);
+        Builder(RefCell::new(draft))
+    }
+
+    pub fn finish(self) -> Function {
+        let function = compact::compact(self.0.into_inner());
+        debug_assert_eq!(verify::verify(&function), Ok(()), "in\n{function}");
+        function
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.0.borrow().tier
+    }
+
+    fn with<'b>(&'b self, build: impl FnOnce(&mut Draft) -> Operand) -> Term<'b> {
+        Term::new(self, build(&mut self.0.borrow_mut()))
+    }
+
+    pub fn number(&self, number: f32) -> Term<'_> {
+        Term::new(self, Operand::number(number))
+    }
+
+    pub fn word(&self, word: Word) -> Term<'_> {
+        Term::new(self, Operand::word(word))
+    }
+
+    #[inline(never)]
+    pub(super) fn pure(&self, op: Op, args: [Operand; 3]) -> Term<'_> {
+        self.with(|draft| draft.pure(op, args))
+    }
+
+    /// The id of a table of constants, which may not be empty. Equal tables share one.
+    pub fn table(&self, words: &[Word]) -> TableId {
+        assert!(!words.is_empty());
+        let Draft { table_ids, tables, .. } = &mut *self.0.borrow_mut();
+        *table_ids.entry(words.into()).or_insert_with(|| {
+            tables.push(words.into());
+            TableId(tables.len() as u32 - 1)
+        })
+    }
+
+    /// The element at `index`, a whole number in range. `ty` covers every element.
+    pub fn lookup(&self, table: TableId, index: Term<'_>, ty: Type) -> Term<'_> {
+        self.with(|draft| match index.operand().as_constant() {
+            Some(at) => Operand::word(element(&draft.tables[table.index()], at)),
+            None => draft.numbered(Op::Lookup(table), [index.operand(), Operand::ZERO, Operand::ZERO], ty, 0),
+        })
+    }
+
+    /// `ty` is `Number` for a slot that never holds anything else.
+    pub fn load(&self, slot: SlotId, ty: Type) -> Term<'_> {
+        self.with(|draft| draft.numbered(Op::Load(slot), NO_ARGS, ty, draft.slots_since))
+    }
+
+    pub fn load_number(&self, slot: SlotId) -> Term<'_> {
+        self.with(|draft| draft.numbered(Op::LoadNumber(slot), NO_ARGS, Type::Number, 0))
+    }
+
+    pub fn store(&self, slot: SlotId, value: Term<'_>) {
+        let draft = &mut *self.0.borrow_mut();
+        draft.push(Op::Store(slot), [value.operand(), Operand::ZERO, Operand::ZERO], Type::Void);
+        draft.remember(Op::Load(slot), NO_ARGS, value.operand());
+    }
+
+    /// A new local that holds `initial`. `ty` covers all that will be stored in it.
+    pub fn local(&self, ty: Type, initial: Term<'_>) -> LocalId {
+        let local = LocalId(self.0.borrow().locals.len() as u32);
+        self.0.borrow_mut().locals.push(Local { ty, unread_store: None });
+        self.set(local, initial);
+        local
+    }
+
+    pub fn get(&self, local: LocalId) -> Term<'_> {
+        self.with(|draft| {
+            draft.recall(Op::LoadLocal(local), NO_ARGS, draft.locals_since).unwrap_or_else(|| {
+                draft.locals[local.index()].unread_store = None;
+                draft.numbered(
+                    Op::LoadLocal(local),
+                    NO_ARGS,
+                    draft.locals[local.index()].ty,
+                    draft.locals_since,
+                )
+            })
+        })
+    }
+
+    pub fn set(&self, local: LocalId, value: Term<'_>) {
+        let draft = &mut *self.0.borrow_mut();
+        if !draft.reachable {
+            return;
+        }
+        let store =
+            draft.push(Op::StoreLocal(local), [value.operand(), Operand::ZERO, Operand::ZERO], Type::Void);
+        draft.remember(Op::LoadLocal(local), NO_ARGS, value.operand());
+        let here = draft.current();
+        let earlier = draft.locals[local.index()].unread_store.replace((store.value, here));
+        if let Some((dead, _)) = earlier.filter(|earlier| earlier.1 == here && draft.tier != Tier::Plain) {
+            draft.insts[dead.index()] = Inst { op: Op::Nop, args: NO_ARGS, ty: Type::Void };
+        }
+    }
+
+    /// Every path through the function must write each output that any path does, once.
+    pub fn output(&self, index: u32, value: Term<'_>) {
+        self.0.borrow_mut().push(
+            Op::Output(index),
+            [value.operand(), Operand::ZERO, Operand::ZERO],
+            Type::Void,
+        );
+    }
+
+    pub fn call(&self, routine: Routine, args: &[Term<'_>], ty: Type) -> Term<'_> {
+        self.call_if(self.number(1.0), routine, args, self.number(0.0), ty)
+    }
+
+    /// The result of `routine` where `condition` holds, which should be seldom, else `otherwise`.
+    /// A speculative function bails out rather than call.
+    pub fn call_if(
+        &self,
+        condition: Term<'_>,
+        routine: Routine,
+        args: &[Term<'_>],
+        otherwise: Term<'_>,
+        ty: Type,
+    ) -> Term<'_> {
+        let (condition, otherwise) = (condition.operand(), otherwise.operand());
+        self.with(|draft| {
+            if !draft.reachable || condition == Operand::ZERO && draft.type_of(otherwise) <= ty {
+                return otherwise;
+            }
+            if draft.tier == Tier::Speculative {
+                if condition != Operand::ZERO {
+                    draft.numbered(Op::Bail, [condition, Operand::ZERO, Operand::ZERO], Type::Void, 0);
+                    draft.assume_false(condition);
+                }
+                let cast = [otherwise, Operand::ZERO, Operand::ZERO];
+                return match otherwise.as_constant() {
+                    _ if draft.type_of(otherwise) <= ty => otherwise,
+                    Some(_) => Operand::ZERO,
+                    None => draft.pure(Op::AsNumber, cast),
+                };
+            }
+            let purity = routine.purity();
+            let site = CallSite { routine, args: args.iter().map(|arg| arg.operand()).collect() };
+            let fresh = SiteId(draft.sites.len() as u32);
+            let id = if purity == Purity::Pure {
+                *draft.pure_sites.entry(site.clone()).or_insert(fresh)
+            } else {
+                fresh
+            };
+            if id == fresh {
+                draft.sites.push(site);
+            }
+            let result = draft.numbered(Op::Call(id), [condition, otherwise, Operand::ZERO], ty, 0);
+            if purity == Purity::Writes {
+                draft.forget_slots();
+            }
+            result
+        })
+    }
+
+    /// Records that `condition` is false from here on.
+    pub fn assume_false(&self, condition: Term<'_>) {
+        self.0.borrow_mut().assume_false(condition.operand());
+    }
+
+    /// Records that `slot` holds `node`, which is one.
+    pub fn assume_node(&self, slot: SlotId, node: Term<'_>) {
+        let draft = &mut *self.0.borrow_mut();
+        draft.remember(Op::Load(slot), NO_ARGS, node.operand());
+        draft.remember(Op::Has(Tag::Node), [node.operand(), Operand::ZERO, Operand::ZERO], Operand::ONE);
+    }
+
+    /// Starts a budget of `steps` here. It costs nothing unless something spends from it.
+    pub fn open_budget(&self, steps: u32) {
+        let draft = &mut *self.0.borrow_mut();
+        let place = draft.push(Op::Nop, NO_ARGS, Type::Void).value;
+        draft.budget = Some((place, steps.min(i32::MAX as u32))).filter(|_| draft.reachable);
+    }
+
+    /// Notes that a routine may spend from the budget.
+    pub fn use_budget(&self) {
+        let draft = &mut *self.0.borrow_mut();
+        if let Some((place, steps)) = draft.budget.take() {
+            let args = [Operand::word(Word(steps)), Operand::ZERO, Operand::ZERO];
+            draft.insts[place.index()] = Inst { op: Op::Store(SlotId::BUDGET), args, ty: Type::Void };
+        }
+    }
+
+    /// Takes `steps` from the budget, and gives whether that overdraws it.
+    pub fn spend(&self, steps: u32) -> Term<'_> {
+        self.use_budget();
+        self.with(|draft| draft.push(Op::Spend(steps), NO_ARGS, Type::Bool))
+    }
+
+    pub fn block(&self) -> BlockId {
+        self.0.borrow_mut().new_block()
+    }
+
+    pub fn jump(&self, target: BlockId, passed: Term<'_>) {
+        self.0.borrow_mut().jump(target, passed.operand());
+    }
+
+    /// Goes to `target` if `condition` holds, and otherwise carries on.
+    pub fn branch_if(&self, condition: Term<'_>, target: BlockId, passed: Term<'_>) {
+        let draft = &mut *self.0.borrow_mut();
+        let (condition, passed) = (condition.operand(), passed.operand());
+        if !draft.reachable || condition == Operand::ZERO {
+            return;
+        }
+        if condition == Operand::ONE {
+            return draft.jump(target, passed);
+        }
+        let (op, tested) = match draft.insts[condition.value.index()] {
+            Inst { op: Op::Not, args, .. } => (Op::BranchUnless(target), args[0]),
+            _ => (Op::BranchIf(target), condition),
+        };
+        let next = draft.new_block();
+        draft.add_edge(target, passed);
+        draft.add_edge(next, Operand::ZERO);
+        draft.push(op, [tested, passed, Operand::ZERO], Type::Void);
+        draft.start(next);
+        draft.assume_false(condition);
+    }
+
+    /// Carries on in `block`, whose edges are all built. The code so far, if it can be reached, also
+    /// leads there with `passed`. Gives what was passed.
+    pub fn join(&self, block: BlockId, passed: Term<'_>) -> Term<'_> {
+        self.with(|draft| {
+            if draft.blocks[block.index()].edges == 0 {
+                return passed.operand();
+            }
+            draft.jump(block, passed.operand());
+            let Block { edges, passed, .. } = draft.blocks[block.index()];
+            let follows = edges == 1 && draft.insts.last().is_some_and(|last| last.op == Op::Jump(block));
+            match passed.filter(|_| draft.tier != Tier::Plain) {
+                Some(same) if follows => {
+                    draft.insts.pop();
+                    draft.reachable = true;
+                    same
+                }
+                same => {
+                    let label = draft.start(block);
+                    same.unwrap_or(label)
+                }
+            }
+        })
+    }
+
+    /// Starts a loop whose label is a number, at first `initial`. Jump to the block to repeat it.
+    pub fn start_loop(&self, initial: Term<'_>) -> (BlockId, Term<'_>) {
+        let header = self.block();
+        let counter = self.with(|draft| {
+            draft.has_loop |= draft.reachable;
+            draft.jump(header, initial.operand());
+            let counter = draft.start(header);
+            draft.forget_slots();
+            draft.locals_since = draft.slots_since;
+            counter
+        });
+        (header, counter)
+    }
+}
+
+/// What [`Op::Lookup`] gives.
+#[inline]
+pub(crate) fn element(table: &[Word], index: Word) -> Word {
+    table[(index.float() as usize).min(table.len() - 1)]
+}

@@ -1,0 +1,107 @@
+//! Finishes a function: drops dead code, and renumbers what is left.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::builder::Draft;
+use super::*;
+use crate::runtime::{Purity, Routine, SlotId};
+
+/// Which instructions' values or effects matter, and which locals are loaded. One backward pass is
+/// enough, because uses follow definitions; what a loop carries is simply taken to be live.
+fn liveness(draft: &Draft) -> (SmallVec<[bool; 64]>, SmallVec<[bool; 64]>) {
+    let keep_all = draft.tier == Tier::Plain;
+    let mut live: SmallVec<[bool; 64]> = smallvec![keep_all; draft.insts.len()];
+    let mut loaded: SmallVec<[bool; 64]> = smallvec![keep_all; draft.local_count()];
+    for inst in draft.insts.iter().filter(|_| draft.has_loop) {
+        match inst.op {
+            Op::LoadLocal(local) => loaded[local.index()] = true,
+            Op::Jump(target) => live[draft.label_of(target).index()] = true,
+            _ => {}
+        }
+    }
+    for (at, inst) in draft.insts.iter().enumerate().rev() {
+        live[at] = match inst.op {
+            Op::Nop => false,
+            Op::StoreLocal(local) => loaded[local.index()],
+            Op::Call(site) => live[at] || draft.sites[site.index()].routine.purity() >= Purity::Acts,
+            Op::LoadNumber(_) | Op::Spend(_) => true,
+            _ => live[at] || inst.ty == Type::Void,
+        };
+        if !live[at] {
+            continue;
+        }
+        let unused = inst.op.edge().filter(|edge| !live[draft.label_of(edge.0).index()]).map(|edge| edge.1);
+        for (position, arg) in inst.args.iter().enumerate() {
+            live[arg.value.index()] |= unused != Some(position);
+        }
+        match inst.op {
+            Op::LoadLocal(local) => loaded[local.index()] = true,
+            Op::Call(site) => {
+                draft.sites[site.index()].args.iter().for_each(|arg| live[arg.value.index()] = true)
+            }
+            _ => {}
+        }
+    }
+    (live, loaded)
+}
+
+/// The new position of each kept item, 0 for the others, and how many are kept.
+fn renumber(kept: impl Iterator<Item = bool>) -> (SmallVec<[u32; 64]>, u32) {
+    let mut count = 0;
+    let positions = kept.map(|kept| {
+        count += u32::from(kept);
+        if kept { count - 1 } else { 0 }
+    });
+    (positions.collect(), count)
+}
+
+pub(super) fn compact(draft: Draft) -> Function {
+    let (live, loaded) = liveness(&draft);
+    let kept = |at: usize| live[at] || draft.insts[at].op == Op::Label;
+    let (positions, count) = renumber((0..draft.insts.len()).map(kept));
+    let (local_positions, locals) = renumber(loaded.iter().copied());
+    let operand = |old: Operand| Operand { value: ValueId(positions[old.value.index()]), ..old };
+    let block = |old: BlockId| BlockId(positions[draft.label_of(old).index()]);
+
+    let (mut insts, mut sites) = (Vec::with_capacity(count as usize), Vec::new());
+    let (mut last_slot, mut width, mut boxed_outputs) = (SlotId::THIS, 0, false);
+    for (_, old) in draft.insts.iter().enumerate().filter(|&(at, _)| kept(at)) {
+        let mut inst = Inst { args: old.args.map(operand), ..*old };
+        if let Some((_, passed)) = old.op.edge().filter(|edge| !live[draft.label_of(edge.0).index()]) {
+            inst.args[passed] = Operand::ZERO;
+        }
+        match &mut inst.op {
+            Op::Load(slot) | Op::LoadNumber(slot) | Op::Store(slot) => last_slot = last_slot.max(*slot),
+            Op::LoadLocal(local) | Op::StoreLocal(local) => *local = LocalId(local_positions[local.index()]),
+            Op::Jump(target) | Op::BranchIf(target) | Op::BranchUnless(target) => *target = block(*target),
+            Op::Output(index) => {
+                width = width.max(*index + 1);
+                boxed_outputs |= draft.type_of(old.args[0]) == Type::Any;
+            }
+            Op::Call(id) => {
+                let CallSite { routine, args } = &draft.sites[id.index()];
+                if let Routine::Member(slot) | Routine::Open(slot) | Routine::ArrowSet(slot, _) = routine {
+                    last_slot = last_slot.max(*slot);
+                }
+                *id = SiteId(sites.len() as u32);
+                sites.push(CallSite {
+                    routine: routine.clone(),
+                    args: args.iter().copied().map(operand).collect(),
+                });
+            }
+            _ => {}
+        }
+        insts.push(inst);
+    }
+    Function {
+        tier: draft.tier,
+        insts: insts.into(),
+        sites: sites.into(),
+        tables: draft.tables.into(),
+        locals,
+        slots: last_slot.0 + 1,
+        width,
+        has_loop: draft.has_loop,
+        boxed_outputs,
+    }
+}

@@ -1,0 +1,130 @@
+//! Drives Cranelift over a group of functions, and packs their code together.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context};
+use cranelift_frontend::FunctionBuilderContext;
+use target_lexicon::{Aarch64Architecture, Architecture, Triple};
+
+use super::memory::Image;
+use super::{Kernel, Reason, Shape, Target, emit};
+use crate::ir::{Function, Tier};
+
+/// The most stack that one kernel may take.
+const LARGEST_FRAME: u32 = 96 << 10;
+
+fn failed(cause: impl std::fmt::Debug) -> Reason {
+    Reason::CompilerFailed(format!("{cause:?}").into())
+}
+
+fn isa_for(target: Target) -> Result<OwnedTargetIsa, Reason> {
+    let lookup = |architecture| isa::lookup(Triple { architecture, ..Triple::host() }).ok();
+    let builder = match target {
+        Target::Host => cranelift_native::builder().ok(),
+        Target::X86_64 => lookup(Architecture::X86_64),
+        Target::Aarch64 => lookup(Architecture::Aarch64(Aarch64Architecture::Aarch64)),
+    };
+    let mut flags = settings::builder();
+    for (name, value) in [
+        // The IR arrives optimised, and Cranelift's own pass only adds compile time.
+        ("opt_level", "none"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("unwind_info", "false"),
+    ] {
+        flags.set(name, value).map_err(failed)?;
+    }
+    builder.ok_or(Reason::UnsupportedProcessor)?.finish(settings::Flags::new(flags)).map_err(failed)
+}
+
+/// Cranelift's buffers, reused from one function to the next.
+struct Workspace<'a> {
+    isa: &'a dyn TargetIsa,
+    context: Context,
+    frontend: FunctionBuilderContext,
+}
+
+impl<'a> Workspace<'a> {
+    fn new(isa: &'a dyn TargetIsa) -> Self {
+        Self { isa, context: Context::new(), frontend: FunctionBuilderContext::new() }
+    }
+
+    /// Compiles `function`, or with none, the trampoline for cold calls.
+    fn compile(
+        &mut self,
+        function: Option<(&Function, Shape)>,
+        listing: bool,
+    ) -> Result<CompiledCode, Reason> {
+        let Self { isa, context, frontend } = self;
+        let attempt = catch_unwind(AssertUnwindSafe(|| {
+            context.clear();
+            context.set_disasm(listing);
+            match function {
+                Some((function, shape)) => emit::kernel(*isa, &mut context.func, frontend, function, shape),
+                None => emit::trampoline(*isa, &mut context.func, frontend),
+            }
+            context.compile(*isa, &mut ControlPlane::default()).map_err(|error| failed(error.inner))?;
+            context.take_compiled_code().ok_or_else(|| failed("no code"))
+        }));
+        let code = attempt.unwrap_or_else(|_| {
+            *self = Self::new(self.isa);
+            Err(failed("it panicked"))
+        })?;
+        match code.buffer.frame_layout() {
+            Some(frame) if frame.frame_to_fp_offset > LARGEST_FRAME => Err(Reason::TooLarge),
+            _ => Ok(code),
+        }
+    }
+}
+
+/// The listing of a function's machine code, for any target.
+pub(crate) fn assembly(function: &Function, shape: Shape, target: Target) -> Result<String, Reason> {
+    let isa = isa_for(target)?;
+    Ok(Workspace::new(&*isa).compile(Some((function, shape)), true)?.vcode.unwrap_or_default())
+}
+
+/// Makes code that runs on this machine.
+pub(crate) struct Compiler {
+    isa: OwnedTargetIsa,
+    trampoline: OnceLock<Result<CompiledCode, Reason>>,
+    /// Counts the bytes of code that exist.
+    code_bytes: Arc<AtomicUsize>,
+}
+
+impl Compiler {
+    pub fn new(target: Target, code_bytes: Arc<AtomicUsize>) -> Result<Self, Reason> {
+        let runs_here = match target {
+            Target::Host => cfg!(any(target_arch = "x86_64", target_arch = "aarch64")),
+            Target::X86_64 => cfg!(target_arch = "x86_64"),
+            Target::Aarch64 => cfg!(target_arch = "aarch64"),
+        };
+        if !runs_here || cfg!(any(target_endian = "big", not(target_pointer_width = "64"))) {
+            return Err(Reason::UnsupportedProcessor);
+        }
+        Ok(Self { isa: isa_for(target)?, trampoline: OnceLock::new(), code_bytes })
+    }
+
+    /// A kernel for each function. They share pages, which are freed with the last of them.
+    pub fn compile(&self, functions: &[Arc<Function>], shape: Shape) -> Vec<Result<Kernel, Reason>> {
+        let (mut workspace, mut image, mut trampoline) = (Workspace::new(&*self.isa), Image::default(), None);
+        let mut place = |function: &Arc<Function>| {
+            if function.tier != Tier::Speculative && trampoline.is_none() {
+                let code = self.trampoline.get_or_init(|| workspace.compile(None, false));
+                trampoline = Some(image.append(code.as_ref().map_err(Reason::clone)?)?);
+            }
+            image.append(&workspace.compile(Some((function, shape)), false)?)
+        };
+        let offsets: Vec<_> = functions.iter().map(&mut place).collect();
+        let memory = image.seal(self.isa.clone(), self.code_bytes.clone());
+        let kernel = |(function, offset): (&Arc<Function>, Result<usize, Reason>)| {
+            Ok(Kernel::new(function.clone(), shape, offset?, trampoline, memory.clone()?))
+        };
+        functions.iter().zip(offsets).map(kernel).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! Functions that every backend calls rather than inlines.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Library {
+    Exp,
+    Ln,
+    Pow,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+    /// For angles too large to reduce inline.
+    Sin,
+    Cos,
+    /// For quotients too large to take inline.
+    Mod,
+}
+
+impl Library {
+    /// In the order of their discriminants.
+    #[cfg(feature = "jit")]
+    pub const ALL: [Library; 10] = {
+        use Library::*;
+        [Exp, Ln, Pow, Asin, Acos, Atan, Atan2, Sin, Cos, Mod]
+    };
+
+    /// The function, which ignores its second argument if it needs only one. Angles are radians.
+    pub fn function(self) -> extern "C" fn(f32, f32) -> f32 {
+        macro_rules! function {
+            (|$a:pat_param, $b:pat_param| $body:expr) => {{
+                extern "C" fn function($a: f32, $b: f32) -> f32 {
+                    $body
+                }
+                function
+            }};
+        }
+        match self {
+            Library::Exp => function!(|x, _| libm::expf(x)),
+            Library::Ln => function!(|x, _| libm::logf(x)),
+            Library::Pow => {
+                function!(|x, y| small_power(x, y, |a, b| a * b).unwrap_or_else(|| libm::powf(x, y)))
+            }
+            Library::Asin => function!(|x, _| libm::asinf(x)),
+            Library::Acos => function!(|x, _| libm::acosf(x)),
+            Library::Atan => function!(|x, _| libm::atanf(x)),
+            Library::Atan2 => function!(|y, x| libm::atan2f(y, x)),
+            Library::Sin => function!(|x, _| libm::sin(x.into()) as f32),
+            Library::Cos => function!(|x, _| libm::cos(x.into()) as f32),
+            Library::Mod => function!(|x, y| libm::fmodf(x, y)),
+        }
+    }
+}
+
+/// `base` to a whole power from 1 to 8, by squaring. `pow` is defined this way for such powers, so
+/// that inlining a constant one changes no bit.
+pub(crate) fn small_power<T: Copy>(base: T, exponent: f32, mut mul: impl FnMut(T, T) -> T) -> Option<T> {
+    let power = exponent as u32;
+    if power as f32 != exponent || !(1..=8).contains(&power) {
+        return None;
+    }
+    Some((0..power.ilog2()).rev().fold(base, |product, bit| {
+        let squared = mul(product, product);
+        if power >> bit & 1 == 1 { mul(squared, base) } else { squared }
+    }))
+}

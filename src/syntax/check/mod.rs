@@ -1,0 +1,20 @@
+//! The faults that the game finds when it loads an expression, and the binding of its names.
+
+mod forms;
+mod names;
+
+pub(crate) use names::Names;
+
+use super::{Diagnostic, Tree};
+
+/// Binds the queries of `tree`, works out each node's effect, and adds every fault to `found`.
+pub(crate) fn check(
+    tree: &mut Tree<'_>,
+    names: &dyn Names,
+    struct_depth: usize,
+    found: &mut Vec<Diagnostic>,
+) {
+    names::bind(tree, names, found);
+    forms::check(tree, struct_depth, found);
+    found.sort_by_key(|diagnostic| diagnostic.span.start);
+}

@@ -1,0 +1,135 @@
+//! Runs the pest grammar within the nesting limit, and words its failures in Molang's terms.
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+use pest::iterators::{Pair, Pairs};
+
+use super::{Code, Diagnostic, Printable, Span};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/molang.pest"]
+struct Grammar;
+
+pub(super) fn span_of(pair: &Pair<'_, Rule>) -> Span {
+    let span = pair.as_span();
+    Span::new(span.start(), span.end())
+}
+
+pub(super) fn too_deep(span: Span, limit: usize) -> Diagnostic {
+    Diagnostic::error(Code::Limit, span, format!("the expression is more than {limit} levels deep"))
+        .with_help("split it up with `temp.` variables")
+}
+
+/// The tokens and brackets of `source`.
+pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Pairs<'_, Rule>, Diagnostic> {
+    check_nesting(source, depth_limit)?;
+    Grammar::parse(Rule::source, source).map_err(|error| {
+        let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+        match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => explain(source, at, &positives),
+            ErrorVariant::CustomError { .. } => Diagnostic::error(
+                Code::Limit,
+                Span::new(at, at),
+                "this thread has too little stack to parse this",
+            ),
+        }
+    })
+}
+
+fn flat_tokens(source: &str) -> impl Iterator<Item = Pair<'_, Rule>> {
+    Grammar::parse(Rule::tokens, source).into_iter().flatten()
+}
+
+/// The grammar recurses on brackets, so their depth is settled before it runs.
+fn check_nesting(source: &str, limit: usize) -> Result<(), Diagnostic> {
+    if source.len() <= limit || source.bytes().filter(|byte| b"([{".contains(byte)).count() <= limit {
+        return Ok(());
+    }
+    let mut depth = 0usize;
+    for token in flat_tokens(source) {
+        match token.as_rule() {
+            Rule::open if depth == limit => return Err(too_deep(span_of(&token), limit)),
+            Rule::open => depth += 1,
+            Rule::close => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// What surrounds the place where the grammar stopped.
+#[derive(Default)]
+struct Surroundings<'s> {
+    previous: Option<&'s str>,
+    found: Option<Pair<'s, Rule>>,
+    open: Vec<&'s str>,
+}
+
+fn surroundings(source: &str, at: usize) -> Surroundings<'_> {
+    let mut around = Surroundings::default();
+    for token in flat_tokens(source) {
+        if token.as_span().end() > at {
+            around.found = Some(token);
+            break;
+        }
+        match token.as_rule() {
+            Rule::open => around.open.push(token.as_str()),
+            Rule::close => drop(around.open.pop()),
+            _ => {}
+        }
+        around.previous = Some(token.as_str());
+    }
+    around
+}
+
+fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
+    let Surroundings { previous, found, open } = surroundings(source, at);
+    let span = found.as_ref().map_or(Span::new(source.len(), source.len()), span_of);
+    let error = |message: String| Diagnostic::error(Code::Syntax, span, message);
+    let text = found.as_ref().map_or("", Pair::as_str);
+    let shown = Printable(text);
+    let wants_operand = !attempts.contains(&Rule::operator);
+
+    match found.as_ref().map(Pair::as_rule) {
+        Some(Rule::other) if text.starts_with('\'') => {
+            let help =
+                if text.contains('\\') { "a backslash shields the next two bytes" } else { "add a `'`" };
+            return error("this string is never closed".into()).with_help(help);
+        }
+        Some(Rule::other) if text == "\"" => {
+            return error("unexpected `\"`".into()).with_help("strings take single quotes");
+        }
+        Some(Rule::word) if text.to_ascii_lowercase().starts_with("return") => {
+            return error("`return` can only begin a statement".into()).with_help("write `{ return ...; }`");
+        }
+        Some(Rule::word) if span.range().start < at => {
+            return error(format!("`{shown}` is not a number or a name"));
+        }
+        Some(Rule::word) if wants_operand => {
+            return error(format!("`{shown}` is not a Molang word"))
+                .with_help("a name is a prefix, a dot and an identifier, as in `v.speed`");
+        }
+        _ => {}
+    }
+
+    let expected = match (previous, open.last()) {
+        (Some(word), _) if attempts == [Rule::arguments] => format!("`(` after `{}`", Printable(word)),
+        (Some(";"), None) => "a statement".to_owned(),
+        (Some(";"), Some(&"(")) => "a statement or `)`".to_owned(),
+        (Some(";"), Some(_)) => "a statement or `}`".to_owned(),
+        (Some(previous), _) if wants_operand => format!("an operand after `{}`", Printable(previous)),
+        (None, _) => "an operand".to_owned(),
+        (_, Some(&"(")) => "an operator or `)`".to_owned(),
+        (_, Some(&"[")) => "an operator or `]`".to_owned(),
+        (_, Some(_)) => "an operator, `;` or `}`".to_owned(),
+        (_, None) => "an operator or `;`".to_owned(),
+    };
+    match (previous, text) {
+        (_, "") => error(format!("expected {expected}")),
+        (Some("/"), "/" | "*") => error("Molang has no comments".into()),
+        (Some("("), ")") => {
+            error(format!("expected {expected}, found `)`")).with_help("drop the empty brackets")
+        }
+        _ => error(format!("expected {expected}, found `{shown}`")),
+    }
+}
