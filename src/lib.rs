@@ -1,5 +1,7 @@
 //! A fast, faithful engine for Molang.
 
+#[cfg(feature = "pack")]
+pub mod pack;
 mod runtime;
 mod syntax;
 

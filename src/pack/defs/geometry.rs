@@ -1,0 +1,86 @@
+//! Geometry: bones, their rest pose and their cubes.
+//!
+//! Lengths are in 1/16 block, in the model's space and with the file's axes. Angles are in degrees.
+
+use glam::Vec3;
+
+use super::{Molang, Name, script::scripts_in};
+
+/// A model, with what it inherits merged in.
+#[derive(Debug)]
+pub(crate) struct Geometry {
+    pub(crate) id: Name,
+    /// Parents come before their children, and no two bones share a name.
+    pub(crate) bones: Vec<Bone>,
+}
+scripts_in!(Geometry: bones);
+
+/// A bone of a [`Geometry`].
+#[derive(Debug)]
+pub(crate) struct Bone {
+    /// In lower case.
+    pub(crate) name: Name,
+    /// As written, for the patterns that heed case.
+    pub(crate) written_name: std::sync::Arc<str>,
+    /// The index of an earlier bone.
+    pub(crate) parent: Option<usize>,
+    pub(crate) pivot: Vec3,
+    pub(crate) rotation: Vec3,
+    /// Turns the bone's own cubes, and not its children.
+    pub(crate) bind_pose_rotation: Vec3,
+    pub(crate) never_render: bool,
+    /// Yields the name of the holder's bone that this one follows.
+    pub(crate) binding: Option<Molang>,
+    pub(crate) cubes: Vec<Cube>,
+}
+scripts_in!(Bone: binding);
+
+/// A box on a bone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Cube {
+    /// The lowest corner.
+    pub(crate) origin: Vec3,
+    pub(crate) size: Vec3,
+    /// Growth on every side: the cube's own, or else its bone's.
+    pub(crate) inflate: f32,
+    /// What `rotation` turns about: the cube's own pivot, or else its centre.
+    pub(crate) pivot: Vec3,
+    pub(crate) rotation: Vec3,
+}
+
+/// A model as its file gives it.
+#[derive(Debug)]
+pub(crate) struct DeclaredGeometry {
+    pub(crate) id: Name,
+    /// The geometry that it inherits from.
+    pub(crate) parent: Option<Name>,
+    pub(crate) bones: Vec<DeclaredBone>,
+}
+scripts_in!(DeclaredGeometry: bones);
+
+/// A bone as its file gives it. What it omits comes from the inherited bone of the same name.
+#[derive(Clone, Debug)]
+pub(crate) struct DeclaredBone {
+    pub(crate) name: Name,
+    pub(crate) parent: Option<Name>,
+    pub(crate) pivot: Option<Vec3>,
+    pub(crate) rotation: Option<Vec3>,
+    pub(crate) bind_pose_rotation: Option<Vec3>,
+    pub(crate) never_render: Option<bool>,
+    pub(crate) binding: Option<Molang>,
+    pub(crate) inflate: Option<f32>,
+    /// Drops the inherited cubes, which `cubes` would otherwise join.
+    pub(crate) reset: bool,
+    pub(crate) cubes: Vec<DeclaredCube>,
+}
+scripts_in!(DeclaredBone: binding);
+
+/// A cube as its file gives it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DeclaredCube {
+    pub(crate) origin: Vec3,
+    pub(crate) size: Vec3,
+    pub(crate) inflate: Option<f32>,
+    pub(crate) pivot: Option<Vec3>,
+    pub(crate) rotation: Vec3,
+}

@@ -1,0 +1,89 @@
+//! What packs define, as plain data that knows where it was written. Expressions are still text.
+
+pub(crate) mod animation;
+pub(crate) mod controller;
+pub(crate) mod entity;
+pub(crate) mod geometry;
+mod name;
+pub(crate) mod render;
+mod script;
+
+use std::sync::Arc;
+
+pub(crate) use name::{Name, Table};
+pub(crate) use script::{Molang, Script, ScriptText, VisitScripts};
+
+use self::{
+    animation::Animation,
+    controller::Controller,
+    entity::Entity,
+    geometry::{DeclaredGeometry, Geometry},
+    render::RenderController,
+};
+
+/// The definitions in force in a stack of packs, by identifier.
+#[derive(Debug, Default)]
+pub(crate) struct Definitions {
+    pub(crate) entities: Table<Arc<Entity>>,
+    pub(crate) attachables: Table<Arc<Entity>>,
+    pub(crate) animations: Table<Arc<Animation>>,
+    pub(crate) controllers: Table<Arc<Controller>>,
+    pub(crate) render_controllers: Table<Arc<RenderController>>,
+    pub(crate) geometries: Table<Arc<Geometry>>,
+}
+
+/// One definition as a file gives it, before any is chosen over another.
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    Entity(Arc<Entity>),
+    Attachable(Arc<Entity>),
+    Animation(Arc<Animation>),
+    Controller(Arc<Controller>),
+    RenderController(Arc<RenderController>),
+    Geometry(Arc<DeclaredGeometry>),
+}
+
+impl Definition {
+    pub(crate) fn id(&self) -> &Name {
+        match self {
+            Self::Entity(entity) | Self::Attachable(entity) => &entity.id,
+            Self::Animation(animation) => &animation.id,
+            Self::Controller(controller) => &controller.id,
+            Self::RenderController(controller) => &controller.id,
+            Self::Geometry(geometry) => &geometry.id,
+        }
+    }
+}
+
+impl VisitScripts for Definition {
+    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+        match self {
+            Self::Entity(entity) | Self::Attachable(entity) => entity.visit_scripts(visit),
+            Self::Animation(animation) => animation.visit_scripts(visit),
+            Self::Controller(controller) => controller.visit_scripts(visit),
+            Self::RenderController(controller) => controller.visit_scripts(visit),
+            Self::Geometry(geometry) => geometry.visit_scripts(visit),
+        }
+    }
+}
+
+/// What owns a [`ScriptGroup`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ScriptOwner {
+    Particle,
+    /// A behaviour pack's entity, item, block, biome, feature or recipe.
+    Behavior,
+    /// A `.molang` file.
+    File,
+}
+
+/// The Molang of a definition that is checked but never played.
+#[derive(Debug)]
+pub(crate) struct ScriptGroup {
+    pub(crate) owner: ScriptOwner,
+    /// The owner's identifier, or the file's name if it has none.
+    pub(crate) id: Name,
+    pub(crate) scripts: Vec<Arc<Script>>,
+    /// The variables that a particle's curves set, without their namespace.
+    pub(crate) curve_variables: Vec<Name>,
+}

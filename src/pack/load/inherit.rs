@@ -1,0 +1,124 @@
+//! Merges each geometry with the one that it inherits from, in whichever pack that is.
+
+use std::sync::Arc;
+
+use super::skeleton;
+use crate::pack::{
+    Problem, ProblemCode,
+    defs::{
+        Table,
+        geometry::{DeclaredBone, DeclaredGeometry, Geometry},
+    },
+    problem::Quoted,
+};
+
+/// The [`weight`] of all that a stack's geometries may inherit. Without a bound, many small heirs of
+/// one large model would take quadratic memory.
+pub(super) const MAX_INHERITED: usize = 1 << 19;
+
+/// Finishes every geometry. One in a cycle, or past the bound, is refused along with its heirs.
+pub(super) fn resolve(
+    declared: &Table<Arc<DeclaredGeometry>>,
+    problems: &mut Vec<Problem>,
+) -> Table<Arc<Geometry>> {
+    let mut parents: Vec<_> =
+        declared.values().map(|geometry| declared.index_of(&geometry.parent.as_ref()?.text)).collect();
+    let (order, _) = skeleton::parents_first(&mut parents);
+    let mut merged: Vec<Option<(Vec<DeclaredBone>, usize)>> = vec![None; declared.len()];
+    let mut allowance = MAX_INHERITED;
+    let mut geometries = Table::default();
+    for index in order {
+        let geometry = &declared[index];
+        let mut bones = Vec::new();
+        if let Some(parent) = &geometry.parent {
+            let place = parent.location.clone();
+            let say = |fault| {
+                format!(
+                    "geometry {}: it inherits from {}, {fault}",
+                    Quoted(&geometry.id.text),
+                    Quoted(&parent.text)
+                )
+            };
+            match parents[index].map(|parent| &merged[parent]) {
+                None if declared.get(&parent.text).is_some() => {
+                    problems.push(Problem::error(
+                        ProblemCode::ParentCycle,
+                        place,
+                        say("which inherits from it; the cycle and its heirs are left out"),
+                    ));
+                    continue;
+                }
+                None => problems.push(Problem::warning(
+                    ProblemCode::MissingParent,
+                    place,
+                    say("which no loaded pack defines"),
+                )),
+                Some(None) => continue,
+                Some(Some((_, weight))) if *weight > allowance => {
+                    problems.push(Problem::error(
+                        ProblemCode::LimitExceeded,
+                        place,
+                        say("but the stack inherits too many bones and cubes"),
+                    ));
+                    continue;
+                }
+                Some(Some((inherited, weight))) => {
+                    allowance -= weight;
+                    bones.clone_from(inherited);
+                }
+            }
+        }
+        merge(&mut bones, geometry, problems);
+        geometries.insert(&geometry.id.text, Arc::new(skeleton::build(&geometry.id, &mut bones, problems)));
+        let weight = bones.iter().map(weight).sum();
+        merged[index] = Some((bones, weight));
+    }
+    geometries
+}
+
+/// The cost of inheriting a bone: one for it, one for each cube, and more for long names.
+fn weight(bone: &DeclaredBone) -> usize {
+    let name_bytes = bone.name.text.len() + bone.parent.as_ref().map_or(0, |parent| parent.text.len());
+    1 + bone.cubes.len() + name_bytes / 64
+}
+
+/// Lays a geometry's own bones over the inherited ones, and over each other where names repeat.
+fn merge(bones: &mut Vec<DeclaredBone>, geometry: &DeclaredGeometry, problems: &mut Vec<Problem>) {
+    let mut is_own = Table::default();
+    for bone in &*bones {
+        is_own.insert(&bone.name.text, false);
+    }
+    for own in &geometry.bones {
+        match is_own.index_of(&own.name.text) {
+            Some(index) => overlay(&mut bones[index], own),
+            None => bones.push(own.clone()),
+        }
+        if is_own.insert(&own.name.text, true) == Some(true) {
+            let message = format!(
+                "geometry {}: two bones are named {}, and become one",
+                Quoted(&geometry.id.text),
+                Quoted(&own.name.text)
+            );
+            problems.push(Problem::warning(
+                ProblemCode::DuplicateDefinition,
+                own.name.location.clone(),
+                message,
+            ));
+        }
+    }
+}
+
+fn overlay(bone: &mut DeclaredBone, own: &DeclaredBone) {
+    bone.name = own.name.clone();
+    bone.parent = own.parent.clone().or(bone.parent.take());
+    bone.pivot = own.pivot.or(bone.pivot);
+    bone.rotation = own.rotation.or(bone.rotation);
+    bone.bind_pose_rotation = own.bind_pose_rotation.or(bone.bind_pose_rotation);
+    bone.never_render = own.never_render.or(bone.never_render);
+    bone.binding = own.binding.clone().or(bone.binding.take());
+    bone.inflate = own.inflate.or(bone.inflate);
+    if own.reset {
+        bone.cubes.clear();
+    }
+    bone.cubes.extend_from_slice(&own.cubes);
+}

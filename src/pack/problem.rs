@@ -1,0 +1,222 @@
+//! What is wrong with a pack, and where.
+
+use std::{
+    fmt::{self, Write},
+    sync::Arc,
+};
+
+use super::file::{Location, join_path};
+
+/// How much a [`Problem`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// The content is usable, though it may not do what its author meant.
+    Warning,
+    /// The file or field was left out.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+macro_rules! problem_codes {
+    ($($(#[$doc:meta])* $variant:ident = $text:literal,)*) => {
+        /// The kind of a [`Problem`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ProblemCode {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl ProblemCode {
+            /// The kebab-case name, which stays the same between releases.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+    };
+}
+
+problem_codes! {
+    /// A file, folder or archive cannot be read.
+    Unreadable = "unreadable",
+    /// The content is past one of the [`Limits`](crate::Limits), or a fixed bound.
+    LimitExceeded = "limit-exceeded",
+    /// A source or file has nothing in it to load.
+    NoContent = "no-content",
+    /// A subpack, an archive inside a pack or a link was passed over.
+    Skipped = "skipped",
+    /// A file has bytes that are not text.
+    InvalidEncoding = "invalid-encoding",
+    /// A file is not JSON.
+    InvalidJson = "invalid-json",
+    /// A field holds the wrong kind of value.
+    InvalidField = "invalid-field",
+    /// A field that is needed is absent.
+    MissingField = "missing-field",
+    /// A field has a name that means nothing in its place.
+    UnknownField = "unknown-field",
+    /// One name is defined twice in one pack or definition.
+    DuplicateDefinition = "duplicate-definition",
+    /// A keyframe asks for an easing that is not implemented.
+    UnsupportedEasing = "unsupported-easing",
+    /// A bone or geometry names a parent that does not exist.
+    MissingParent = "missing-parent",
+    /// Bones or geometries are their own ancestors.
+    ParentCycle = "parent-cycle",
+}
+
+impl fmt::Display for ProblemCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// Where a problem lies.
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    /// A whole file, or with an empty `file` a whole pack.
+    Whole {
+        pack: Arc<str>,
+        file: Arc<str>,
+    },
+    Text(Location),
+}
+
+impl Place {
+    pub(crate) fn whole(pack: &str, file: &str) -> Self {
+        Self::Whole { pack: pack.into(), file: file.into() }
+    }
+}
+
+impl From<Location> for Place {
+    fn from(location: Location) -> Self {
+        Self::Text(location)
+    }
+}
+
+/// A fault in a pack. It displays on one line, as `pack/file:line:column: severity[code]: message`,
+/// with control characters escaped.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    severity: Severity,
+    code: ProblemCode,
+    message: String,
+    place: Place,
+}
+
+impl Problem {
+    pub(crate) fn new(
+        severity: Severity,
+        code: ProblemCode,
+        place: impl Into<Place>,
+        message: impl Into<String>,
+    ) -> Self {
+        Self { severity, code, message: message.into(), place: place.into() }
+    }
+
+    pub(crate) fn error(code: ProblemCode, place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, place, message)
+    }
+
+    pub(crate) fn warning(code: ProblemCode, place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, place, message)
+    }
+
+    /// Whether content was lost.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The kind of fault.
+    pub fn code(&self) -> ProblemCode {
+        self.code
+    }
+
+    /// What is wrong, and in which definition. It may quote the pack's own text, unescaped.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The path to the pack's root, through any archives.
+    pub fn pack(&self) -> &str {
+        match &self.place {
+            Place::Whole { pack, .. } => pack,
+            Place::Text(location) => &location.file.pack.name,
+        }
+    }
+
+    /// The file's path from the pack's root, unless the fault is in the pack as a whole.
+    pub fn file(&self) -> Option<&str> {
+        match &self.place {
+            Place::Whole { file, .. } => Some(&**file).filter(|file| !file.is_empty()),
+            Place::Text(location) => Some(&location.file.name),
+        }
+    }
+
+    /// The line in the file as saved, from 1.
+    pub fn line(&self) -> Option<usize> {
+        Some(self.location()?.position().line)
+    }
+
+    /// The column in characters, from 1. A byte order mark does not count.
+    pub fn column(&self) -> Option<usize> {
+        Some(self.location()?.position().column)
+    }
+
+    /// The pack and the file as one path.
+    pub(crate) fn path(&self) -> String {
+        join_path(self.pack(), self.file().unwrap_or_default())
+    }
+
+    /// The file's text and the bytes at fault.
+    pub(crate) fn location(&self) -> Option<&Location> {
+        match &self.place {
+            Place::Whole { .. } => None,
+            Place::Text(location) => Some(location),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_escaped(f, &self.path())?;
+        if let Some(position) = self.location().map(Location::position) {
+            write!(f, ":{}:{}", position.line, position.column)?;
+        }
+        write!(f, ": {}[{}]: ", self.severity, self.code)?;
+        write_escaped(f, &self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// Escapes what could break the line, reorder it or command a terminal.
+fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    text.chars().try_for_each(|c| {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            write!(f, "{}", c.escape_default())
+        } else {
+            f.write_char(c)
+        }
+    })
+}
+
+/// Displays a name from a pack in backticks, cut short so that messages stay small.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MAX_BYTES: usize = 160;
+        let shown = &self.0[..self.0.floor_char_boundary(MAX_BYTES)];
+        write!(f, "`{shown}{}`", if shown.len() < self.0.len() { "..." } else { "" })
+    }
+}

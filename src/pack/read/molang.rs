@@ -1,0 +1,143 @@
+//! The forms that a Molang field takes, and the language version of each.
+
+use std::sync::Arc;
+
+use super::Reader;
+use crate::{
+    Version,
+    pack::{
+        ProblemCode,
+        defs::{Molang, Name, Script, ScriptText, entity::Conditional},
+        json::{self, FieldExt, Json, JsonExt, StringLit},
+    },
+};
+
+/// The release that introduced each of the game's numbered language versions.
+const NUMBERED_VERSIONS: [Version; 14] = [
+    Version::new(1, 16, 0),
+    Version::new(1, 17, 0),
+    Version::new(1, 17, 30),
+    Version::new(1, 17, 40),
+    Version::new(1, 17, 40),
+    Version::new(1, 18, 10),
+    Version::new(1, 18, 20),
+    Version::new(1, 19, 60),
+    Version::new(1, 20, 0),
+    Version::new(1, 20, 10),
+    Version::new(1, 20, 40),
+    Version::new(1, 20, 50),
+    Version::new(1, 20, 70),
+    Version::new(1, 21, 100),
+];
+
+/// Whether a value is `{"expression": ..., "version": ...}`.
+pub(super) fn is_versioned(json: &Json<'_>) -> bool {
+    json.get("expression").is_some()
+}
+
+impl Reader<'_> {
+    /// Reads a number, a boolean, a string or a versioned expression.
+    pub(super) fn molang(&mut self, json: &Json<'_>) -> Option<Molang> {
+        match json {
+            Json::NumberLit(_) => self.number(json).map(Molang::Number),
+            Json::BooleanLit(boolean) => Some(Molang::Number(boolean.value.into())),
+            _ => self.script(std::slice::from_ref(json)).map(Molang::Source),
+        }
+    }
+
+    /// Reads one value, or an array of strings as one program. An empty array gives nothing.
+    pub(super) fn program(&mut self, json: &Json<'_>) -> Option<Molang> {
+        match json.one_or_many() {
+            [] => None,
+            [only] => self.molang(only),
+            pieces => self.script(pieces).map(Molang::Source),
+        }
+    }
+
+    /// Reads one statement or a list of separate ones, leaving out `/` commands and `@` events.
+    pub(super) fn statements(&mut self, json: &Json<'_>) -> Vec<Molang> {
+        self.list(json, |r, statement| match statement.text() {
+            Some(text) if text.trim_start().starts_with(['/', '@']) => None,
+            _ => r.molang(statement),
+        })
+    }
+
+    /// Reads a list of names and `{name: molang}` objects, which may have several keys each.
+    pub(super) fn conditionals(&mut self, json: &Json<'_>) -> Vec<Conditional> {
+        let mut entries = Vec::new();
+        for entry in json.one_or_many() {
+            if entry.as_object().is_none() {
+                entries.extend(
+                    self.name(entry).map(|name| Conditional { name, condition: Molang::Number(1.0) }),
+                );
+            }
+            entries.extend(self.pairs(entry).map(|(name, condition)| Conditional { name, condition }));
+        }
+        entries
+    }
+
+    /// Reads a list of `{name: molang}` objects, which may have several keys each.
+    pub(super) fn rules<T>(&mut self, json: &Json<'_>, rule: impl Fn(Name, Molang) -> T) -> Vec<T> {
+        let mut rules = Vec::new();
+        for entry in json.one_or_many() {
+            if self.object(entry).is_some() {
+                rules.extend(self.pairs(entry).map(|(name, value)| rule(name, value)));
+            }
+        }
+        rules
+    }
+
+    fn pairs(&mut self, json: &Json<'_>) -> impl Iterator<Item = (Name, Molang)> {
+        json.fields().iter().filter_map(|field| {
+            Some((self.key(field), self.within("entry", field.key(), |r| r.molang(&field.value))?))
+        })
+    }
+
+    /// Joins strings and versioned expressions into one script.
+    pub(super) fn script(&mut self, pieces: &[Json<'_>]) -> Option<Arc<Script>> {
+        let mut text = ScriptText::default();
+        let mut own_version = None;
+        for piece in pieces {
+            let source = piece.get("expression").unwrap_or(piece);
+            let Some(string) = source.as_string_lit() else {
+                return self.expected("a Molang expression", source);
+            };
+            if let Some(number) = piece.get("version") {
+                let version = self.numbered_version(number)?;
+                if own_version.replace(version).is_some_and(|earlier| earlier != version) {
+                    self.error(
+                        ProblemCode::InvalidField,
+                        number.span(),
+                        "the parts of one script differ in version",
+                    );
+                    return None;
+                }
+            }
+            self.append(&mut text, string);
+        }
+        Some(self.finish_script(text, own_version))
+    }
+
+    pub(super) fn finish_script(&mut self, text: ScriptText, own_version: Option<Version>) -> Arc<Script> {
+        let version = self.forced_version.or(own_version).or(self.file.pack.version).unwrap_or_default();
+        text.finish(version, self.context(), self.file.clone())
+    }
+
+    fn append(&self, text: &mut ScriptText, string: &StringLit<'_>) {
+        let saved = json::content_range(string);
+        text.start_piece(saved.start);
+        // Every escape is longer than the character that it stands for.
+        if saved.len() == string.value.len() {
+            text.push_verbatim(&string.value);
+        } else {
+            json::saved_chars(string, &self.file.text).for_each(|(c, saved)| text.push_char(c, saved));
+        }
+    }
+
+    fn numbered_version(&mut self, json: &Json<'_>) -> Option<Version> {
+        match json.as_number_lit().and_then(|number| number.value.parse::<usize>().ok()) {
+            Some(number) => Some(NUMBERED_VERSIONS.get(number).copied().unwrap_or(Version::LATEST)),
+            None => self.expected("a language version such as 6", json),
+        }
+    }
+}

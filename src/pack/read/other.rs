@@ -1,0 +1,197 @@
+//! Finds the Molang that is checked but never played: in particles, behaviour packs and `.molang` files.
+//!
+//! The rest of those formats is not validated. A path here has `/` between keys, which are matched
+//! without `minecraft:`. `*` is any key, `**` is any depth, and arrays are passed through.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::{Reader, molang::is_versioned};
+use crate::pack::{
+    defs::{Name, Script, ScriptGroup, ScriptOwner, ScriptText},
+    json::{Field, FieldExt, Json, JsonExt},
+};
+
+/// Particle fields outside `components`.
+const PARTICLE_PATHS: &[&str] = &[
+    "curves/*/input",
+    "curves/*/horizontal_range",
+    "curves/*/nodes",
+    "events/**/expression",
+    "events/**/pre_effect_expression",
+];
+
+/// The starts of the names of particle components whose strings are Molang, but for the two lists below.
+const PARTICLE_COMPONENTS: &[&str] = &[
+    "emitter_initialization",
+    "emitter_rate_",
+    "emitter_lifetime_",
+    "emitter_shape_",
+    "particle_initialization",
+    "particle_initial_",
+    "particle_lifetime_expression",
+    "particle_motion_",
+    "particle_appearance_",
+];
+const PLAIN_KEYS: &[&str] =
+    &["facing_camera_mode", "face_camera_mode", "mode", "events", "emitter_lifetime_events"];
+const PLAIN_WORDS: &[&str] = &["inwards", "outwards", "x", "y", "z"];
+
+/// Fields of a behaviour pack's components, wherever those are listed.
+const COMPONENT_PATHS: &[&str] = &[
+    "experience_reward/on_death",
+    "experience_reward/on_bred",
+    "rideable/seats/rotate_rider_by",
+    "ambient_sound_interval/event_names/condition",
+    "anger_level/on_increase_sounds/condition",
+    "heartbeat/interval",
+    "behavior.eat_block/success_chance",
+    "reflect_projectiles/azimuth_angle",
+    "reflect_projectiles/elevation_angle",
+    "reflect_projectiles/reflection_scale",
+    "repairable/repair_items/repair_amount",
+    "surface_material_adjustments/adjustments/height_range",
+    "geometry/bone_visibility",
+];
+const COMPONENT_LISTS: &[&str] = &["components", "component_groups/*", "permutations/components"];
+
+/// Fields that scatter a feature, at its top level or under `distribution`.
+const SCATTER_PATHS: &[&str] = &["iterations", "scatter_chance", "x", "y", "z"];
+
+/// The scripts of a file that [`definitions`](super::definitions) does not give.
+pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<ScriptGroup> {
+    let mut groups = Vec::new();
+    for field in root.fields() {
+        let (owner, kind) = match (field.key(), field.key().strip_prefix("minecraft:")) {
+            ("particle_effect", _) => (ScriptOwner::Particle, "particle"),
+            (_, None | Some("client_entity" | "attachable" | "geometry")) => continue,
+            (_, Some(kind @ ("entity" | "item" | "block" | "biome"))) => (ScriptOwner::Behavior, kind),
+            (_, Some(kind)) if kind.contains("feature") => (ScriptOwner::Behavior, "feature"),
+            _ => (ScriptOwner::Behavior, "definition"),
+        };
+        let json = &field.value;
+        let id = json
+            .get("description")
+            .and_then(|description| r.optional(description, "identifier", Reader::name));
+        let id = id.unwrap_or_else(|| file_name(r));
+        let mut values = match owner {
+            ScriptOwner::Particle => particle_values(json),
+            _ => behavior_values(json, kind == "feature"),
+        };
+        values.sort_by_key(|value| value.span().start);
+        values.dedup_by_key(|value| value.span().start);
+        let scripts: Vec<Arc<Script>> = r.within(kind, &id.text, |r| {
+            values.into_iter().filter_map(|value| r.script(std::slice::from_ref(value))).collect()
+        });
+        let curves = json.get("curves").map_or(&[][..], JsonExt::fields);
+        let curve_variables = curves.iter().map(|curve| r.key(curve).into_variable()).collect();
+        if !scripts.is_empty() {
+            groups.push(ScriptGroup { owner, id, scripts, curve_variables });
+        }
+    }
+    groups
+}
+
+/// A whole file as one script.
+pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> ScriptGroup {
+    let id = file_name(r);
+    let mut text = ScriptText::default();
+    text.start_piece(0);
+    text.push_verbatim(&r.file.text);
+    let script = r.within("file", &id.text, |r| r.finish_script(text, None));
+    ScriptGroup { owner: ScriptOwner::File, id, scripts: vec![script], curve_variables: Vec::new() }
+}
+
+fn file_name(r: &Reader<'_>) -> Name {
+    Name { text: r.file.name.clone(), location: r.locate(0..0) }
+}
+
+type Values<'j, 't> = Vec<&'j Json<'t>>;
+
+fn particle_values<'j, 't>(json: &'j Json<'t>) -> Values<'j, 't> {
+    let mut found = select(&[json], PARTICLE_PATHS);
+    let components = json.get("components").map_or(&[][..], JsonExt::fields).iter();
+    let with_molang = components.filter(|component| {
+        let name = bare_key(component);
+        PARTICLE_COMPONENTS.iter().any(|start| name.starts_with(start)) && !PLAIN_KEYS.contains(&name)
+    });
+    found.extend(with_molang.map(|component| &component.value));
+    let mut values = expressions(&found, PLAIN_KEYS);
+    values.retain(|value| {
+        !value.text().is_some_and(|text| text.starts_with('#') || PLAIN_WORDS.contains(&text))
+    });
+    values
+}
+
+fn behavior_values<'j, 't>(json: &'j Json<'t>, is_feature: bool) -> Values<'j, 't> {
+    let mut found = select(&select(&[json], COMPONENT_LISTS), COMPONENT_PATHS);
+    found.extend(select(&[json], &["permutations/condition"]));
+    // An array of tags is a list of names.
+    found.extend(select(&[json], &["**/tags"]).into_iter().filter(|tags| is_expression(tags)));
+    if is_feature {
+        found.extend(select(&[json, json.get("distribution").unwrap_or(json)], SCATTER_PATHS));
+    }
+    // A property of an enum type takes its values bare, as well as expressions.
+    let enums = select(&[json], &["description/properties/*/values"]);
+    let enum_values: HashSet<&str> =
+        enums.into_iter().flat_map(JsonExt::one_or_many).filter_map(JsonExt::text).collect();
+    let properties = select(&[json], &["description/properties/*/default", "events/**/set_property/*"]);
+    found.extend(
+        properties.into_iter().filter(|value| !value.text().is_some_and(|text| enum_values.contains(text))),
+    );
+    expressions(&found, &["distribution"])
+}
+
+fn bare_key<'j>(field: &'j Field<'_>) -> &'j str {
+    field.key().strip_prefix("minecraft:").unwrap_or(field.key())
+}
+
+fn is_expression(json: &Json<'_>) -> bool {
+    json.text().is_some() || is_versioned(json)
+}
+
+/// The values at any of `paths` from any of `roots`.
+fn select<'j, 't>(roots: &[&'j Json<'t>], paths: &[&str]) -> Values<'j, 't> {
+    fn follow<'j, 't>(json: &'j Json<'t>, path: &str, found: &mut Values<'j, 't>) {
+        if path.is_empty() {
+            return found.push(json);
+        }
+        if let Json::Array(array) = json {
+            return array.elements.iter().for_each(|element| follow(element, path, found));
+        }
+        let any_depth = path.strip_prefix("**/");
+        let steps = any_depth.unwrap_or(path);
+        let (step, rest) = steps.split_once('/').unwrap_or((steps, ""));
+        for field in json.fields() {
+            if step == "*" || step == bare_key(field) {
+                follow(&field.value, rest, found);
+            } else if any_depth.is_some() {
+                follow(&field.value, path, found);
+            }
+        }
+    }
+    let mut found = Vec::new();
+    for root in roots {
+        paths.iter().for_each(|path| follow(root, path, &mut found));
+    }
+    found
+}
+
+/// The expressions at any depth of `roots`, but for those under `plain_keys`.
+fn expressions<'j, 't>(roots: &[&'j Json<'t>], plain_keys: &[&str]) -> Values<'j, 't> {
+    let (mut pending, mut found) = (roots.to_vec(), Vec::new());
+    while let Some(json) = pending.pop() {
+        match json {
+            _ if is_expression(json) => found.push(json),
+            Json::Array(array) => pending.extend(&array.elements),
+            _ => pending.extend(
+                json.fields()
+                    .iter()
+                    .filter(|field| !plain_keys.contains(&field.key()))
+                    .map(|field| &field.value),
+            ),
+        }
+    }
+    found
+}

@@ -1,0 +1,257 @@
+//! Typed access to JSON values, which reports each mismatch with its position and context.
+
+use std::{
+    fmt::{Display, Write},
+    ops::Range,
+    sync::Arc,
+};
+
+use crate::{
+    Version,
+    pack::{
+        Problem, ProblemCode, Severity,
+        defs::{Name, Table},
+        file::{Location, SourceFile},
+        json::{self, Field, FieldExt, Json, JsonExt},
+        problem::Quoted,
+    },
+};
+
+/// Problems reported for one file. One more says that the rest are left out.
+pub(super) const MAX_PROBLEMS: usize = 1000;
+
+/// Reads the values of one file.
+pub(in crate::pack) struct Reader<'a> {
+    pub(super) file: &'a Arc<SourceFile>,
+    /// Takes the place of the pack's language version and of each expression's own.
+    pub(super) forced_version: Option<Version>,
+    problems: &'a mut Vec<Problem>,
+    reported: usize,
+    /// The definition and the parts of it that are being read.
+    context: String,
+    /// `context`, once a script has asked for it.
+    shared_context: Option<Arc<str>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(in crate::pack) fn new(
+        file: &'a Arc<SourceFile>,
+        forced_version: Option<Version>,
+        problems: &'a mut Vec<Problem>,
+    ) -> Self {
+        Self { file, forced_version, problems, reported: 0, context: String::new(), shared_context: None }
+    }
+
+    /// Parses the file and hands its root to `read`.
+    pub(in crate::pack) fn with_json<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self, &Json<'_>) -> T,
+    ) -> Option<T> {
+        let file = self.file;
+        match json::parse(&file.text, &mut String::new()) {
+            Ok(Some(root)) => return Some(read(self, &root)),
+            Ok(None) => self.warn(ProblemCode::NoContent, 0..0, "the file is empty"),
+            Err(error) => self.error(error.code, error.range, error.message),
+        }
+        None
+    }
+
+    /// Runs `read` with a part such as ``bone `leg0` `` added to the context.
+    pub(super) fn within<T>(&mut self, kind: &str, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer_len, outer_shared) = (self.context.len(), self.shared_context.take());
+        let separator = if outer_len == 0 { "" } else { ", " };
+        write!(self.context, "{separator}{kind} {}", Quoted(name)).expect("a string takes any text");
+        let value = read(self);
+        self.context.truncate(outer_len);
+        self.shared_context = outer_shared;
+        value
+    }
+
+    pub(super) fn context(&mut self) -> Arc<str> {
+        self.shared_context.get_or_insert_with(|| self.context.as_str().into()).clone()
+    }
+
+    pub(super) fn locate(&self, range: Range<usize>) -> Location {
+        Location { file: self.file.clone(), range }
+    }
+
+    pub(super) fn error(&mut self, code: ProblemCode, range: Range<usize>, message: impl Display) {
+        self.report(Severity::Error, code, range, &message);
+    }
+
+    pub(super) fn warn(&mut self, code: ProblemCode, range: Range<usize>, message: impl Display) {
+        self.report(Severity::Warning, code, range, &message);
+    }
+
+    fn report(&mut self, severity: Severity, code: ProblemCode, range: Range<usize>, message: &dyn Display) {
+        self.reported += 1;
+        if self.reported <= MAX_PROBLEMS {
+            let separator = if self.context.is_empty() { "" } else { ": " };
+            let message = format!("{}{separator}{message}", self.context);
+            self.problems.push(Problem::new(severity, code, self.locate(range), message));
+        } else if self.reported == MAX_PROBLEMS + 1 {
+            let message = format!("the file has more than {MAX_PROBLEMS} problems; the rest are not listed");
+            self.problems.push(Problem::error(ProblemCode::LimitExceeded, self.locate(range), message));
+        }
+    }
+
+    /// Reports that `json` is not what its place calls for.
+    pub(super) fn expected<T>(&mut self, what: &str, json: &Json<'_>) -> Option<T> {
+        let found = match json {
+            Json::Object(_) => "an object".to_owned(),
+            Json::Array(array) => format!("an array of {}", array.elements.len()),
+            _ => Quoted(&self.file.text[json.span()]).to_string(),
+        };
+        self.error(ProblemCode::InvalidField, json.span(), format_args!("expected {what}, found {found}"));
+        None
+    }
+
+    /// Warns of each field whose key is not in `known`. It gives `None` if `json` is no object.
+    pub(super) fn only_fields(&mut self, json: &Json<'_>, known: &[&str]) -> Option<()> {
+        for field in self.object(json)?.iter().filter(|field| !known.contains(&field.key())) {
+            let message = format_args!("the unknown field {} is ignored", Quoted(field.key()));
+            self.warn(ProblemCode::UnknownField, field.key_span(), message);
+        }
+        Some(())
+    }
+
+    pub(super) fn object<'j, 't>(&mut self, json: &'j Json<'t>) -> Option<&'j [Field<'t>]> {
+        json.as_object().map(|object| &*object.properties).or_else(|| self.expected("an object", json))
+    }
+
+    pub(super) fn required<'j, 't>(&mut self, json: &'j Json<'t>, key: &str) -> Option<&'j Json<'t>> {
+        self.object(json)?;
+        let value = json.get(key);
+        if value.is_none() {
+            let brace = json.span().start;
+            self.error(ProblemCode::MissingField, brace..brace + 1, format_args!("`{key}` is missing"));
+        }
+        value
+    }
+
+    /// Reads a field that may be absent.
+    pub(super) fn optional<T>(
+        &mut self,
+        json: &Json<'_>,
+        key: &str,
+        read: impl FnOnce(&mut Self, &Json<'_>) -> Option<T>,
+    ) -> Option<T> {
+        read(self, json.get(key)?)
+    }
+
+    /// Reads a collection that is empty when its field is absent.
+    pub(super) fn collection<T: Default>(
+        &mut self,
+        json: &Json<'_>,
+        key: &str,
+        read: impl FnOnce(&mut Self, &Json<'_>) -> T,
+    ) -> T {
+        json.get(key).map(|value| read(self, value)).unwrap_or_default()
+    }
+
+    /// Reads the sound elements of an array. A lone value stands for an array of one.
+    pub(super) fn list<T>(
+        &mut self,
+        json: &Json<'_>,
+        mut read: impl FnMut(&mut Self, &Json<'_>) -> Option<T>,
+    ) -> Vec<T> {
+        json.one_or_many().iter().filter_map(|element| read(self, element)).collect()
+    }
+
+    /// Reads the sound values of an object, each with its key added to the context as a `kind`.
+    pub(super) fn named<T>(
+        &mut self,
+        kind: &str,
+        json: &Json<'_>,
+        mut read: impl FnMut(&mut Self, Name, &Json<'_>) -> Option<T>,
+    ) -> Vec<T> {
+        let fields = self.object(json).unwrap_or_default();
+        fields
+            .iter()
+            .filter_map(|field| self.within(kind, field.key(), |r| read(r, r.key(field), &field.value)))
+            .collect()
+    }
+
+    /// Adds to a table, and warns if that replaces an entry.
+    pub(super) fn define<T>(&mut self, table: &mut Table<T>, key: &str, written: &Name, value: T) {
+        if table.insert(key, value).is_some() {
+            let message = format_args!("{} is defined twice; the last is used", Quoted(&written.text));
+            self.warn(ProblemCode::DuplicateDefinition, written.location.range.clone(), message);
+        }
+    }
+
+    pub(super) fn key(&self, field: &Field<'_>) -> Name {
+        Name { text: field.key().into(), location: self.locate(field.key_span()) }
+    }
+
+    pub(super) fn name(&mut self, json: &Json<'_>) -> Option<Name> {
+        let Some(string) = json.as_string_lit() else { return self.expected("a name", json) };
+        Some(Name { text: (*string.value).into(), location: self.locate(json::content_range(string)) })
+    }
+
+    /// Reads a finite number, which may stand in quotes.
+    pub(super) fn number(&mut self, json: &Json<'_>) -> Option<f32> {
+        let text = json.as_number_lit().map(|number| number.value).or_else(|| json.text());
+        text.and_then(finite_number).or_else(|| self.expected("a finite number", json))
+    }
+
+    /// Reads a boolean, which may stand in quotes or be written 0 or 1.
+    pub(super) fn boolean(&mut self, json: &Json<'_>) -> Option<bool> {
+        match json.text().unwrap_or(&self.file.text[json.span()]) {
+            "true" | "1" => Some(true),
+            "false" | "0" => Some(false),
+            _ => self.expected("`true` or `false`", json),
+        }
+    }
+
+    /// Reads a boolean field that is false when absent.
+    pub(super) fn flag(&mut self, json: &Json<'_>, key: &str) -> bool {
+        self.optional(json, key, Self::boolean).unwrap_or(false)
+    }
+
+    /// Reads an array of exactly `N` values, and stops at the first faulty one.
+    pub(super) fn array<T, const N: usize>(
+        &mut self,
+        json: &Json<'_>,
+        mut read: impl FnMut(&mut Self, &Json<'_>) -> Option<T>,
+    ) -> Option<[T; N]> {
+        let Ok(elements) = <&[Json<'_>; N]>::try_from(json.one_or_many()) else {
+            return self.expected(&format!("an array of {N}"), json);
+        };
+        let mut sound = true;
+        let values = elements.each_ref().map(|element| {
+            let value = if sound { read(self, element) } else { None };
+            sound = value.is_some();
+            value
+        });
+        sound.then(|| values.map(|value| value.expect("every element was sound")))
+    }
+
+    /// Reads a key that is a time, or the input of a curve.
+    pub(super) fn numeric_key(&mut self, field: &Field<'_>) -> Option<f32> {
+        let number = finite_number(field.key());
+        if number.is_none() {
+            let message =
+                format_args!("expected a number such as 0.5 as the key, found {}", Quoted(field.key()));
+            self.error(ProblemCode::InvalidField, field.key_span(), message);
+        }
+        // Adding zero turns -0 into 0, so that the two sort as equals.
+        number.map(|number| number + 0.0)
+    }
+}
+
+fn finite_number(text: &str) -> Option<f32> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite())
+}
+
+/// Sorts by a number, and keeps only the last of the items that share one.
+pub(super) fn sort_distinct<T>(items: &mut Vec<T>, key: impl Fn(&T) -> f32) {
+    items.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    items.dedup_by(|later, kept| {
+        let same = key(later) == key(kept);
+        if same {
+            std::mem::swap(later, kept);
+        }
+        same
+    });
+}

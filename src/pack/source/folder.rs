@@ -1,0 +1,52 @@
+//! Lists the files under a folder. Links are followed, but no folder is entered twice.
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashSet;
+use walkdir::WalkDir;
+
+use super::layout::is_litter;
+use crate::pack::{Problem, ProblemCode, problem::Place};
+
+/// Everything under `root` that is not a folder, as paths from `root`.
+pub(super) fn list(root: &Path, name: &str, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+    let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+    let place = |path: &Path| Place::whole(name, &relative(path).to_string_lossy());
+    let repeated = |path: &Path| {
+        Problem::warning(
+            ProblemCode::Skipped,
+            place(path),
+            "links lead to this folder more than once; it is read once",
+        )
+    };
+    let mut entered = HashSet::new();
+    let mut files = Vec::new();
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    let mut walk =
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy()));
+    while let Some(entry) = walk.next() {
+        match entry {
+            Ok(entry) if !entry.file_type().is_dir() => files.push(relative(entry.path())),
+            Ok(entry) => {
+                if entry.path().canonicalize().is_ok_and(|real| !entered.insert(real)) {
+                    problems.push(repeated(entry.path()));
+                    walk.skip_current_dir();
+                }
+            }
+            Err(error) => {
+                let path = error.path().unwrap_or(root);
+                match error.io_error() {
+                    None => problems.push(repeated(path)),
+                    // A broken link is reported when it is read, if it matters.
+                    Some(_) if path.is_symlink() && !path.exists() => files.push(relative(path)),
+                    Some(cause) => problems.push(Problem::error(
+                        ProblemCode::Unreadable,
+                        place(path),
+                        format!("cannot be read: {cause}"),
+                    )),
+                }
+            }
+        }
+    }
+    files
+}

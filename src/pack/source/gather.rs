@@ -1,0 +1,217 @@
+//! Finds the packs of a source, and reads their manifests and the text of the files that matter.
+
+use std::{io::Cursor, path::Path, sync::Arc};
+
+use super::{
+    Content, FileKind, PackSource, Scope,
+    container::{Container, ReadSeek, Refusal, Spent},
+    folder,
+    layout::{Entry, PackLayout, split_into_packs},
+};
+use crate::{
+    Limits,
+    pack::{
+        Problem, ProblemCode,
+        file::{Location, Pack, Side, SourceFile, join_path},
+        problem::Place,
+        read::{self, Reader},
+    },
+};
+
+/// Levels of archives within archives.
+pub(super) const MAX_ARCHIVE_DEPTH: usize = 4;
+
+/// Bytes in the path to a nested archive, which every pack inside it repeats in its name.
+pub(super) const MAX_NESTED_PATH: usize = 1024;
+
+/// A pack whose files are read but not parsed.
+pub(in crate::pack) struct RawPack {
+    pub(in crate::pack) pack: Arc<Pack>,
+    pub(in crate::pack) files: Vec<RawFile>,
+}
+
+pub(in crate::pack) struct RawFile {
+    pub(in crate::pack) source: Arc<SourceFile>,
+    pub(in crate::pack) kind: FileKind,
+    pub(in crate::pack) is_in_subpack: bool,
+}
+
+/// The packs of a source, lowest first.
+pub(in crate::pack) fn gather(
+    source: &PackSource,
+    scope: Scope,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Vec<RawPack> {
+    let reported = problems.len();
+    let mut gatherer =
+        Gatherer { scope, limits, problems, packs: Vec::new(), spent: Spent::default(), depth: 0 };
+    let name = &*source.name;
+    let outcome = match &source.content {
+        Content::Path(root) if root.is_dir() => {
+            let files = folder::list(root, name, gatherer.problems);
+            gatherer.container(name, Container::Folder { root, files })
+        }
+        Content::Path(path) => gatherer.lone_file(path),
+        Content::Archive(bytes) => gatherer.archive(name, Ok(Box::new(Cursor::new(&**bytes)))),
+        Content::Files(files) => gatherer.container(name, Container::Memory(files)),
+    };
+    if let Err(refusal) = outcome {
+        gatherer.report(Place::whole(name, ""), refusal);
+    }
+    let packs = gatherer.packs;
+    if packs.is_empty() && problems.len() == reported {
+        problems.push(Problem::warning(
+            ProblemCode::NoContent,
+            Place::whole(name, ""),
+            "there is no pack or JSON file here",
+        ));
+    }
+    packs
+}
+
+/// Its methods fail only with a refusal that costs the outermost archive.
+struct Gatherer<'a> {
+    scope: Scope,
+    limits: &'a Limits,
+    problems: &'a mut Vec<Problem>,
+    packs: Vec<RawPack>,
+    spent: Spent,
+    /// Archives that are open.
+    depth: usize,
+}
+
+impl Gatherer<'_> {
+    fn lone_file(&mut self, path: &Path) -> Result<(), Refusal> {
+        let root = path.parent().unwrap_or(Path::new(""));
+        let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));
+        let path = file.to_string_lossy().into_owned();
+        let entry = Entry { index: 0, kind: FileKind::of(&path).unwrap_or(FileKind::Json), path };
+        let layout = PackLayout { files: vec![entry], ..PackLayout::default() };
+        self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files: vec![file.into()] }, layout)
+    }
+
+    fn container(&mut self, name: &str, mut container: Container<'_>) -> Result<(), Refusal> {
+        let mut layouts = split_into_packs(container.entries()).into_iter();
+        layouts.try_for_each(|layout| self.pack(&join_path(name, &layout.root), &mut container, layout))
+    }
+
+    fn archive(&mut self, name: &str, bytes: Result<Box<dyn ReadSeek + '_>, Refusal>) -> Result<(), Refusal> {
+        let packs_before = self.packs.len();
+        self.depth += 1;
+        let outcome = bytes.and_then(|bytes| {
+            if self.depth > MAX_ARCHIVE_DEPTH {
+                return Err(Refusal::past_limit(format!(
+                    "archives are nested more than {MAX_ARCHIVE_DEPTH} deep"
+                )));
+            }
+            if self.depth > 1 && name.len() > MAX_NESTED_PATH {
+                return Err(Refusal::past_limit(format!(
+                    "the archive's path is longer than {MAX_NESTED_PATH} bytes"
+                )));
+            }
+            let container = Container::archive(bytes, self.limits, &mut self.spent)?;
+            self.container(name, container)
+        });
+        self.depth -= 1;
+        match outcome {
+            Err(refusal) if refusal.is_fatal && self.depth > 0 => return Err(refusal),
+            Err(refusal) => {
+                self.packs.truncate(packs_before);
+                self.report(Place::whole(name, ""), refusal);
+            }
+            Ok(()) => {}
+        }
+        if self.depth == 0 {
+            self.spent = Spent::default();
+        }
+        Ok(())
+    }
+
+    fn pack(&mut self, name: &str, container: &mut Container<'_>, layout: PackLayout) -> Result<(), Refusal> {
+        let pack = self.manifest(name, container, layout.manifest.as_ref())?;
+        let has_manifest = layout.manifest.is_some();
+        let mut entries = layout.files;
+        let is_wanted = self.scope == Scope::Check || pack.side == Side::Resources;
+        entries.retain(|entry| is_wanted && entry.matters(self.scope));
+        if self.scope == Scope::Play && entries.iter().any(Entry::is_in_subpack) {
+            entries.retain(|entry| !entry.is_in_subpack());
+            self.skip(name, "subpacks", "subpacks are not loaded; to use one, stack its folder on the pack");
+        }
+        let (archives, entries): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| entry.kind == FileKind::Archive);
+        let mut files = Vec::with_capacity(entries.len());
+        for entry in &entries {
+            let source = self.text(&pack, container, entry)?;
+            files.extend(source.map(|source| RawFile {
+                source,
+                kind: entry.kind,
+                is_in_subpack: entry.is_in_subpack(),
+            }));
+        }
+        if has_manifest || !files.is_empty() {
+            self.packs.push(RawPack { pack, files });
+        }
+        for entry in archives {
+            if has_manifest {
+                self.skip(name, &entry.path, "an archive inside a pack is not loaded");
+            } else {
+                let bytes = container.open(entry.index, self.limits, &mut self.spent);
+                self.archive(&join_path(name, &entry.path), bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn manifest(
+        &mut self,
+        name: &str,
+        container: &mut Container<'_>,
+        entry: Option<&Entry>,
+    ) -> Result<Arc<Pack>, Refusal> {
+        let bare = Arc::new(Pack { name: name.into(), version: None, side: Side::Resources });
+        let Some(entry) = entry else { return Ok(bare) };
+        let file = self.text(&bare, container, entry)?;
+        Ok(match file.and_then(|file| Reader::new(&file, None, self.problems).with_json(read::manifest)) {
+            Some((version, side)) => Arc::new(Pack { name: bare.name.clone(), version, side }),
+            None => bare,
+        })
+    }
+
+    fn text(
+        &mut self,
+        pack: &Arc<Pack>,
+        container: &mut Container<'_>,
+        entry: &Entry,
+    ) -> Result<Option<Arc<SourceFile>>, Refusal> {
+        let bytes = match container.read(entry.index, self.limits, &mut self.spent) {
+            Ok(bytes) => bytes,
+            Err(refusal) if refusal.is_fatal => return Err(refusal),
+            Err(refusal) => {
+                self.report(Place::Whole { pack: pack.name.clone(), file: (*entry.path).into() }, refusal);
+                return Ok(None);
+            }
+        };
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let file = Arc::new(SourceFile::new(pack.clone(), (*entry.path).into(), text.into_owned()));
+        if is_malformed {
+            let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let message =
+                format!("bytes that are not {} were replaced; save the file as UTF-8", encoding.name());
+            self.problems.push(Problem::warning(
+                ProblemCode::InvalidEncoding,
+                Location { file: file.clone(), range: at..at },
+                message,
+            ));
+        }
+        Ok(Some(file))
+    }
+
+    fn report(&mut self, place: Place, refusal: Refusal) {
+        self.problems.push(Problem::error(refusal.code, place, refusal.message));
+    }
+
+    fn skip(&mut self, pack: &str, file: &str, message: &str) {
+        self.problems.push(Problem::warning(ProblemCode::Skipped, Place::whole(pack, file), message));
+    }
+}

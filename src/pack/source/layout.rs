@@ -1,0 +1,164 @@
+//! Sorts a list of paths into packs, and decides which of the files matter. Letter case never counts.
+
+use hashbrown::HashMap;
+
+/// Folders of a pack that never hold Molang, or anything that is played.
+const NEVER_READ: &[&str] =
+    &["textures", "texts", "sounds", "font", "ui", "fogs", "materials", "structures", "functions", "scripts"];
+
+/// Folders of a pack that only a checker has a use for.
+const ONLY_CHECKED: &[&str] = &[
+    "particles",
+    "biomes",
+    "items",
+    "blocks",
+    "features",
+    "feature_rules",
+    "recipes",
+    "spawn_rules",
+    "loot_tables",
+    "trading",
+];
+
+/// How much of a pack is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::pack) enum Scope {
+    /// What entities need in order to be posed.
+    Play,
+    /// Everything that may hold Molang.
+    Check,
+}
+
+/// What a file's name says that it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::pack) enum FileKind {
+    Json,
+    Molang,
+    Archive,
+}
+
+impl FileKind {
+    pub(super) fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1 {
+            extension if is_any(extension, &["json"]) => Some(Self::Json),
+            extension if is_any(extension, &["molang"]) => Some(Self::Molang),
+            extension if is_any(extension, &["mcpack", "mcaddon", "zip"]) => Some(Self::Archive),
+            _ => None,
+        }
+    }
+}
+
+/// A file that may matter.
+pub(super) struct Entry {
+    /// Its number in its container.
+    pub(super) index: usize,
+    /// With `/` between its parts.
+    pub(super) path: String,
+    pub(super) kind: FileKind,
+}
+
+impl Entry {
+    /// Gives `None` for litter, and for files of other kinds.
+    pub(super) fn new(index: usize, path: &str) -> Option<Self> {
+        let kind = FileKind::of(path)?;
+        let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        (!parts.iter().any(|part| is_litter(part))).then(|| Self { index, path: parts.join("/"), kind })
+    }
+
+    /// Whether a file with this path from its pack's root is worth reading.
+    pub(super) fn matters(&self, scope: Scope) -> bool {
+        let folder = self.top_folder();
+        !is_any(folder, NEVER_READ)
+            && (scope == Scope::Check || (self.kind != FileKind::Molang && !is_any(folder, ONLY_CHECKED)))
+    }
+
+    pub(super) fn is_in_subpack(&self) -> bool {
+        is_any(self.top_folder(), &["subpacks"])
+    }
+
+    fn top_folder(&self) -> &str {
+        self.path.split_once('/').map_or("", |(folder, _)| folder)
+    }
+}
+
+/// Whether a file or folder is hidden, or was left by a tool.
+pub(super) fn is_litter(name: &str) -> bool {
+    name.starts_with('.') || is_any(name, &["__MACOSX", "node_modules"])
+}
+
+fn is_any(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|other| name.eq_ignore_ascii_case(other))
+}
+
+/// The files of one pack, with paths from its root.
+#[derive(Default)]
+pub(super) struct PackLayout {
+    pub(super) root: String,
+    pub(super) manifest: Option<Entry>,
+    pub(super) files: Vec<Entry>,
+}
+
+/// Gives each file to the nearest manifest above it. The pack at the top comes first, and is there
+/// even if it has no manifest or files. Packs and files are in the order of their paths.
+pub(super) fn split_into_packs(mut entries: Vec<Entry>) -> Vec<PackLayout> {
+    entries.sort_by_cached_key(|entry| (entry.path.to_ascii_lowercase(), entry.path.clone()));
+    let (manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
+        let mut parts = entry.path.rsplit('/');
+        parts.next().is_some_and(|name| is_any(name, &["manifest.json"]))
+            && !parts.any(|part| is_any(part, &["subpacks"]))
+    });
+    let mut packs = vec![PackLayout::default()];
+    let mut roots = Roots::default();
+    for mut manifest in manifests {
+        let root = manifest.path.rsplit_once('/').map_or("", |(root, _)| root).to_owned();
+        let pack = roots.add(&manifest.path, packs.len());
+        if !root.is_empty() {
+            manifest.path.drain(..=root.len());
+        }
+        if pack == packs.len() {
+            packs.push(PackLayout { root, ..PackLayout::default() });
+        }
+        packs[pack].manifest = Some(manifest);
+    }
+    for mut file in files {
+        let (pack, root_len) = roots.nearest(&file.path);
+        file.path.drain(..root_len);
+        packs[pack].files.push(file);
+    }
+    packs
+}
+
+/// A tree of the folders that lead to manifests, so that a look-up is linear in its path. Node 0 is
+/// the top folder, which is always the root of pack 0.
+#[derive(Default)]
+struct Roots {
+    children: HashMap<(usize, String), usize>,
+    pack_at: HashMap<usize, usize>,
+}
+
+impl Roots {
+    /// The pack whose root holds this manifest, which is `new_pack` if there was none.
+    fn add(&mut self, manifest: &str, new_pack: usize) -> usize {
+        let node = folders(manifest).fold(0, |node, folder| {
+            let fresh = self.children.len() + 1;
+            *self.children.entry((node, folder)).or_insert(fresh)
+        });
+        if node == 0 { 0 } else { *self.pack_at.entry(node).or_insert(new_pack) }
+    }
+
+    /// The pack that holds a file, and the bytes of the path that lead to its root.
+    fn nearest(&self, path: &str) -> (usize, usize) {
+        let (mut node, mut walked, mut nearest) = (0, 0, (0, 0));
+        for folder in folders(path) {
+            walked += folder.len() + 1;
+            let Some(&child) = self.children.get(&(node, folder)) else { break };
+            node = child;
+            nearest = self.pack_at.get(&node).map_or(nearest, |&pack| (pack, walked));
+        }
+        nearest
+    }
+}
+
+fn folders(path: &str) -> impl Iterator<Item = String> {
+    path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/')).map(str::to_ascii_lowercase)
+}

@@ -1,0 +1,71 @@
+//! Where packs come from, and the reading of the files that matter.
+
+mod container;
+mod folder;
+mod gather;
+mod layout;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub(super) use gather::{RawFile, RawPack, gather};
+pub(super) use layout::{FileKind, Scope};
+
+/// A place to load packs from. Nothing is read until it is loaded, and clones are cheap.
+///
+/// Each folder with a `manifest.json` is a pack, at any depth, and so is each archive that lies
+/// outside those. Files outside every pack form one more, with the latest language version. The
+/// packs of one source are stacked in the order of their paths. `subpacks/` is not loaded.
+///
+/// ```
+/// use molang_jit::pack::PackSource;
+///
+/// let on_disk = PackSource::path("packs/mobs.mcpack");
+/// let in_memory = PackSource::files("mobs", [("animations/idle.json", r#"{"animations": {}}"#)]);
+/// ```
+#[derive(Clone)]
+pub struct PackSource {
+    name: Arc<str>,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    Path(PathBuf),
+    Archive(Arc<Vec<u8>>),
+    Files(Arc<[(String, Vec<u8>)]>),
+}
+
+impl PackSource {
+    /// A folder, a `.mcpack`, `.mcaddon` or `.zip` archive, or one loose JSON file. An archive is
+    /// unpacked in memory.
+    pub fn path(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        Self { name: path.to_string_lossy().into(), content: Content::Path(path.into()) }
+    }
+
+    /// The bytes of a `.mcpack`, `.mcaddon` or `.zip` archive. Problems call it `name`.
+    pub fn archive(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), content: Content::Archive(Arc::new(bytes.into())) }
+    }
+
+    /// Files in memory, each with its relative path. Problems call them `name`.
+    pub fn files<P: Into<String>, B: Into<Vec<u8>>>(
+        name: &str,
+        files: impl IntoIterator<Item = (P, B)>,
+    ) -> Self {
+        let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
+        Self { name: name.into(), content: Content::Files(files) }
+    }
+}
+
+impl fmt::Debug for PackSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PackSource").field(&self.name).finish()
+    }
+}
