@@ -1,0 +1,6 @@
+//! Tests of whole stacks.
+
+mod geometry;
+mod real;
+mod stack;
+mod survey;

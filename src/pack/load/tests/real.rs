@@ -1,0 +1,39 @@
+//! Real packs, which run only if `MOLANG_TEST_PACKS` names a folder with `vanilla` and others in it.
+
+use std::{env, fs, path::PathBuf};
+
+use crate::pack::{
+    PackSource, Severity,
+    defs::VisitScripts,
+    load::{LoadOptions, survey},
+    testing::*,
+};
+
+#[test]
+fn every_real_pack_loads_on_vanilla_without_errors() {
+    let Some(root) = env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from) else { return };
+    let vanilla = [PackSource::path(root.join("vanilla"))];
+    let loaded = load_stack(&vanilla);
+    assert!(loaded.definitions.entities.get("minecraft:pig").is_some());
+    for path in fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadOptions::default(), &mut |_| {});
+        let mut scripts: Vec<_> =
+            found.other_scripts.iter().flat_map(|group| group.scripts.clone()).collect();
+        found
+            .definitions
+            .iter()
+            .for_each(|definition| definition.visit_scripts(&mut |script| scripts.push(script.clone())));
+        assert!(!scripts.is_empty(), "{} has no Molang", path.display());
+        for script in scripts {
+            let quoted = script.location().range;
+            assert_eq!(
+                [quoted.start - 1, quoted.end].map(|at| script.file.text.as_bytes()[at]),
+                *b"\"\"",
+                "{script:?}"
+            );
+        }
+        for problem in &found.loaded.problems {
+            assert_eq!(problem.severity(), Severity::Warning, "{problem}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests of single files.
+
+mod animation;
+mod entity;
+mod text;

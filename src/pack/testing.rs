@@ -1,0 +1,71 @@
+//! Small packs for tests, and short forms of what they load to.
+
+use std::io::{Cursor, Write};
+
+use super::{
+    PackSource, Problem,
+    defs::{Molang, VisitScripts},
+    file::Location,
+    load::{LoadOptions, Loaded, load},
+};
+
+pub(crate) fn manifest(version: &str) -> String {
+    format!(r#"{{"header": {{"min_engine_version": [{}]}}}}"#, version.replace('.', ","))
+}
+
+/// A file with one empty animation.
+pub(crate) fn animation(id: &str) -> String {
+    format!(r#"{{"animations": {{"{id}": {{}}}}}}"#)
+}
+
+pub(crate) fn pack(files: &[(&str, &str)]) -> PackSource {
+    PackSource::files("pack", files.iter().copied())
+}
+
+pub(crate) fn load_stack(sources: &[PackSource]) -> Loaded {
+    load(sources, &LoadOptions::default())
+}
+
+/// Loads one loose file, called `a.json`.
+pub(crate) fn load_file(content: impl Into<Vec<u8>>) -> Loaded {
+    load_stack(&[PackSource::files("pack", [("a.json", content)])])
+}
+
+pub(crate) fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(bytes.as_ref()).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+pub(crate) fn codes(loaded: &Loaded) -> Vec<&'static str> {
+    loaded.problems.iter().map(|problem| problem.code().as_str()).collect()
+}
+
+pub(crate) fn messages(loaded: &Loaded) -> Vec<String> {
+    loaded.problems.iter().map(Problem::to_string).collect()
+}
+
+pub(crate) fn animation_ids(loaded: &Loaded) -> Vec<&str> {
+    loaded.definitions.animations.iter().map(|(id, _)| id).collect()
+}
+
+pub(crate) fn show(molang: &Molang) -> String {
+    match molang {
+        Molang::Number(number) => number.to_string(),
+        Molang::Source(script) => script.text.to_string(),
+    }
+}
+
+pub(crate) fn scripts(owner: &impl VisitScripts) -> Vec<String> {
+    let mut texts = Vec::new();
+    owner.visit_scripts(&mut |script| texts.push(script.text.to_string()));
+    texts
+}
+
+/// The part of its file that a location covers.
+pub(crate) fn saved(location: &Location) -> &str {
+    &location.file.text[location.range.clone()]
+}
