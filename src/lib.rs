@@ -6,6 +6,8 @@ mod ir;
 #[cfg_attr(not(feature = "jit"), path = "jit/absent.rs")]
 mod jit;
 mod math;
+#[cfg(feature = "pack")]
+pub mod pack;
 mod runtime;
 mod syntax;
 

@@ -47,7 +47,7 @@ pub(crate) enum Routine {
     /// Reports the name of the first argument that is true.
     ReportUnset(Box<[Text]>),
     ReportBudget,
-    #[cfg_attr(not(feature = "pack"), expect(dead_code))]
+    #[cfg_attr(not(feature = "pack"), allow(dead_code))]
     Raise(Signal),
 }
 

@@ -61,7 +61,7 @@ impl fmt::Display for Code {
             Code::ArgumentCount => "argument-count",
             Code::Refused => "refused",
             Code::Logged => "logged",
-            Code::Limit => "limit",
+            Code::Limit => "limit-exceeded",
         })
     }
 }

@@ -37,7 +37,7 @@ pub(crate) struct Expression<'a, 'b> {
 #[derive(Clone, Copy)]
 pub(crate) enum This<'b> {
     Slot(SlotId),
-    #[cfg_attr(not(feature = "pack"), expect(dead_code))]
+    #[cfg_attr(not(feature = "pack"), allow(dead_code))]
     Number(Term<'b>),
 }
 

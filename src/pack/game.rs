@@ -1,0 +1,49 @@
+//! The names that the game itself gives to a pack's expressions.
+
+use crate::engine::{Bindings, Scope};
+use crate::ir::Arrays;
+
+/// The queries that a frame answers itself, in the order that lowering takes their values.
+pub(crate) const FRAME_QUERIES: [&str; 5] =
+    ["anim_time", "key_frame_lerp_time", "state_time", "all_animations_finished", "any_animation_finished"];
+
+/// The names that a pack's expression can use. Every documented query is an input unless the host
+/// has bound it to a callback.
+pub(crate) fn scope<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Scope<'a> {
+    Scope { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true }
+}
+
+/// Variables that the game sets on entities. A `*` stands for any run of characters.
+const ENTITY_VARIABLES: &str = "
+    attack_time gliding_speed_value swim_amount left_arm_swim_amount right_arm_swim_amount
+    leftarmswim_amount rightarmswim_amount is_holding_left is_holding_right is_holding_spyglass
+    is_brandishing_spear damage_nearby_mobs use_item_interval_progress use_item_startup_progress
+    has_target attack_state crossbow_charge charge_amount state wing_flap armor_stand.pose_index
+    armor_stand.hurt_time
+    is_first_person is_paperdoll is_sneaking is_using_vr is_using_brush is_tooting_goat_horn
+    is_horizontal_splitscreen is_vertical_splitscreen map_face_icon bob_animation player_arm_height
+    player_x_rotation short_arm_offset_left short_arm_offset_right first_person_item_rotation_factor
+    fp_melee_spear_* tp_melee_spear_* melee_spear_equipped
+    is_enchanted has_trim trim_path
+    stand_anim shake_tail open_mouth rail_offset.x rail_offset.y rail_offset.z rail_rotation.z
+    animationamount animationamountprev tropicalfish.base tropicalfish.pattern squid.swim_rotation
+    squid.tentacle_angle glow_alpha historical_frame_*.pos_y historical_frame_*.rot_y liedownamount
+    liedownamounttail lieonplayer goat_has_left_horn goat_has_right_horn should_bow_head
+    attack_animation_tick offer_flower_tick raise_arms decortextureindex jump_rotation isholdingitem
+    ischarging isflashing shulker.peekamount shulker.facingdirection agent.anim_state agent.easein
+    agent.ishovering agent.movespeedscalar agent.swinganimationduration agent.swinganimationtick";
+
+/// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
+pub(crate) fn matches_wildcard(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    between
+        .and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+/// Whether the game sets this variable on entities. `path` is in lower case, without `variable.`.
+pub(crate) fn is_entity_variable(path: &str) -> bool {
+    ENTITY_VARIABLES.split_whitespace().any(|pattern| matches_wildcard(pattern, path))
+}
