@@ -40,11 +40,11 @@ pub(crate) fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
-pub(crate) fn codes(loaded: &Loaded) -> Vec<String> {
-    loaded.problems.iter().map(|problem| problem.code().to_string()).collect()
+pub(crate) fn codes(loaded: &Loaded) -> Vec<&'static str> {
+    loaded.problems.iter().map(|problem| &*problem.code().to_string().leak()).collect()
 }
 
-pub(crate) fn messages(loaded: &Loaded) -> Vec<String> {
+pub(crate) fn messages(loaded: &Loaded) -> Vec<&'static str> {
     loaded.problems.iter().map(Problem::to_string).collect()
 }
 
