@@ -6,6 +6,7 @@
 //! - `file` and `json` turn bytes into text and trees that remember their positions.
 //! - `read` turns one file's tree into the types of `defs`.
 //! - `load` merges the files of a stack of packs.
+//! - `references` finds the names that lead nowhere.
 
 pub(crate) mod defs;
 pub(crate) mod file;
@@ -14,7 +15,9 @@ mod json;
 pub(crate) mod load;
 mod problem;
 mod read;
+pub(crate) mod references;
 mod source;
+mod suggest;
 #[cfg(test)]
 pub(crate) mod testing;
 

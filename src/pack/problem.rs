@@ -58,6 +58,16 @@ problem_codes! {
     MissingParent = "missing-parent",
     /// Bones or geometries are their own ancestors.
     ParentCycle = "parent-cycle",
+    /// A short name or identifier leads to no animation or animation controller.
+    MissingAnimation = "missing-animation",
+    /// A transition or `initial_state` names no state of its controller.
+    MissingState = "missing-state",
+    /// An entity lists a render controller that is not defined.
+    MissingRenderController = "missing-render-controller",
+    /// An entity names a geometry that is not defined.
+    MissingGeometry = "missing-geometry",
+    /// An animation controller plays itself, directly or through others.
+    ControllerCycle = "controller-cycle",
 }
 
 /// Where a problem lies.
@@ -120,6 +130,10 @@ impl Problem {
             help: found.help.clone(),
             ..Self::new(found.severity(), ProblemCode::Molang(found.code()), place, message)
         }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<Box<str>>) -> Self {
+        Self { help: Some(help.into()), ..self }
     }
 
     /// A suggested fix.

@@ -44,7 +44,7 @@ pub(crate) fn codes(loaded: &Loaded) -> Vec<&'static str> {
     loaded.problems.iter().map(|problem| &*problem.code().to_string().leak()).collect()
 }
 
-pub(crate) fn messages(loaded: &Loaded) -> Vec<&'static str> {
+pub(crate) fn messages(loaded: &Loaded) -> Vec<String> {
     loaded.problems.iter().map(Problem::to_string).collect()
 }
 
