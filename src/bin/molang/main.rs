@@ -1,2 +1,45 @@
-//! The `molang` program.
-fn main() {}
+//! The `molang` program: its commands, and how it ends.
+
+mod cases;
+mod diagnostic;
+mod eval;
+mod exit;
+mod expression;
+mod inputs;
+mod lines;
+mod session;
+mod settings;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Evaluates, checks and plays Molang, Minecraft Bedrock's expression language.
+#[derive(Parser)]
+#[command(name = "molang", version, propagate_version = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  molang eval 'math.cos(q.anim_time * 38.17) * 80' -q anim_time=2
+  molang explain 'v.a * v.b / 2' --asm
+  molang plot 'math.sin(q.anim_time * 180)' --over q.anim_time=0..2
+
+Exit status: 0 fine, 1 the input has errors or a check failed, 2 wrong usage.";
+
+#[derive(Subcommand)]
+enum Command {
+    Eval(eval::Args),
+    Test(test::Args),
+}
+
+fn main() -> ExitCode {
+    exit::status(match Cli::parse_from(expression::shield(std::env::args_os())).command {
+        Command::Eval(args) => eval::run(&args),
+        Command::Test(args) => test::run(&args),
+    })
+}
