@@ -26,6 +26,7 @@ pub use fused::Fused;
 pub use options::Options;
 pub use program::{Backend, Program};
 use scheduler::Scheduler;
+#[cfg(feature = "pack")]
 pub(crate) use source::analyse;
 pub(crate) use unit::Unit;
 

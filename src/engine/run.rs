@@ -85,7 +85,7 @@ impl Unit {
 
     /// Runs one entity, and writes numbers.
     #[inline]
-    pub(super) fn run_numbers(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
+    pub(crate) fn run_numbers(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
         if self.run_one(machine, lane, out) {
             read_numbers(machine.table, out);
         }

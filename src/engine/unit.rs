@@ -71,6 +71,7 @@ impl Unit {
     }
 
     /// A unit for a function that was built by hand, and is not speculative.
+    #[cfg(feature = "pack")]
     pub(crate) fn from_function(core: &Arc<Core>, layout: &Layout, function: Function) -> Arc<Unit> {
         assert_ne!(function.tier, Tier::Speculative);
         Unit::new(core, layout, function, SmallVec::new(), Box::default())
@@ -152,6 +153,12 @@ impl Unit {
             scheduler.compile_later(&self.cohort, variant);
         }
         self.cell(variant).get().map_or(Err(&Reason::Compiling), Result::as_ref)
+    }
+
+    /// How batches run.
+    #[cfg(feature = "pack")]
+    pub(crate) fn batch_backend(&self) -> Backend {
+        self.backend(self.tile_shape)
     }
 
     /// How evaluations in `shape` run. Asking counts as a first use.

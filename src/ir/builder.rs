@@ -57,6 +57,7 @@ pub(super) struct Draft {
     known: HashMap<(Op, [Operand; 3]), Known>,
     pure_sites: HashMap<CallSite, SiteId>,
     table_ids: HashMap<Box<[Word]>, TableId>,
+    table_words: usize,
     /// What was learnt of slots, or of locals, before this many instructions no longer holds.
     slots_since: u32,
     locals_since: u32,
@@ -208,6 +209,7 @@ impl Builder {
             known: HashMap::with_capacity(size.min(256)),
             pure_sites: HashMap::new(),
             table_ids: HashMap::new(),
+            table_words: 0,
             slots_since: 0,
             locals_since: 0,
             budget: None,
@@ -246,11 +248,18 @@ impl Builder {
     /// The id of a table of constants, which may not be empty. Equal tables share one.
     pub fn table(&self, words: &[Word]) -> TableId {
         assert!(!words.is_empty());
-        let Draft { table_ids, tables, .. } = &mut *self.0.borrow_mut();
+        let Draft { table_ids, tables, table_words, .. } = &mut *self.0.borrow_mut();
+        *table_words += words.len();
         *table_ids.entry(words.into()).or_insert_with(|| {
             tables.push(words.into());
             TableId(tables.len() as u32 - 1)
         })
+    }
+
+    /// How many words have been offered to [`Builder::table`].
+    #[cfg(feature = "pack")]
+    pub fn table_words(&self) -> usize {
+        self.0.borrow().table_words
     }
 
     /// The element at `index`, a whole number in range. `ty` covers every element.
@@ -276,10 +285,16 @@ impl Builder {
         draft.remember(Op::Load(slot), NO_ARGS, value.operand());
     }
 
-    /// A new local that holds `initial`. `ty` covers all that will be stored in it.
-    pub fn local(&self, ty: Type, initial: Term<'_>) -> LocalId {
-        let local = LocalId(self.0.borrow().locals.len() as u32);
-        self.0.borrow_mut().locals.push(Local { ty, unread_store: None });
+    /// A new local, which must be set before it is read. `ty` covers all that will be stored in it.
+    pub fn declare(&self, ty: Type) -> LocalId {
+        let locals = &mut self.0.borrow_mut().locals;
+        locals.push(Local { ty, unread_store: None });
+        LocalId(locals.len() as u32 - 1)
+    }
+
+    /// A new local for numbers, which holds `initial`.
+    pub fn local_number(&self, initial: Term<'_>) -> LocalId {
+        let local = self.declare(Type::Number);
         self.set(local, initial);
         local
     }

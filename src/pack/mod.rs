@@ -8,18 +8,35 @@
 //! - `load` merges the files of a stack of packs.
 //! - `references` finds the names that lead nowhere.
 
+mod appearance;
+mod crowd;
 pub(crate) mod defs;
+mod effect;
+mod entity_type;
 pub(crate) mod file;
+mod frame;
 mod game;
 mod json;
 pub(crate) mod load;
+mod model;
+mod pose;
 mod problem;
 mod read;
 pub(crate) mod references;
+mod resources;
 mod source;
 mod suggest;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub use glam;
+
+pub use appearance::{Appearance, ColorKind, Draw};
+pub use crowd::Crowd;
+pub use effect::{Effect, EffectKind};
+pub use entity_type::EntityType;
+pub use model::{Bone, CHANNELS_PER_BONE, Model};
+pub use pose::Pose;
 pub use problem::{Problem, ProblemCode};
+pub use resources::{LoadOptions, Resources};
 pub use source::PackSource;

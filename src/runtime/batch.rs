@@ -130,6 +130,13 @@ impl Batch {
         self.tiles[tile].set(slot, lane, value.into());
     }
 
+    /// [`State::seed`] for one entity.
+    #[track_caller]
+    pub fn seed(&mut self, index: usize, seed: u64) {
+        let (tile, lane) = self.locate(index);
+        self.tiles[tile].seed(lane, seed);
+    }
+
     /// [`State::get`] for one entity.
     #[track_caller]
     pub fn get(&self, index: usize, slot: Slot) -> Option<Value> {

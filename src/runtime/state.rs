@@ -19,6 +19,15 @@ impl State {
         Self { table }
     }
 
+    /// A copy for another entity, with that entity's random numbers.
+    #[cfg(feature = "pack")]
+    pub(crate) fn for_entity(&self, entity: Entity) -> Self {
+        let mut copy = self.clone();
+        copy.table.lanes[0].entity = entity;
+        copy.table.seed_from_entity(0);
+        copy
+    }
+
     /// The layout of the programs that can run on this state.
     pub fn layout(&self) -> &Layout {
         &self.table.layout

@@ -74,6 +74,11 @@ impl Table {
             column[lane] = initial(&self.layout, SlotId(slot as u32));
         }
         self.lanes.push(Lane { entity, reports: Reports::default() });
+        self.seed_from_entity(lane);
+    }
+
+    pub fn seed_from_entity(&mut self, lane: usize) {
+        let entity = self.lanes[lane].entity;
         self.seed(lane, if entity == Entity::NONE { 0 } else { entity.0 });
     }
 
@@ -82,6 +87,7 @@ impl Table {
         let lane = self.lanes.len() - 1;
         let taken = self.extract(lane);
         self.lanes.pop();
+        self.signals.clear();
         self.words.iter_mut().skip(lane).step_by(self.stride).for_each(|word| *word = Word::ZERO);
         taken
     }

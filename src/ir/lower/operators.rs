@@ -92,7 +92,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             return formulas::apply(function, *args, constant);
         }
         let rolls = (args[0].ge(1.0) & args[0].lt(PAST_I32)).select(args[0].trunc(), 0.0);
-        let sum = self.b.local(Type::Number, self.zero());
+        let sum = self.b.local_number(self.zero());
         self.count_down(rolls, 0, &mut |this, _| {
             this.b.set(sum, this.b.get(sum) + formulas::apply(function, *args, constant));
         });

@@ -19,7 +19,11 @@ impl<'b> Lowerer<'_, 'b> {
     pub(super) fn declare_temps(&mut self) {
         for node in &self.tree.nodes {
             if let Kind::Variable { scope: Scope::Temp, path } = node.kind {
-                let declare = || self.b.local(Type::Any, self.b.word(Word::UNSET));
+                let declare = || {
+                    let local = self.b.declare(Type::Any);
+                    self.b.set(local, self.b.word(Word::UNSET));
+                    local
+                };
                 self.temps.entry(split(self.tree.name(path)).0).or_insert_with(declare);
             }
         }

@@ -65,7 +65,7 @@ impl Emitter<'_> {
 
     pub(super) fn store_local(&mut self, local: LocalId, operand: Operand) {
         let mut word = self.word(operand);
-        // The first store dominates every other use, so there are no other lanes to preserve.
+        // Before the first store, there are no other lanes to preserve.
         let stored_before = std::mem::replace(&mut self.locals().1[local.index()], true);
         if let Some(mask) = self.mask.filter(|_| stored_before) {
             let old = self.load_local(local);

@@ -57,7 +57,7 @@ pub(crate) enum Channel {
 }
 
 impl VisitScripts for Channel {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         match self {
             Self::Fixed(vector) => vector.visit_scripts(visit),
             Self::Keyframes(keys) => keys.visit_scripts(visit),
@@ -83,7 +83,7 @@ impl Vector {
 }
 
 impl VisitScripts for Vector {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         match self {
             Self::Uniform(value) => value.visit_scripts(visit),
             Self::PerAxis(values) => values.visit_scripts(visit),
@@ -143,7 +143,7 @@ pub(crate) struct Timed<T> {
 }
 
 impl<T: VisitScripts> VisitScripts for Timed<T> {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.value.visit_scripts(visit);
     }
 }

@@ -56,7 +56,7 @@ impl Definition {
 }
 
 impl VisitScripts for Definition {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         match self {
             Self::Entity(entity) | Self::Attachable(entity) => entity.visit_scripts(visit),
             Self::Animation(animation) => animation.visit_scripts(visit),

@@ -1,6 +1,7 @@
 //! Render controllers: what to draw, and how.
 
 use super::{Molang, Name, Table, script::scripts_in};
+use crate::ir::Arrays;
 
 /// A render controller.
 #[derive(Debug)]
@@ -25,6 +26,17 @@ pub(crate) struct RenderController {
 }
 scripts_in!(RenderController: geometry, textures, materials, part_visibility, color, overlay_color, is_hurt_color,
     on_fire_color, uv_anim, light_color_multiplier);
+
+impl RenderController {
+    /// The arrays, as its expressions see them.
+    pub(crate) fn molang_arrays(&self) -> Arrays {
+        let mut arrays = Arrays::default();
+        for (name, array) in self.arrays.iter() {
+            arrays.insert(name, array.elements.iter().map(|element| &*element.text));
+        }
+        arrays
+    }
+}
 
 /// What an array holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,7 +21,7 @@ pub(crate) enum Molang {
 #[derive(Debug)]
 pub(crate) struct Script {
     /// The source with JSON escapes decoded. A space stands between the strings of a joined array.
-    pub(crate) text: Box<str>,
+    pub(crate) text: Arc<str>,
     pub(crate) version: Version,
     /// What holds the script, such as ``animation `animation.pig.walk`, bone `leg0` ``.
     pub(crate) context: Arc<str>,
@@ -99,11 +99,11 @@ impl ScriptText {
 /// Something that holds scripts.
 pub(crate) trait VisitScripts {
     /// Calls `visit` once for each script.
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>));
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>));
 }
 
 impl VisitScripts for Molang {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         if let Self::Source(script) = self {
             visit(script);
         }
@@ -111,19 +111,19 @@ impl VisitScripts for Molang {
 }
 
 impl<T: VisitScripts> VisitScripts for Option<T> {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.as_slice().visit_scripts(visit);
     }
 }
 
 impl<T: VisitScripts> VisitScripts for [T] {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.iter().for_each(|item| item.visit_scripts(visit));
     }
 }
 
 impl<T: VisitScripts> VisitScripts for Table<T> {
-    fn visit_scripts(&self, visit: &mut dyn FnMut(&Arc<Script>)) {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.values().for_each(|item| item.visit_scripts(visit));
     }
 }
@@ -132,7 +132,7 @@ impl<T: VisitScripts> VisitScripts for Table<T> {
 macro_rules! scripts_in {
     ($type:ty: $($field:ident),+) => {
         impl $crate::pack::defs::VisitScripts for $type {
-            fn visit_scripts(&self, visit: &mut dyn FnMut(&std::sync::Arc<$crate::pack::defs::Script>)) {
+            fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s std::sync::Arc<$crate::pack::defs::Script>)) {
                 $(self.$field.visit_scripts(visit);)+
             }
         }

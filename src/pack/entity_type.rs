@@ -1,0 +1,100 @@
+//! A client entity or an attachable, ready to be posed.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::frame::Frame;
+use super::{Model, Problem};
+use crate::engine::Callbacks;
+use crate::ir::Function;
+use crate::runtime::Routine;
+use crate::{Backend, Layout, Name};
+
+/// A client entity or an attachable. It is `Send + Sync` and cheap to clone.
+pub struct EntityType<W = ()> {
+    pub(super) frame: Arc<Frame>,
+    pub(super) callbacks: Arc<Callbacks<W>>,
+}
+
+impl<W> EntityType<W> {
+    /// The identifier, such as `minecraft:pig`.
+    pub fn id(&self) -> &str {
+        &self.frame.id
+    }
+
+    /// The layout of its entities' states, which gives the [slots](Layout::slot) to write.
+    pub fn layout(&self) -> &Layout {
+        &self.frame.layout
+    }
+
+    /// The lower-case names of the bones of all its models, in the order of a pose. If its geometry
+    /// is missing, they are the bones that its animations name.
+    pub fn bones(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.frame.skeleton.bones.iter().map(|name| &**name)
+    }
+
+    /// Its geometries, the default first. There is always one, though it may have no bones.
+    pub fn models(&self) -> &[Model] {
+        &self.frame.skeleton.models
+    }
+
+    fn functions(&self) -> impl Iterator<Item = &Function> {
+        [&self.frame.posing.unit, &self.frame.dressing.unit].into_iter().map(|unit| &*unit.primary)
+    }
+
+    fn routines(&self) -> impl Iterator<Item = &Routine> {
+        self.functions().flat_map(|function| &function.sites).map(|site| &site.routine)
+    }
+
+    /// The inputs, variables and context variables that it may read on its own entities.
+    /// [`Name::query`] tells the inputs, which a host has to fill.
+    pub fn reads(&self) -> Vec<Name<'_>> {
+        self.frame.posing.unit.names(self.functions().flat_map(Function::reads))
+    }
+
+    /// The inputs and variables that it may read through `->`, as an attachable does on its holder.
+    pub fn reads_of_others(&self) -> Vec<Name<'_>> {
+        let slots = self
+            .routines()
+            .filter_map(|routine| if let Routine::ArrowGet(slot) = routine { Some(*slot) } else { None });
+        self.frame.posing.unit.names(slots)
+    }
+
+    /// The queries that it may call the host's callbacks for, in order of name.
+    pub fn callbacks(&self) -> Vec<&str> {
+        let name = |routine: &Routine| match routine {
+            Routine::Query { callback, .. } => {
+                Some(&*self.frame.core.bindings.callbacks[callback.0 as usize].name)
+            }
+            _ => None,
+        };
+        let mut names: Vec<_> = self.routines().filter_map(name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// What went wrong in putting it together, beyond the problems that loading found.
+    pub fn problems(&self) -> &[Problem] {
+        &self.frame.problems
+    }
+
+    /// How its poses are computed, and why. Asking counts as a first use, and so makes the machine
+    /// code: do it behind a loading screen to keep that out of the first frame.
+    pub fn backend(&self) -> Backend {
+        self.frame.dressing.unit.batch_backend();
+        self.frame.posing.unit.batch_backend()
+    }
+}
+
+impl<W> Clone for EntityType<W> {
+    fn clone(&self) -> Self {
+        Self { frame: self.frame.clone(), callbacks: self.callbacks.clone() }
+    }
+}
+
+impl<W> fmt::Debug for EntityType<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("EntityType").field(&self.id()).finish()
+    }
+}

@@ -1,0 +1,193 @@
+//! Compiles an entity type into two functions: one that poses it, and one that runs its render
+//! controllers. Clocks and controller states live in slots, so the backends run whole frames, and
+//! neither knows that it does.
+
+mod animation;
+mod channels;
+mod controller;
+mod curve;
+mod defaults;
+mod plan;
+mod pose;
+mod render;
+mod scripts;
+
+use std::sync::{Arc, OnceLock, RwLock};
+
+use hashbrown::HashMap;
+
+pub(super) use plan::ControllerUse;
+pub(super) use render::{Dressing, RenderUse};
+
+use self::scripts::Scripts;
+use super::defs::entity::Entity;
+use super::defs::{Molang, Script, animation::Animation};
+use super::model::{CHANNELS_PER_BONE, Skeleton};
+use super::resources::Library;
+use super::{Effect, Problem, ProblemCode};
+use crate::engine::{Core, Unit};
+use crate::ir::{Builder, Term, Tier, Want};
+use crate::runtime::{Layout, SlotId, State, Table, Word};
+
+/// Where a frame leaves a result that is no bone channel.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cell {
+    Constant(Word),
+    Slot(SlotId),
+}
+
+impl Cell {
+    #[inline]
+    pub fn word(self, table: &Table, lane: usize) -> Word {
+        match self {
+            Cell::Constant(word) => word,
+            Cell::Slot(slot) => table.word(slot, lane),
+        }
+    }
+
+    #[inline]
+    pub fn number(self, table: &Table, lane: usize) -> f32 {
+        self.word(table, lane).float()
+    }
+}
+
+/// Builds `body` so that it runs only where `condition` holds.
+fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
+    let b = condition.builder();
+    let (after, nothing) = (b.block(), b.number(0.0));
+    b.branch_if(!condition, after, nothing);
+    body();
+    b.join(after, nothing);
+}
+
+/// What posing leaves behind, besides the channels.
+pub(super) struct Posing {
+    pub unit: Arc<Unit>,
+    /// Not zero once `initialize` has run.
+    pub initialized: Option<SlotId>,
+    /// The model whose rest pose the channels include.
+    pub body: Cell,
+    pub scale: [Cell; 3],
+    /// By bone: whether it ignores its parents' rotation and scale.
+    pub detached: Vec<Cell>,
+    pub controllers: Vec<ControllerUse>,
+    /// By signal.
+    pub effects: Vec<Effect>,
+}
+
+/// An entity type, compiled.
+pub(super) struct Frame {
+    pub id: Arc<str>,
+    pub definition: Option<Arc<Entity>>,
+    pub core: Arc<Core>,
+    options: super::LoadOptions,
+    pub layout: Layout,
+    pub skeleton: Skeleton,
+    pub posing: Posing,
+    pub dressing: Dressing,
+    /// The defaults of what the game supplies.
+    pub newborn: State,
+    pub problems: Vec<Problem>,
+    initializer: OnceLock<Arc<Unit>>,
+    /// The `parent_setup` scripts that have run on this type, by address. Holding a script keeps its
+    /// address from being reused.
+    setups: RwLock<HashMap<usize, (Arc<Script>, Arc<Unit>)>>,
+}
+
+impl Frame {
+    /// With `solo`, that animation plays in place of the entity's `animate` list.
+    pub fn new(library: &Library, entity: Option<&Arc<Entity>>, solo: Option<&Arc<Animation>>) -> Frame {
+        let name = entity
+            .map(|entity| &entity.id)
+            .or(solo.map(|solo| &solo.id))
+            .expect("there is something to play");
+        Self::build(library, name.text.clone(), entity, solo).unwrap_or_else(|limit| {
+            let message = format!("{} {limit}, and is left out", super::problem::Quoted(&name.text));
+            let mut empty =
+                Self::build(library, name.text.clone(), None, None).expect("nothing passes no limit");
+            empty.problems.push(Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message));
+            empty
+        })
+    }
+
+    fn build(
+        library: &Library,
+        id: Arc<str>,
+        entity: Option<&Arc<Entity>>,
+        solo: Option<&Arc<Animation>>,
+    ) -> Result<Frame, String> {
+        let (layout, described) = (Layout::new(), entity.map(|entity| &**entity));
+        let scripts = Scripts::new(&library.core, &library.options, &layout);
+        let symbols = render::Symbols::new(&scripts, described);
+        let plan = plan::Plan::new(&scripts, &library.definitions, described, solo.map(|solo| &**solo));
+
+        let mut skeleton = Skeleton::default();
+        for (_, id) in render::geometries(described) {
+            let geometry = library.definitions.geometries.get(&id.text);
+            if scripts.charge(1 + geometry.map_or(0, |geometry| geometry.bones.len())) {
+                skeleton.add_model(id.text.clone(), geometry);
+            }
+        }
+        if skeleton.models.is_empty() {
+            skeleton.add_model("".into(), None);
+        }
+        if skeleton.bones.is_empty() {
+            plan::for_each_animation(&plan.entries, &mut |animation| {
+                skeleton.bones.extend(animation.bones.iter().map(|bone| bone.name.text.clone()));
+            });
+        }
+        scripts.charge(skeleton.models.len().saturating_mul(skeleton.bones.len() * CHANNELS_PER_BONE));
+        scripts.within_limits()?;
+        skeleton.finish();
+
+        let controllers = render::controllers(&scripts, &library.definitions, described);
+        let posing = pose::build(&scripts, described, &plan, &skeleton, &symbols, &controllers);
+        let dressing =
+            render::build(&scripts, &library.definitions, described, &skeleton, symbols, &controllers);
+        let newborn = defaults::newborn(&scripts, described, &skeleton);
+        scripts.within_limits()?;
+        Ok(Frame {
+            id,
+            definition: entity.cloned(),
+            core: library.core.clone(),
+            options: library.options.clone(),
+            problems: scripts.into_problems(),
+            layout,
+            skeleton,
+            posing,
+            dressing,
+            newborn,
+            initializer: OnceLock::new(),
+            setups: RwLock::default(),
+        })
+    }
+
+    /// A script as a function of its own, on this type's layout.
+    fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
+        let (scripts, b) =
+            (Scripts::new(&self.core, &self.options, &self.layout), Builder::new(Tier::General, 16));
+        b.open_budget(self.core.limits.frame_work);
+        script.and_then(|script| scripts.lower(script, &scripts::Place::outside(&b), Want::Inspected));
+        b.output(0, b.number(0.0));
+        Unit::from_function(&self.core, &self.layout, b.finish())
+    }
+
+    /// `initialize` alone.
+    pub fn initializer(&self) -> &Unit {
+        let script = self.definition.as_ref().and_then(|entity| entity.scripts.initialize.as_ref());
+        self.initializer.get_or_init(|| self.script_unit(script))
+    }
+
+    /// An attachable's `parent_setup`, compiled for this type.
+    pub fn setup(&self, script: &Arc<Script>) -> Arc<Unit> {
+        let key = Arc::as_ptr(script).addr();
+        let known = self.setups.read().ok().and_then(|setups| Some(setups.get(&key)?.1.clone()));
+        known.unwrap_or_else(|| {
+            let unit = self.script_unit(Some(&Molang::Source(script.clone())));
+            if let Ok(mut setups) = self.setups.write() {
+                setups.insert(key, (script.clone(), unit.clone()));
+            }
+            unit
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! An entity type's bones, and the models that are built on them.
+
+use std::ops::{Add, Mul, Neg, Sub};
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3A, Mat4, Vec3};
+use indexmap::IndexSet;
+
+use super::defs::geometry;
+use crate::math::{self, Scalar};
+
+/// Numbers in a pose for each bone: position, rotation and scale, each along X, Y and Z.
+pub const CHANNELS_PER_BONE: usize = 9;
+
+/// Where a root bone's position is measured from.
+pub(super) const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
+
+/// The channels of a bone that no geometry places.
+const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+
+/// A point of a pack's files in model space, whose X axis points the other way.
+pub(super) fn to_model_space(point: Vec3) -> Vec3 {
+    Vec3::new(-point.x, point.y, point.z)
+}
+
+/// The turn that a pack's three angles describe, in model space: about X, then Y, then Z.
+#[inline]
+pub(super) fn rotation(degrees: Vec3) -> Mat3A {
+    let sin_cos = |degrees: f32| match degrees.to_radians() {
+        0.0 => (0.0, 1.0),
+        radians => (math::sine(&mut Scalar, radians, false), math::sine(&mut Scalar, radians, true)),
+    };
+    Mat3A::from_cols_array_2d(&rotation_columns([
+        sin_cos(-degrees.x),
+        sin_cos(-degrees.y),
+        sin_cos(degrees.z),
+    ]))
+}
+
+/// The matrix that turns about X, then Y, then Z, from the sine and cosine of each angle.
+#[inline]
+pub(super) fn rotation_columns<T>([(sx, cx), (sy, cy), (sz, cz)]: [(T, T); 3]) -> [[T; 3]; 3]
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Neg<Output = T>,
+{
+    [
+        [cz * cy, sz * cy, -sy],
+        [cz * sy * sx - sz * cx, sz * sy * sx + cz * cx, cy * sx],
+        [cz * sy * cx + sz * sx, sz * sy * cx - cz * sx, cy * cx],
+    ]
+}
+
+fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
+    let (matrix3, pivot) = (rotation(degrees), glam::Vec3A::from(to_model_space(pivot)));
+    Affine3A { matrix3, translation: pivot - matrix3 * pivot }
+}
+
+/// A bone of one [`Model`].
+#[derive(Debug)]
+pub struct Bone {
+    pub(super) index: usize,
+    pub(super) parent: Option<usize>,
+    pub(super) rest: [f32; CHANNELS_PER_BONE],
+    geometry: Arc<geometry::Geometry>,
+    position: usize,
+}
+
+impl Bone {
+    pub(super) fn definition(&self) -> &geometry::Bone {
+        &self.geometry.bones[self.position]
+    }
+
+    /// Its place in [`EntityType::bones`](super::EntityType::bones), and so in a pose.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// Its parent's place in [`Model::bones`].
+    pub fn parent(&self) -> Option<usize> {
+        self.parent
+    }
+
+    /// The point that it turns about, in model space.
+    pub fn pivot(&self) -> Vec3 {
+        to_model_space(self.definition().pivot)
+    }
+
+    /// The boxes that are drawn for it. Each matrix takes the cube from (0, 0, 0) to (1, 1, 1) to
+    /// model space, before the bone is posed. A `neverRender` bone has none.
+    pub fn cubes(&self) -> impl Iterator<Item = Mat4> {
+        let bone = self.definition();
+        let bind_pose = rotation_about(bone.pivot, bone.bind_pose_rotation);
+        bone.cubes.iter().filter(|_| !bone.never_render).map(move |cube| {
+            let corner = to_model_space(cube.origin + Vec3::X * cube.size.x) - cube.inflate;
+            let placed =
+                Affine3A::from_translation(corner) * Affine3A::from_scale(cube.size + 2.0 * cube.inflate);
+            (bind_pose * rotation_about(cube.pivot, cube.rotation) * placed).into()
+        })
+    }
+}
+
+/// One of an entity type's geometries.
+#[derive(Debug)]
+pub struct Model {
+    id: Arc<str>,
+    pub(super) bones: Vec<Bone>,
+    /// The rest pose of every bone of the type, when this model is the body. Bones that it lacks
+    /// rest as in the first model that has them.
+    pub(super) rest: Vec<f32>,
+}
+
+impl Model {
+    /// The identifier, such as `geometry.pig.v3`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its bones, parents before children. A geometry that the packs lack has none.
+    pub fn bones(&self) -> &[Bone] {
+        &self.bones
+    }
+}
+
+/// All the bones of an entity type's models, by lower-case name.
+#[derive(Debug, Default)]
+pub(super) struct Skeleton {
+    pub bones: IndexSet<Arc<str>, foldhash::fast::RandomState>,
+    /// Never empty. The first is the default.
+    pub models: Vec<Model>,
+}
+
+impl Skeleton {
+    /// Adds a model, which is empty if its geometry is missing.
+    pub fn add_model(&mut self, id: Arc<str>, geometry: Option<&Arc<geometry::Geometry>>) {
+        let bones = geometry
+            .iter()
+            .flat_map(|&geometry| geometry.bones.iter().enumerate().map(move |bone| (geometry, bone)));
+        let bones = bones.map(|(geometry, (position, bone))| {
+            let mut rest = NEUTRAL;
+            (bone.pivot - bone.parent.map_or(ROOT, |parent| geometry.bones[parent].pivot))
+                .write_to_slice(&mut rest);
+            bone.rotation.write_to_slice(&mut rest[3..]);
+            let index = self.bones.insert_full(bone.name.text.clone()).0;
+            Bone { index, parent: bone.parent, rest, geometry: geometry.clone(), position }
+        });
+        self.models.push(Model { id, bones: bones.collect(), rest: Vec::new() });
+    }
+
+    /// Works out the rest poses, once every bone is known.
+    pub fn finish(&mut self) {
+        let place = |pose: &mut [f32], model: &Model| {
+            for bone in &model.bones {
+                pose[bone.index * CHANNELS_PER_BONE..][..CHANNELS_PER_BONE].copy_from_slice(&bone.rest);
+            }
+        };
+        let mut common = NEUTRAL.repeat(self.bones.len());
+        self.models.iter().rev().for_each(|model| place(&mut common, model));
+        for model in &mut self.models {
+            let mut rest = common.clone();
+            place(&mut rest, model);
+            model.rest = rest;
+        }
+    }
+}

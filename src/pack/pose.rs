@@ -1,0 +1,105 @@
+//! One entity's pose, as channels and as matrices.
+
+use std::fmt;
+
+use glam::{Mat4, Vec3, Vec4};
+
+use super::Model;
+use super::frame::Frame;
+use super::model::{CHANNELS_PER_BONE, ROOT, rotation, to_model_space};
+use crate::runtime::Table;
+
+/// One entity's pose, as of the last [`Crowd::update_poses`](super::Crowd::update_poses).
+#[derive(Clone, Copy)]
+pub struct Pose<'a> {
+    pub(super) frame: &'a Frame,
+    pub(super) table: &'a Table,
+    pub(super) lane: usize,
+    pub(super) channels: &'a [f32],
+}
+
+impl<'a> Pose<'a> {
+    /// For each of the type's [bones](super::EntityType::bones), its position, rotation and scale,
+    /// each along X, Y and Z, in a pack's own axes and units. They include the rest pose.
+    pub fn channels(&self) -> &'a [[f32; CHANNELS_PER_BONE]] {
+        self.channels.as_chunks().0
+    }
+
+    /// The scale of the whole model.
+    pub fn scale(&self) -> Vec3 {
+        self.frame.posing.scale.map(|cell| cell.number(self.table, self.lane)).into()
+    }
+
+    /// The model whose rest pose the channels include: a baby's, for a baby that has its own.
+    pub fn body(&self) -> &'a Model {
+        let models = &self.frame.skeleton.models;
+        models.get(self.frame.posing.body.number(self.table, self.lane) as usize).unwrap_or(&models[0])
+    }
+
+    /// Each animation controller's identifier, with the name of its current state. Nested ones
+    /// follow their parent.
+    pub fn states(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let Pose { frame, table, lane, .. } = *self;
+        frame.posing.controllers.iter().map(move |used| {
+            (&*used.controller.id.text, &*used.state(used.code.number(table, lane)).name.text)
+        })
+    }
+
+    /// Replaces `out` with a matrix for each of the [bones](Model::bones) of `model`. Each takes the
+    /// bone's vertices from where the geometry puts them to where the pose does, with the scale of
+    /// the whole model.
+    ///
+    /// Model space is right-handed, in sixteenths of a block, with its origin between the feet: Y is
+    /// up, the entity faces −Z, and its right is +X. That is a pack's space with X negated.
+    ///
+    /// # Panics
+    ///
+    /// If `model` is not one of this entity type's.
+    #[track_caller]
+    pub fn matrices(&self, model: &Model, out: &mut Vec<Mat4>) {
+        assert!(
+            self.frame.skeleton.models.as_ptr_range().contains(&std::ptr::from_ref(model)),
+            "this model is of another entity type"
+        );
+        let (channels, body) = (self.channels(), self.body());
+        let whole = Mat4::from_scale(self.scale());
+        let root = whole * Mat4::from_translation(ROOT);
+        out.clear();
+        // First the frame of each bone, with its origin at the pivot.
+        for bone in &model.bones {
+            let [mut position, mut angles, scale] =
+                [0, 3, 6].map(|at| Vec3::from_slice(&channels[bone.index][at..]));
+            if !std::ptr::eq(model, body) {
+                let included = &body.rest[bone.index * CHANNELS_PER_BONE..];
+                position += Vec3::from_slice(&bone.rest) - Vec3::from_slice(included);
+                angles += Vec3::from_slice(&bone.rest[3..]) - Vec3::from_slice(&included[3..]);
+            }
+            let parent = bone.parent.map_or(&root, |parent| &out[parent]);
+            let basis = if self.frame.posing.detached[bone.index].number(self.table, self.lane) == 0.0 {
+                parent
+            } else {
+                &whole
+            };
+            let turn = |axis: Vec3| basis.x_axis * axis.x + basis.y_axis * axis.y + basis.z_axis * axis.z;
+            let [x, y, z]: [Vec4; 3] = match angles == Vec3::ZERO {
+                true => [basis.x_axis, basis.y_axis, basis.z_axis],
+                false => rotation(angles).to_cols_array_2d().map(|axis| turn(axis.into())),
+            };
+            out.push(Mat4::from_cols(
+                x * scale.x,
+                y * scale.y,
+                z * scale.z,
+                *parent * to_model_space(position).extend(1.0),
+            ));
+        }
+        for (matrix, bone) in out.iter_mut().zip(&model.bones) {
+            matrix.w_axis = *matrix * (-bone.pivot()).extend(1.0);
+        }
+    }
+}
+
+impl fmt::Debug for Pose<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.frame.skeleton.bones.iter().zip(self.channels())).finish()
+    }
+}

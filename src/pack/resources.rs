@@ -1,0 +1,215 @@
+//! A loaded stack of packs.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashSet;
+
+use super::defs::entity::Entity;
+use super::defs::{Definition, Definitions, Script, Table, VisitScripts};
+use super::frame::Frame;
+use super::references::{self, Underneath};
+use super::{EntityType, PackSource, Problem, game, load};
+use crate::engine::{self, Callbacks, Core};
+use crate::ir::Arrays;
+use crate::syntax::Tree;
+use crate::{CompileError, Diagnostic, Engine, Options, Version, World};
+
+/// How a stack of packs is read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct LoadOptions {
+    version: Option<Version>,
+    strict: bool,
+    pub(super) unset_is_zero: bool,
+}
+
+impl LoadOptions {
+    /// Each pack's own version, lenient, with the game's rule for unset reads.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Follows this version's rules, whatever the packs state.
+    pub fn version(self, version: Version) -> Self {
+        Self { version: Some(version), ..self }
+    }
+
+    /// As [`Options::strict`].
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// As [`Options::unset_is_zero`]. Animations made for Java mods expect it.
+    pub fn unset_is_zero(self, unset_is_zero: bool) -> Self {
+        Self { unset_is_zero, ..self }
+    }
+
+    pub(super) fn analyse<'s>(
+        &self,
+        core: &Core,
+        script: &'s Script,
+        arrays: Option<&Arrays>,
+    ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
+        let options = Options::new().version(script.version).strict(self.strict);
+        engine::analyse(&script.text, &options, &game::scope(&core.bindings, arrays), &core.limits)
+    }
+}
+
+/// What entity types are compiled from.
+pub(super) struct Library {
+    pub core: Arc<Core>,
+    pub options: LoadOptions,
+    pub definitions: Definitions,
+}
+
+/// A loaded stack of packs.
+///
+/// An entity type is compiled to IR when it is first asked for, and to machine code at its first
+/// frame. Its code is freed when this and every [`EntityType`] and [`Crowd`](super::Crowd) of it
+/// are gone.
+pub struct Resources<W = ()> {
+    library: Library,
+    callbacks: Arc<Callbacks<W>>,
+    problems: Vec<Problem>,
+    entities: Vec<OnceLock<Arc<Frame>>>,
+    attachables: Vec<OnceLock<Arc<Frame>>>,
+}
+
+impl<W: World> Resources<W> {
+    /// Loads `packs`, lowest first, with the queries, policy and limits of `engine`. Every documented
+    /// query that the engine has no callback for is an input.
+    ///
+    /// Loading never fails. A bad file or expression is left out, and is one of the
+    /// [`problems`](Self::problems).
+    pub fn load(engine: &Engine<W>, packs: &[PackSource], options: &LoadOptions) -> Self {
+        let loaded = load::load(
+            packs,
+            &load::LoadOptions { limits: engine.core.limits.clone(), version: options.version },
+        );
+        let library =
+            Library { core: engine.core.clone(), options: options.clone(), definitions: loaded.definitions };
+        let mut problems = loaded.problems;
+        library.check(&mut problems);
+        let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
+        let (entities, attachables) =
+            (unbuilt(&library.definitions.entities), unbuilt(&library.definitions.attachables));
+        Self { library, callbacks: engine.callbacks.clone(), problems, entities, attachables }
+    }
+
+    /// All that is wrong with the packs.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// The identifiers of the client entities.
+    pub fn entity_ids(&self) -> impl Iterator<Item = &str> {
+        self.library.definitions.entities.values().map(|entity| &*entity.id.text)
+    }
+
+    /// The identifiers of the attachables.
+    pub fn attachable_ids(&self) -> impl Iterator<Item = &str> {
+        self.library.definitions.attachables.values().map(|entity| &*entity.id.text)
+    }
+
+    /// The identifiers of the animations.
+    pub fn animation_ids(&self) -> impl Iterator<Item = &str> {
+        self.library.definitions.animations.values().map(|animation| &*animation.id.text)
+    }
+
+    /// The client entity with this identifier, in any letter case.
+    pub fn entity(&self, id: &str) -> Option<EntityType<W>> {
+        self.entity_type(&self.library.definitions.entities, &self.entities, id)
+    }
+
+    /// The attachable with this identifier, in any letter case.
+    pub fn attachable(&self, id: &str) -> Option<EntityType<W>> {
+        self.entity_type(&self.library.definitions.attachables, &self.attachables, id)
+    }
+
+    fn entity_type(
+        &self,
+        table: &Table<Arc<Entity>>,
+        frames: &[OnceLock<Arc<Frame>>],
+        id: &str,
+    ) -> Option<EntityType<W>> {
+        let index = table.index_of(id)?;
+        let frame =
+            frames[index].get_or_init(|| Arc::new(Frame::new(&self.library, Some(&table[index]), None)));
+        Some(EntityType { frame: frame.clone(), callbacks: self.callbacks.clone() })
+    }
+
+    /// A new type that plays one animation alone, at weight 1. Given `on`, it has that type's
+    /// geometry, scripts and render controllers; otherwise, the bones that the animation names.
+    pub fn animation(&self, id: &str, on: Option<&EntityType<W>>) -> Option<EntityType<W>> {
+        let (animation, entity) =
+            (self.library.definitions.animations.get(id)?, on.and_then(|on| on.frame.definition.as_ref()));
+        Some(EntityType {
+            frame: Arc::new(Frame::new(&self.library, entity, Some(animation))),
+            callbacks: self.callbacks.clone(),
+        })
+    }
+}
+
+impl<W> fmt::Debug for Resources<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            ("entities", self.entities.len()),
+            ("attachables", self.attachables.len()),
+            ("problems", self.problems.len()),
+        ];
+        counts
+            .iter()
+            .fold(&mut f.debug_struct("Resources"), |fields, (name, count)| fields.field(name, count))
+            .finish_non_exhaustive()
+    }
+}
+
+impl Library {
+    /// Adds the faults of every expression and reference in force.
+    fn check<'a>(&'a self, problems: &mut Vec<Problem>) {
+        let Definitions { entities, attachables, animations, controllers, render_controllers, geometries } =
+            &self.definitions;
+        // Most expressions stand in many places, and a clean one needs parsing once.
+        let mut clean = HashSet::new();
+        let mut seen = HashSet::new();
+        let mut check = |script: &'a Arc<Script>, arrays: Option<&Arrays>| {
+            if arrays.is_none() && clean.contains(&(&*script.text, script.version))
+                || !seen.insert(Arc::as_ptr(script))
+            {
+                return;
+            }
+            match self.options.analyse(&self.core, script, arrays) {
+                Ok((_, warnings)) if warnings.is_empty() => {
+                    drop(clean.insert((&*script.text, script.version)))
+                }
+                Ok((_, warnings)) => {
+                    problems.extend(warnings.iter().map(|warning| Problem::in_script(script, warning)))
+                }
+                Err(error) => problems.push(Problem::in_script(script, error.first())),
+            }
+        };
+        entities
+            .values()
+            .chain(attachables.values())
+            .for_each(|entity| entity.visit_scripts(&mut |script| check(script, None)));
+        animations.values().for_each(|animation| animation.visit_scripts(&mut |script| check(script, None)));
+        controllers
+            .values()
+            .for_each(|controller| controller.visit_scripts(&mut |script| check(script, None)));
+        geometries.values().for_each(|geometry| geometry.visit_scripts(&mut |script| check(script, None)));
+        for controller in render_controllers.values() {
+            let arrays = controller.molang_arrays();
+            controller.visit_scripts(&mut |script| check(script, Some(&arrays)));
+        }
+
+        let owners = entities
+            .values()
+            .cloned()
+            .map(Definition::Entity)
+            .chain(attachables.values().cloned().map(Definition::Attachable));
+        for owner in owners.chain(controllers.values().cloned().map(Definition::Controller)) {
+            references::check(&self.definitions, &owner, Underneath::Loaded, problems);
+        }
+    }
+}
