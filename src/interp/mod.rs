@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use smallvec::SmallVec;
-
 use crate::ir::{Function, Op, Operand, element, evaluate};
 use crate::runtime::{Machine, SlotId, Word};
 
@@ -79,8 +77,7 @@ fn execute<const IS_SMALL: bool>(
             Op::Lookup(table) => element(&function.tables[table.index()], arg(0)),
             Op::Call(site) if holds() => {
                 let site = &function.sites[site.index()];
-                let args: SmallVec<[Word; 16]> = site.args.iter().map(|&arg| read(arg)).collect();
-                machine.run(&site.routine, lane, &args)
+                machine.run(&site.routine, lane, site.args.iter().map(|&arg| read(arg)))
             }
             Op::Call(_) => arg(1),
             Op::Spend(steps) => {

@@ -10,8 +10,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use smallvec::SmallVec;
-
 use super::Shape;
 use super::memory::CodeMemory;
 use crate::interp::Bailed;
@@ -186,8 +184,7 @@ unsafe extern "C" fn helper(context: *mut Context<'_, '_>, site: u32) {
                 }
                 None => {
                     let site = &kernel.function.sites[site as usize];
-                    let args: SmallVec<[Word; 16]> = (0..site.args.len()).map(arg).collect();
-                    machine.run(&site.routine, first + lane, &args)
+                    machine.run(&site.routine, first + lane, (0..site.args.len()).map(arg))
                 }
             };
             // SAFETY: The result row is in the kernel's frame, and has a word for this lane.

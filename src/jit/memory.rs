@@ -1,5 +1,6 @@
 //! Executable memory. Pages are filled while writable, then sealed, and never both at once.
 
+use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +9,7 @@ use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::{CompiledCode, FinalizedRelocTarget};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleReloc, ModuleRelocTarget, default_libcall_names};
+use cranelift_module::{Module, ModuleError, ModuleReloc, ModuleRelocTarget, default_libcall_names};
 
 use super::Reason;
 
@@ -32,6 +33,12 @@ fn library_call(call: LibCall) -> Option<*const u8> {
         LibCall::TruncF64 => address!(f64::trunc),
         _ => None,
     }
+}
+
+/// The operating system's own words, which Cranelift wraps in its.
+fn root_cause(error: ModuleError) -> String {
+    let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
+    causes.last().unwrap_or(&error).to_string()
 }
 
 /// Functions laid end to end, before they have memory.
@@ -73,13 +80,9 @@ impl Image {
         }
         let mut module = JITModule::new(builder);
         let load = AssertUnwindSafe(|| {
-            let id = module
-                .declare_anonymous_function(&module.make_signature())
-                .map_err(|error| error.to_string())?;
-            module
-                .define_function_bytes(id, 64, &self.bytes, &self.relocations)
-                .map_err(|error| error.to_string())?;
-            module.finalize_definitions().map_err(|error| error.to_string())?;
+            let id = module.declare_anonymous_function(&module.make_signature()).map_err(root_cause)?;
+            module.define_function_bytes(id, 64, &self.bytes, &self.relocations).map_err(root_cause)?;
+            module.finalize_definitions().map_err(root_cause)?;
             Ok(module.get_finalized_function(id).expose_provenance())
         });
         let start =

@@ -1,5 +1,7 @@
 //! Runs the routines, for the interpreter and for machine code alike.
 
+use std::cell::Cell;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::structs::with_member;
@@ -38,8 +40,27 @@ impl<'a> Machine<'a> {
         Machine { table: self.table, host: self.host, limits: self.limits, peers, nesting: self.nesting }
     }
 
+    /// Runs a routine. However many arguments it has, steady use allocates nothing for them.
     #[inline]
-    pub fn run(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {
+    pub fn run(&mut self, routine: &Routine, lane: usize, args: impl ExactSizeIterator<Item = Word>) -> Word {
+        thread_local! {
+            static MANY: Cell<Vec<Word>> = const { Cell::new(Vec::new()) };
+        }
+        let (count, mut few) = (args.len(), [Word::ZERO; 16]);
+        if count <= few.len() {
+            few.iter_mut().zip(args).for_each(|(place, arg)| *place = arg);
+            return self.dispatch(routine, lane, &few[..count]);
+        }
+        let mut many = MANY.try_with(Cell::take).unwrap_or_default();
+        many.clear();
+        many.extend(args);
+        let result = self.dispatch(routine, lane, &many);
+        let _ = MANY.try_with(|kept| kept.set(many));
+        result
+    }
+
+    #[inline]
+    fn dispatch(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {
         let Routine::Query { callback, arrow, .. } = *routine else {
             return self.run_builtin(routine, lane, args);
         };
@@ -115,7 +136,7 @@ impl<'a> Machine<'a> {
                 self.table.signals.push((lane, *signal));
                 Word::ZERO
             }
-            Routine::Query { .. } => self.run(routine, lane, args),
+            Routine::Query { .. } => self.dispatch(routine, lane, args),
         }
     }
 

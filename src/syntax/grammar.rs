@@ -106,9 +106,14 @@ fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
             return error(format!("`{shown}` is not a number or a name"));
         }
         Some(Rule::word) if wants_operand => {
-            return error(format!("`{shown}` is not a Molang word"))
-                .with_help("a name is a prefix, a dot and an identifier, as in `v.speed`");
+            let help = match &*text.to_ascii_lowercase() {
+                "if" | "else" => "write `condition ? { ... } : { ... };`",
+                "for" | "while" => "write `loop(count, { ... });`",
+                _ => "a name is a prefix, a dot and an identifier, as in `v.speed`",
+            };
+            return error(format!("`{shown}` is not a Molang word")).with_help(help);
         }
+        Some(Rule::close) if open.is_empty() => return error(format!("this `{text}` closes nothing")),
         _ => {}
     }
 
@@ -119,17 +124,22 @@ fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
         (Some(";"), Some(_)) => "a statement or `}`".to_owned(),
         (Some(previous), _) if wants_operand => format!("an operand after `{}`", Printable(previous)),
         (None, _) => "an operand".to_owned(),
+        _ if attempts.contains(&Rule::comma) => "an operator, `,` or `)`".to_owned(),
         (_, Some(&"(")) => "an operator or `)`".to_owned(),
         (_, Some(&"[")) => "an operator or `]`".to_owned(),
         (_, Some(_)) => "an operator, `;` or `}`".to_owned(),
         (_, None) => "an operator or `;`".to_owned(),
     };
+    let mismatch = error(format!("expected {expected}, found `{shown}`"));
     match (previous, text) {
         (_, "") => error(format!("expected {expected}")),
         (Some("/"), "/" | "*") => error("Molang has no comments".into()),
-        (Some("("), ")") => {
-            error(format!("expected {expected}, found `)`")).with_help("drop the empty brackets")
+        (Some("("), ")") => mismatch.with_help("empty brackets are never valid, even after a query"),
+        (Some("+" | "-" | "*" | "/"), "=") | (Some("+"), "+") => {
+            mismatch.with_help("write the assignment out, as in `v.a = v.a + 1;`")
         }
-        _ => error(format!("expected {expected}, found `{shown}`")),
+        (_, "&" | "|") => mismatch.suggesting(Some(text.repeat(2))),
+        (_, "^") => mismatch.with_help("for a power, use `math.pow(a, b)`"),
+        _ => mismatch,
     }
 }

@@ -254,6 +254,7 @@ impl<'s> Parser<'s, '_> {
                     self.surplus(inner)?;
                 } else {
                     args.push(self.chain(inner)?);
+                    next_if(inner, Rule::comma);
                 }
             }
             members = next_if(tokens, Rule::members).map(|token| span_of(&token));
