@@ -1,0 +1,7 @@
+//! Generated programs, a host to run them on, and the comparison of every way of running them.
+//! It uses only the public API, so that a fuzz target can include it too.
+
+pub mod arena;
+pub mod case;
+pub mod choices;
+pub mod source;
