@@ -102,6 +102,30 @@ impl<W: World> Resources<W> {
         &self.problems
     }
 
+    /// The [`problems`](Self::problems) of one entity, attachable or animation: those in its own
+    /// file, and in the files of the animations, controllers and geometries that it names.
+    pub fn problems_of(&self, id: &str) -> impl Iterator<Item = &Problem> + use<'_, W> {
+        let all = &self.library.definitions;
+        let mut ids = Vec::from_iter(all.animations.get(id).map(|it| &it.id));
+        for entity in [&all.entities, &all.attachables].into_iter().filter_map(|table| table.get(id)) {
+            ids.push(&entity.id);
+            let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
+            for played in entity.animations.values().chain(listed) {
+                ids.extend(all.animations.get(&played.text).map(|it| &it.id));
+                ids.extend(all.controllers.get(&played.text).map(|it| &it.id));
+            }
+            let rendered = entity.render_controllers.iter();
+            ids.extend(rendered.filter_map(|used| Some(&all.render_controllers.get(&used.name.text)?.id)));
+            ids.extend(
+                entity.geometries.values().filter_map(|used| Some(&all.geometries.get(&used.text)?.id)),
+            );
+        }
+        let files: HashSet<_> = ids.iter().map(|id| Arc::as_ptr(&id.location.file).addr()).collect();
+        self.problems.iter().filter(move |problem| {
+            problem.location().is_some_and(|location| files.contains(&Arc::as_ptr(&location.file).addr()))
+        })
+    }
+
     /// The identifiers of the client entities.
     pub fn entity_ids(&self) -> impl Iterator<Item = &str> {
         self.library.definitions.entities.values().map(|entity| &*entity.id.text)

@@ -1,6 +1,6 @@
 //! The flags `-v`, `-q` and `-c`, whose values are expressions that may read each other.
 
-use molang_jit::{Engine, EngineBuilder, Layout, Options, Program, Slot, State, Value, World};
+use molang_jit::{Engine, EngineBuilder, Layout, Name, Options, Program, Slot, State, Value, World};
 
 use crate::diagnostic::Source;
 use crate::exit::{Exit, usage};
@@ -139,6 +139,18 @@ pub struct Inputs<W = ()> {
 }
 
 impl<W: World> Inputs<W> {
+    /// What the values may read.
+    pub fn reads(&self) -> impl Iterator<Item = Name<'_>> {
+        self.steps.iter().flat_map(|step| step.program.reads())
+    }
+
+    /// The slots that [`Inputs::apply`] may set.
+    pub fn writes(&self, layout: &Layout) -> impl Iterator<Item = Slot> {
+        self.steps.iter().flat_map(|Step { target, program }| {
+            program.writes().into_iter().map(Name::slot).chain(target.slots(layout))
+        })
+    }
+
     /// Evaluates and stores every value. Compile the programs that read them first.
     pub fn apply(&self, state: &mut State, world: &W) {
         self.apply_if(state, world, |_| true);

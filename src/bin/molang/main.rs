@@ -1,5 +1,6 @@
 //! The `molang` program: its commands, and how it ends.
 
+mod animate;
 mod cases;
 mod diagnostic;
 mod eval;
@@ -25,6 +26,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
+  molang animate
   molang eval 'math.cos(q.anim_time * 38.17) * 80' -q anim_time=2
   molang explain 'v.a * v.b / 2' --asm
   molang plot 'math.sin(q.anim_time * 180)' --over q.anim_time=0..2
@@ -33,12 +35,14 @@ Exit status: 0 fine, 1 the input has errors or a check failed, 2 wrong usage.";
 
 #[derive(Subcommand)]
 enum Command {
+    Animate(animate::Args),
     Eval(eval::Args),
     Test(test::Args),
 }
 
 fn main() -> ExitCode {
     exit::status(match Cli::parse_from(expression::shield(std::env::args_os())).command {
+        Command::Animate(args) => animate::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Test(args) => test::run(&args),
     })

@@ -9,7 +9,7 @@ pub use json::{Object, number, quoted};
 use molang_jit::{Value, Version};
 pub use run::Runner;
 use serde_json::value::RawValue;
-pub use values::EntityNames;
+pub use values::{EntityNames, write_number};
 
 /// Values by name, without a prefix.
 type Named = Vec<(String, Value)>;

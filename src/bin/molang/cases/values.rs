@@ -98,8 +98,7 @@ impl EntityNames {
 
     fn kind_and_content(&self, value: &Value) -> (&'static str, String) {
         match value {
-            Value::Number(number) if number.is_finite() => ("number", finite(*number)),
-            Value::Number(_) => ("number", quoted(&value.to_string())),
+            Value::Number(number) => ("number", write_number(*number)),
             Value::String(text) => ("string", quoted(text)),
             Value::Resource(name) => ("resource", quoted(name)),
             Value::Entity(entity) => ("entity", self.name(*entity)),
@@ -118,9 +117,10 @@ impl EntityNames {
 const NOT_A_NUMBER: &str = r#"expected a number, "NaN", "Infinity" or "-Infinity""#;
 
 /// The shortest text that gives the same f32, even to a reader that takes `-0` for an integer or
-/// rounds to an f64 first.
-fn finite(number: f32) -> String {
+/// rounds to an f64 first. A number that is not finite is a string.
+pub fn write_number(number: f32) -> String {
     match Value::Number(number).to_string() {
+        text if !number.is_finite() => quoted(&text),
         text if text == "-0" => "-0.0".to_owned(),
         text if text.parse().is_ok_and(|wide: f64| wide as f32 == number) => text,
         _ => format!("{:e}", f64::from(number)),

@@ -1,0 +1,94 @@
+//! An orthographic camera that keeps every frame in the picture.
+
+use molang_jit::pack::glam::{Mat4, Vec3};
+
+/// The share of the picture's side that the scene spans.
+const FILL: f32 = 0.94;
+
+/// The direction that the entity is seen from, in degrees.
+#[derive(Clone, Copy)]
+pub struct View {
+    /// From its front towards its right.
+    around: f32,
+    up: f32,
+}
+
+impl View {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let angle = |text: &str| text.trim().parse().ok().filter(|angle: &f32| angle.is_finite());
+        let view = text
+            .split_once(',')
+            .and_then(|(around, up)| Some(Self { around: angle(around)?, up: angle(up)? }));
+        view.ok_or("expected two angles, such as 90,0")
+    }
+}
+
+/// The three edges that leave the first corner of a placed unit cube.
+pub fn edges(placement: Mat4) -> [Vec3; 3] {
+    [placement.x_axis, placement.y_axis, placement.z_axis].map(|axis| axis.truncate())
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    low: Vec3,
+    high: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
+
+    fn include(&mut self, cube: Mat4) {
+        let corner = cube.w_axis.truncate();
+        self.low = self.low.min(edges(cube).iter().fold(corner, |low, edge| low + edge.min(Vec3::ZERO)));
+        self.high = self.high.max(edges(cube).iter().fold(corner, |high, edge| high + edge.max(Vec3::ZERO)));
+    }
+}
+
+/// All that a camera has to see.
+pub struct Framing {
+    /// From model space to the viewer's: X right, Y up, and Z towards the viewer.
+    turn: Mat4,
+    in_model: Bounds,
+    in_view: Bounds,
+}
+
+pub struct Camera {
+    /// From model space to pixels: X right, Y down, and Z towards the viewer.
+    pub projection: Mat4,
+    /// A flat cube under the scene, at the height of the feet.
+    pub ground: Mat4,
+}
+
+impl Framing {
+    pub fn new(View { around, up }: View) -> Self {
+        let turn =
+            Mat4::from_rotation_x(up.to_radians()) * Mat4::from_rotation_y((around + 180.0).to_radians());
+        Self { turn, in_model: Bounds::EMPTY, in_view: Bounds::EMPTY }
+    }
+
+    pub fn include(&mut self, cube: Mat4) {
+        self.in_model.include(cube);
+        self.in_view.include(self.turn * cube);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.in_model.low.x > self.in_model.high.x
+    }
+
+    /// The camera for a square picture of `side` pixels.
+    pub fn camera(mut self, side: f32) -> Camera {
+        if self.is_empty() {
+            return Camera { projection: Mat4::IDENTITY, ground: Mat4::ZERO };
+        }
+        let Bounds { low, high } = self.in_model;
+        let ground = Mat4::from_translation(low.with_y(0.0)) * Mat4::from_scale((high - low).with_y(0.0));
+        self.include(ground);
+        let Bounds { low, high } = self.in_view;
+        let zoom = FILL * side / (high - low).truncate().max_element().max(1e-3);
+        let projection = Mat4::from_translation(Vec3::new(side, side, 0.0) / 2.0)
+            * Mat4::from_scale(Vec3::new(zoom, -zoom, zoom))
+            * Mat4::from_translation((low + high) / -2.0)
+            * self.turn;
+        Camera { projection, ground }
+    }
+}
