@@ -1,8 +1,9 @@
 //! Runs any IR, one entity at a time, straight from its instruction list.
 
 use std::cell::RefCell;
+use std::hint::select_unpredictable;
 
-use crate::ir::{Function, Op, Operand, element, evaluate};
+use crate::ir::{Family, Function, Op, Operand, element, evaluate};
 use crate::runtime::{Machine, SlotId, Word};
 
 /// The values and locals of most expressions fit in this many words, on the stack.
@@ -58,20 +59,41 @@ fn execute<const IS_SMALL: bool>(
         let arg = |position: usize| read(inst.args[position]);
         let holds = || arg(0) != Word::ZERO;
         let place = |slot: SlotId| slot.index() * stride + lane;
+        // A macro, so that a constant operation is sure to be inlined.
+        macro_rules! pure {
+            ($op:expr) => {
+                evaluate($op, arg).unwrap_or_default()
+            };
+        }
         let result = match inst.op {
+            op if inst.family.is(Family::ARITHMETIC) => {
+                let sum = select_unpredictable(op == Op::Add, pure!(Op::Add), pure!(Op::Sub));
+                select_unpredictable(op == Op::Mul, pure!(Op::Mul), sum)
+            }
+            op if inst.family.is(Family::LOAD_NUMBER) => {
+                let Op::LoadNumber(slot) = op else { unreachable!() };
+                match machine.table.words[place(slot)] {
+                    word if word.float().is_nan() => return Err(Bailed { lane }),
+                    word => word,
+                }
+            }
+            op if inst.family.is(Family::OUTPUT) => {
+                let Op::Output(index) = op else { unreachable!() };
+                out[index as usize] = arg(0).float();
+                Word::ZERO
+            }
+            op if inst.family.is(Family::WAVE) => {
+                if op == Op::Sin {
+                    pure!(Op::Sin)
+                } else {
+                    pure!(Op::Cos)
+                }
+            }
             Op::Load(slot) => machine.table.words[place(slot)],
-            Op::LoadNumber(slot) => match machine.table.words[place(slot)] {
-                word if word.float().is_nan() => return Err(Bailed { lane }),
-                word => word,
-            },
             Op::Store(slot) => std::mem::replace(&mut machine.table.words[place(slot)], arg(0)),
             Op::LoadLocal(local) => registers[wrap(insts.len() + local.index())],
             Op::StoreLocal(local) => {
                 registers[wrap(insts.len() + local.index())] = arg(0);
-                Word::ZERO
-            }
-            Op::Output(index) => {
-                out[index as usize] = arg(0).float();
                 Word::ZERO
             }
             Op::Lookup(table) => element(&function.tables[table.index()], arg(0)),
@@ -94,7 +116,7 @@ fn execute<const IS_SMALL: bool>(
                 at = if holds() == matches!(inst.op, Op::BranchIf(_)) { target.index() } else { at + 1 };
                 arg(1)
             }
-            op => evaluate(op, arg).unwrap_or_default(),
+            op => pure!(op),
         };
         registers[wrap(at)] = result;
         at += 1;

@@ -92,7 +92,7 @@ impl Draft {
         if !self.reachable {
             return Operand::ZERO;
         }
-        self.insts.push(Inst { op, args, ty });
+        self.insts.push(Inst::new(op, args, ty));
         Operand::of(ValueId(self.insts.len() as u32 - 1))
     }
 
@@ -324,7 +324,7 @@ impl Builder {
         let here = draft.current();
         let earlier = draft.locals[local.index()].unread_store.replace((store.value, here));
         if let Some((dead, _)) = earlier.filter(|earlier| earlier.1 == here && draft.tier != Tier::Plain) {
-            draft.insts[dead.index()] = Inst { op: Op::Nop, args: NO_ARGS, ty: Type::Void };
+            draft.insts[dead.index()] = Inst::new(Op::Nop, NO_ARGS, Type::Void);
         }
     }
 
@@ -411,7 +411,7 @@ impl Builder {
         let draft = &mut *self.0.borrow_mut();
         if let Some((place, steps)) = draft.budget.take() {
             let args = [Operand::word(Word(steps)), Operand::ZERO, Operand::ZERO];
-            draft.insts[place.index()] = Inst { op: Op::Store(SlotId::BUDGET), args, ty: Type::Void };
+            draft.insts[place.index()] = Inst::new(Op::Store(SlotId::BUDGET), args, Type::Void);
         }
     }
 

@@ -187,6 +187,41 @@ pub(crate) struct Inst {
     /// Those that the operation does not take are zero.
     pub args: [Operand; 3],
     pub ty: Type,
+    /// [`Family::of`] its operation.
+    pub family: Family,
+}
+
+impl Inst {
+    pub fn new(op: Op, args: [Operand; 3], ty: Type) -> Self {
+        Self { op, args, ty, family: Family::of(op) }
+    }
+}
+
+/// The commonest operations, a bit for each group. The interpreter tests these before it jumps
+/// through its table, because many hosts run with the prediction of such jumps turned down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Family(u8);
+
+impl Family {
+    pub const ARITHMETIC: Family = Family(1);
+    pub const LOAD_NUMBER: Family = Family(2);
+    pub const OUTPUT: Family = Family(4);
+    pub const WAVE: Family = Family(8);
+
+    fn of(op: Op) -> Family {
+        match op {
+            Op::Add | Op::Sub | Op::Mul => Family::ARITHMETIC,
+            Op::LoadNumber(_) => Family::LOAD_NUMBER,
+            Op::Output(_) => Family::OUTPUT,
+            Op::Sin | Op::Cos => Family::WAVE,
+            _ => Family(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is(self, family: Family) -> bool {
+        self.0 & family.0 != 0
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

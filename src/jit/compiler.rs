@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
@@ -11,7 +11,7 @@ use cranelift_codegen::{CompiledCode, Context};
 use cranelift_frontend::FunctionBuilderContext;
 use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 
-use super::memory::Image;
+use super::memory::{CodeMemory, Image};
 use super::{Kernel, Reason, Shape, Target, emit};
 use crate::ir::{Function, Tier};
 
@@ -93,6 +93,7 @@ pub(crate) fn assembly(function: &Function, shape: Shape, target: Target) -> Res
 pub(crate) struct Compiler {
     isa: OwnedTargetIsa,
     trampoline: OnceLock<Result<CompiledCode, Reason>>,
+    latest: Mutex<Weak<CodeMemory>>,
     /// Counts the bytes of code that exist.
     code_bytes: Arc<AtomicUsize>,
 }
@@ -107,7 +108,7 @@ impl Compiler {
         if !runs_here || cfg!(any(target_endian = "big", not(target_pointer_width = "64"))) {
             return Err(Reason::UnsupportedProcessor);
         }
-        Ok(Self { isa: isa_for(target)?, trampoline: OnceLock::new(), code_bytes })
+        Ok(Self { isa: isa_for(target)?, trampoline: OnceLock::new(), latest: Mutex::default(), code_bytes })
     }
 
     /// A kernel for each function. They share pages, which are freed with the last of them.
@@ -121,10 +122,30 @@ impl Compiler {
             image.append(&workspace.compile(Some((function, shape)), false)?)
         };
         let offsets: Vec<_> = functions.iter().map(&mut place).collect();
-        let memory = image.seal(self.isa.clone(), self.code_bytes.clone());
+        let placed = if offsets.iter().any(Result::is_ok) { self.load(image) } else { Err(Reason::TooLarge) };
         let kernel = |(function, offset): (&Arc<Function>, Result<usize, Reason>)| {
-            Ok(Kernel::new(function.clone(), shape, offset?, trampoline, memory.clone()?))
+            let (offset, (memory, start)) = (offset?, placed.clone()?);
+            Ok(Kernel::new(
+                function.clone(),
+                shape,
+                start + offset,
+                trampoline.map(|offset| start + offset),
+                memory,
+            ))
         };
         functions.iter().zip(offsets).map(kernel).collect()
+    }
+
+    /// Makes an image executable, in the room that the last one left if it can. Gives its offset.
+    fn load(&self, image: Image) -> Result<(Arc<CodeMemory>, usize), Reason> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(shared) =
+            latest.upgrade().and_then(|memory| image.add_to(&memory).map(|offset| (memory, offset)))
+        {
+            return Ok(shared);
+        }
+        let memory = image.seal(self.isa.clone(), self.code_bytes.clone())?;
+        *latest = Arc::downgrade(&memory);
+        Ok((memory, 0))
     }
 }

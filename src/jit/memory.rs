@@ -71,6 +71,17 @@ impl Image {
         Ok(start)
     }
 
+    /// Adds the image to the last page of `memory`, if it fits and the system allows. Gives its offset.
+    pub fn add_to(&self, memory: &CodeMemory) -> Option<usize> {
+        let len = memory.len.load(Relaxed);
+        let offset = len.next_multiple_of(ALIGNMENT);
+        (self.relocations.is_empty() && memory.extend(offset, &self.bytes)).then(|| {
+            memory.len.store(offset + self.bytes.len(), Relaxed);
+            memory.code_bytes.fetch_add(offset + self.bytes.len() - len, Relaxed);
+            offset
+        })
+    }
+
     pub fn seal(self, isa: OwnedTargetIsa, code_bytes: Arc<AtomicUsize>) -> Result<Arc<CodeMemory>, Reason> {
         let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
         for relocation in &self.relocations {
@@ -90,8 +101,12 @@ impl Image {
 
         // Made before the result is looked at, so that a failure frees the pages too.
         code_bytes.fetch_add(self.bytes.len(), Relaxed);
-        let mut memory =
-            CodeMemory { module: Mutex::new(Some(module)), start: 0, len: self.bytes.len(), code_bytes };
+        let mut memory = CodeMemory {
+            module: Mutex::new(Some(module)),
+            start: 0,
+            len: self.bytes.len().into(),
+            code_bytes,
+        };
         memory.start = start.map_err(|cause: String| Reason::NoExecutableMemory(cause.into()))?;
         Ok(Arc::new(memory))
     }
@@ -102,20 +117,63 @@ pub(super) struct CodeMemory {
     /// The mutex is never contended. It is here because a module is not `Sync`.
     module: Mutex<Option<JITModule>>,
     start: usize,
-    len: usize,
+    len: AtomicUsize,
     code_bytes: Arc<AtomicUsize>,
 }
 
 impl CodeMemory {
     pub fn address(&self, offset: usize) -> *const u8 {
-        assert!(offset < self.len);
+        assert!(offset < self.len.load(Relaxed));
         std::ptr::with_exposed_provenance(self.start + offset)
+    }
+
+    /// Puts `bytes` at `offset`, past all the code so far, if that is within the last page. Other
+    /// threads may be running that page, so it is not unsealed: a sealed copy with the new code takes
+    /// its place, which Linux does in one step. Callers take turns.
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fn extend(&self, offset: usize, bytes: &[u8]) -> bool {
+        const PAGE: usize = 4096;
+        let len = self.len.load(Relaxed);
+        let page = len / PAGE * PAGE;
+        if len == page
+            || !self.start.is_multiple_of(PAGE)
+            || offset < len
+            || offset + bytes.len() > page + PAGE
+        {
+            return false;
+        }
+        let (old, anonymous) = (self.address(page), libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: `old` is a whole, readable page that only this object's module maps, and `new` is a
+        // fresh one that both copies fit. The replacement has the same bytes wherever there is code,
+        // and the module unmaps it like the original.
+        unsafe {
+            let new =
+                libc::mmap(std::ptr::null_mut(), PAGE, libc::PROT_READ | libc::PROT_WRITE, anonymous, -1, 0);
+            if new == libc::MAP_FAILED {
+                return false;
+            }
+            new.cast::<u8>().copy_from_nonoverlapping(old, len - page);
+            new.cast::<u8>().add(offset - page).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            let replaced = libc::mprotect(new, PAGE, libc::PROT_READ | libc::PROT_EXEC) == 0
+                && libc::mremap(new, PAGE, PAGE, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, old)
+                    != libc::MAP_FAILED;
+            if !replaced {
+                libc::munmap(new, PAGE);
+            }
+            replaced
+        }
+    }
+
+    /// Elsewhere a sealed page stays as it is.
+    #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+    fn extend(&self, _: usize, _: &[u8]) -> bool {
+        false
     }
 }
 
 impl Drop for CodeMemory {
     fn drop(&mut self) {
-        self.code_bytes.fetch_sub(self.len, Relaxed);
+        self.code_bytes.fetch_sub(*self.len.get_mut(), Relaxed);
         if let Some(module) = self.module.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
             // SAFETY: Only kernels call this code. Each keeps this object alive, and is borrowed
             // for the whole of a call, so nothing runs the code now or will later.

@@ -284,6 +284,10 @@ impl<'s> Parser<'s, '_> {
             (_, Some(_)) => {
                 return fail(Code::Syntax, call, format!("`{shown}` is a variable, and cannot be called"));
             }
+            ("geometry" | "material" | "texture", _) if args.is_empty() => Kind::Resource,
+            ("geometry" | "material" | "texture", _) => {
+                return fail(Code::Syntax, call, format!("`{shown}` is a resource, and cannot be called"));
+            }
             ("loop", _) => exactly(2).map(|()| Kind::Loop { count: args[0], body: args[1] })?,
             ("for_each", _) => {
                 exactly(3).map(|()| Kind::ForEach { variable: args[0], list: args[1], body: args[2] })?
