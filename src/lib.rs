@@ -19,4 +19,4 @@ pub use jit::{Reason, Target};
 pub use runtime::{
     Batch, Call, Entity, Layout, Limits, Name, Report, Slot, State, Struct, Text, Value, World,
 };
-pub use syntax::{Code, CompileError, Diagnostic, ParseVersionError, Severity, Version};
+pub use syntax::{Code, CompileError, Diagnostic, ParseVersionError, Severity, Version, documented_names};

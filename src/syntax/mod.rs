@@ -20,3 +20,13 @@ pub(crate) use operators::BinaryOp;
 pub(crate) use parser::parse;
 pub(crate) use queries::{Binding, Builtin, CallbackId, DocumentedQuery};
 pub use version::{ParseVersionError, Version};
+
+/// Every `math.*` name and documented query, with its prefix and in no order, for an editor to offer.
+///
+/// ```
+/// assert!(molang_jit::documented_names().any(|name| name == "query.is_baby"));
+/// ```
+pub fn documented_names() -> impl Iterator<Item = String> {
+    let queries = DocumentedQuery::names().map(|name| format!("query.{name}"));
+    MathFunction::names().map(|name| format!("math.{name}")).chain(queries)
+}

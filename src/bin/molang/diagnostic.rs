@@ -56,7 +56,10 @@ impl<'a> Source<'a> {
                 Snippet::source(excerpt).line_start(line).annotation(AnnotationKind::Primary.span(underline)),
             )
             .elements(finding.help.map(|help| Level::HELP.message(printable(help))));
-        draw(group)
+        // The place is given apart, as the excerpt's own columns are not the file's. The renderer
+        // then heads the excerpt with a second place, which is empty.
+        let is_empty_place = |line: &str| anstream::adapter::strip_str(line).to_string().trim() == ":::";
+        draw(group).lines().filter(|line| !is_empty_place(line)).collect::<Vec<_>>().join("\n")
     }
 
     /// Compiles the text as an expression, and shows its errors and warnings.

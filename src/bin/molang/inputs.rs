@@ -58,6 +58,11 @@ pub struct Assignment {
 }
 
 impl Assignment {
+    /// Reads the value of `-q`.
+    pub fn query(text: &str) -> Result<Self, String> {
+        Self::parse(text, ["query", "q"])
+    }
+
     /// The name gets the first of `prefixes`, unless it has one of them.
     fn parse(text: &str, prefixes: [&str; 2]) -> Result<Self, String> {
         let outside_quotes = |&(at, _): &(usize, &str)| text[..at].matches('\'').count().is_multiple_of(2);
@@ -84,7 +89,7 @@ pub struct Assignments {
     pub variables: Vec<Assignment>,
     /// Answer a query, for any arguments or for those given: -q "get_name='Toast'", -q 'position(1)=64'
     #[arg(short, long = "query", value_name = "NAME=VALUE")]
-    #[arg(value_parser = |text: &str| Assignment::parse(text, ["query", "q"]))]
+    #[arg(value_parser = Assignment::query)]
     pub queries: Vec<Assignment>,
     /// Set a context variable: -c is_first_person=1
     #[arg(short, long, value_name = "NAME=VALUE")]

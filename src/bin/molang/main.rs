@@ -2,19 +2,23 @@
 
 mod animate;
 mod cases;
+mod completions;
 mod diagnostic;
 mod eval;
 mod exit;
+mod explain;
 mod expression;
 mod inputs;
 mod lines;
+mod plot;
+mod repl;
 mod session;
 mod settings;
 mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Evaluates, checks and plays Molang, Minecraft Bedrock's expression language.
 #[derive(Parser)]
@@ -38,6 +42,10 @@ enum Command {
     Animate(animate::Args),
     Eval(eval::Args),
     Test(test::Args),
+    Repl(repl::Args),
+    Explain(explain::Args),
+    Plot(plot::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -45,5 +53,9 @@ fn main() -> ExitCode {
         Command::Animate(args) => animate::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Repl(args) => repl::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Plot(args) => plot::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     })
 }

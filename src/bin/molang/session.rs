@@ -1,6 +1,6 @@
 //! An engine and one entity's state, set up from the command line.
 
-use molang_jit::{Engine, EngineBuilder, Options, Program, Report, Severity, State};
+use molang_jit::{Engine, EngineBuilder, Layout, Options, Program, Severity, State};
 
 use crate::diagnostic::{self, Source};
 use crate::exit::{Exit, usage};
@@ -21,10 +21,20 @@ impl Session {
         settings: &Settings,
         assignments: &Assignments,
     ) -> Result<Self, Exit> {
+        Self::with_state(builder, settings, assignments, settings.state(&Layout::new()))
+    }
+
+    /// A session that carries on with the variables of `state`.
+    pub fn with_state(
+        builder: EngineBuilder<()>,
+        settings: &Settings,
+        assignments: &Assignments,
+        state: State,
+    ) -> Result<Self, Exit> {
         let engine = assignments.declare(builder).build().map_err(usage)?;
-        let options = settings.options();
+        let options = settings.options().layout(state.layout());
         let inputs = assignments.compile(&engine, &options)?;
-        Ok(Self { state: settings.state(engine.layout()), engine, options, inputs })
+        Ok(Self { engine, options, inputs, state })
     }
 
     /// Compiles an expression, and shows its errors and warnings.
@@ -34,6 +44,6 @@ impl Session {
 
     /// Shows what has been reported since the last call.
     pub fn show_reports(&mut self) {
-        self.state.take_reports().for_each(|report: Report| diagnostic::say(Severity::Warning, report));
+        self.state.take_reports().for_each(|report| diagnostic::say(Severity::Warning, report));
     }
 }
