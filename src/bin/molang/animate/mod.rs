@@ -11,9 +11,11 @@ mod table;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use molang_jit::Severity;
 use molang_jit::pack::{LoadOptions, Resources};
 
 use self::player::{Player, Timing};
+use crate::diagnostic;
 use crate::exit::usage;
 use crate::inputs::Assignments;
 use crate::settings::Settings;
@@ -75,8 +77,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = settings.engine_version.into_iter().fold(options, LoadOptions::version);
     let resources = Resources::load(&engine, &subject::sources(&args.packs), &options);
 
-    let subject = subject::choose(&resources, args).inspect_err(|_| problems::show(&resources, None))?;
-    problems::show(&resources, Some(&subject));
+    let subject = subject::choose(&resources, args);
+    problems::show(&resources, subject.as_ref().ok());
+    let subject = subject.map_err(|subject::Refusal(exit, message)| {
+        diagnostic::say(Severity::Error, message);
+        exit
+    })?;
     anyhow::ensure!(!subject.is_left_out(), "`{}` is too large to play", subject.entity_type.id());
 
     let shows_table = !args.json && args.preview.is_none();

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
 use molang_jit::pack::{EntityType, PackSource, ProblemCode, Resources};
 
 use super::Args;
 use crate::diagnostic::head;
-use crate::exit::usage;
+use crate::exit::Exit;
 
 /// The most characters of an identifier that are shown or compared.
 const LONGEST_ID: usize = 120;
@@ -48,8 +47,11 @@ impl Subject {
     }
 }
 
+/// Why nothing can be played.
+pub struct Refusal(pub Exit, pub String);
+
 /// What the flags name. With neither flag, it is the only thing that there is to play.
-pub fn choose(resources: &Resources, args: &Args) -> anyhow::Result<Subject> {
+pub fn choose(resources: &Resources, args: &Args) -> Result<Subject, Refusal> {
     let entities: Vec<_> = resources.entity_ids().chain(resources.attachable_ids()).collect();
     let animations: Vec<_> = resources.animation_ids().collect();
     let (entity, animation) = match (args.entity.as_deref(), args.animation.as_deref()) {
@@ -61,7 +63,7 @@ pub fn choose(resources: &Resources, args: &Args) -> anyhow::Result<Subject> {
         let place =
             if args.packs.is_empty() { "no pack was given, and the sample has" } else { "the packs have" };
         let advice = nearest(id, known).map(|found| format!("; the nearest is {}", quoted(found)));
-        anyhow!("{place} no {kind} {}{}", quoted(id), advice.unwrap_or_default())
+        Refusal(Exit::Failed, format!("{place} no {kind} {}{}", quoted(id), advice.unwrap_or_default()))
     };
     let find = |id| {
         let found = resources.entity(id).or_else(|| resources.attachable(id));
@@ -72,18 +74,18 @@ pub fn choose(resources: &Resources, args: &Args) -> anyhow::Result<Subject> {
         Some(id) => {
             resources.animation(id, entity.as_ref()).ok_or_else(|| unknown("animation", id, &animations))
         }
-        None => entity.ok_or_else(|| anyhow!("the packs have no entity, attachable or animation to play")),
+        None => entity.ok_or_else(|| Refusal(Exit::Failed, "the packs have nothing to play".to_owned())),
     }?;
     Ok(Subject { entity_type, animation: animation.map(str::to_owned) })
 }
 
-fn only<'a>(flag: &str, ids: &[&'a str]) -> anyhow::Result<&'a str> {
+fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {
     if let [id] = ids {
         return Ok(id);
     }
     let some: Vec<_> = ids.iter().take(5).map(|id| quoted(id)).collect();
     let more = if ids.len() > some.len() { ", …" } else { "" };
-    Err(usage(format_args!("choose one of {} with {flag}: {}{more}", ids.len(), some.join(", "))).into())
+    Err(Refusal(Exit::Usage, format!("choose one of {} with {flag}: {}{more}", ids.len(), some.join(", "))))
 }
 
 fn quoted(id: &str) -> String {
