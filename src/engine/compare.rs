@@ -149,11 +149,13 @@ impl Unit {
             };
 
         functions.iter().try_for_each(|function| check("the interpreter on optimised IR", function, None))?;
-        functions.retain(|function| function.insts.len() <= self.core.limits.compile_effort);
         if let Ok(compiler) = self.core.scheduler.compiler() {
             for (backend, shape) in
                 [("machine code", Shape::Row), ("machine code for batches", self.tile_shape)]
             {
+                functions.retain(|function| {
+                    function.effort(shape == Shape::Vector) <= self.core.limits.compile_effort
+                });
                 for (function, kernel) in functions.iter().zip(compiler.compile(&functions, shape)) {
                     kernel.map_or(Ok(()), |kernel| check(backend, function, Some((&kernel, shape))))?;
                 }

@@ -49,7 +49,7 @@ impl Explanation<'_> {
     }
 
     fn listing(&self, shape: Shape, target: Target) -> Result<String, Reason> {
-        if self.unit.primary.insts.len() > self.unit.core.limits.compile_effort {
+        if self.unit.primary.effort(shape == Shape::Vector) > self.unit.core.limits.compile_effort {
             return Err(Reason::TooLarge);
         }
         jit::assembly(&self.unit.primary, shape, target)

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::jit::{Compiler, Reason, Target};
+use crate::jit::{Compiler, Reason, Shape, Target};
 
 /// A cohort closes at this many programs, or before it would pass this many IR instructions.
 const COHORT_PROGRAMS: usize = 48;
@@ -34,7 +34,9 @@ impl Cohort {
         units.retain(|unit| unit.can_use(variant) && unit.cell(variant).get().is_none());
         let Some(core) = units.first().map(|unit| unit.core.clone()) else { return };
 
-        let fits = |unit: &Arc<Unit>| unit.function(variant.role).insts.len() <= core.limits.compile_effort;
+        let fits = |unit: &Arc<Unit>| {
+            unit.function(variant.role).effort(variant.shape == Shape::Vector) <= core.limits.compile_effort
+        };
         let (units, too_large): (Vec<_>, Vec<_>) = units.into_iter().partition(fits);
         let functions: Vec<_> = units.iter().map(|unit| unit.function(variant.role).clone()).collect();
         let kernels = match core.scheduler.compiler() {

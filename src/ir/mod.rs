@@ -8,6 +8,7 @@ mod arrays;
 mod builder;
 mod cfg;
 mod compact;
+mod effort;
 mod evaluate;
 mod fold;
 mod formulas;

@@ -29,8 +29,9 @@ pub struct Limits {
     pub array_elements: usize,
     /// Distinct names in one layout, and distinct string and resource literals. Default: 262,144.
     pub names: usize,
-    /// IR instructions in a program that becomes machine code; a larger one is interpreted.
-    /// Default: 50,000.
+    /// IR instructions in a program that becomes machine code; a larger one is interpreted. A sine
+    /// counts as several, and values that stay in use across many calls or branches add to the
+    /// count. Default: 50,000.
     pub compile_effort: usize,
     /// Operators, operands, keyframes and animation uses in one entity type, with its nested
     /// controllers unfolded. Default: 2,000,000.

@@ -1,7 +1,7 @@
 //! Each limit on both sides of its edge, and the cost of content that stays within them.
 
 use allocation_counter::measure;
-use molang_jit::{Code, Engine, Options, Report, Value};
+use molang_jit::{Code, Engine, Limits, Options, Report, Value};
 
 use crate::harness::{POLICIES, batch, engine, limited, run};
 
@@ -40,13 +40,16 @@ const NESTINGS: [(&str, &str); 25] = [
 ];
 
 fn nested((before, after): (&str, &str), levels: usize) -> String {
-    format!("v.x = 1; {}v.x{};", before.repeat(levels), after.repeat(levels))
+    format!("v.x = this + 1; return {}v.x{};", before.repeat(levels), after.repeat(levels))
 }
 
 #[test]
 fn the_deepest_accepted_nesting_fits_a_small_stack() {
     let builder = Engine::builder().query("echo", |(), call| call.number(0));
-    let engine = builder.query("me", |(), call| call.entity()).build().unwrap();
+    let mut limits = Limits::default();
+    // Cranelift checks its own work in debug builds, which is slow for the largest of these.
+    limits.compile_effort /= if cfg!(debug_assertions) { 10 } else { 1 };
+    let engine = builder.query("me", |(), call| call.entity()).limits(limits).build().unwrap();
     let options = Options::new().array("a", ["1", "2"]);
     let check = |nesting| {
         let compile = |levels| engine.compile_with(&nested(nesting, levels), &options);
@@ -148,6 +151,22 @@ fn compile_effort() {
         let program = engine.compile(source).unwrap();
         assert_eq!((program.eval(&mut engine.state(), &()), program.backend()), (1.0, backend));
         assert_eq!(engine.statistics().fallbacks, (size - effort) as u64);
+    }
+}
+
+/// These have few instructions, but would take seconds to compile.
+#[test]
+#[cfg(feature = "jit")]
+fn long_lived_values_and_deep_loops_count_as_effort() {
+    use molang_jit::{Backend, Reason};
+
+    for (count, backend) in [(100, Backend::Native), (2000, Backend::Interpreter(Reason::TooLarge))] {
+        let each =
+            |text: &str| (0..count).map(|index| text.replace('N', &index.to_string())).collect::<String>();
+        let source = each("t.nN = math.exp(this + N);") + &each("v.nN = t.nN;");
+        assert_eq!(Engine::new().compile(&source).unwrap().backend(), backend);
+        let loops = nested(("loop(1,", ")"), count / 4);
+        assert_eq!(Engine::new().compile(&loops).unwrap().backend(), backend);
     }
 }
 
