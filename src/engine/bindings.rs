@@ -58,6 +58,8 @@ pub(crate) struct Scope<'a> {
     pub supplied: &'a [&'a str],
     /// Documented queries that are not bound are inputs.
     pub all_inputs: bool,
+    /// Unknown names get a suggestion.
+    pub suggests: bool,
 }
 
 fn as_input(tree: &Tree<'_>, query: &Query) -> Binding {
@@ -91,6 +93,10 @@ impl Names for Scope<'_> {
 
     fn bound(&self) -> Vec<String> {
         self.bindings.queries.keys().map(|key| full_query_name(key)).collect()
+    }
+
+    fn suggests(&self) -> bool {
+        self.suggests
     }
 
     fn array(&self, name: &str, span: Span, suggest: bool) -> Result<(), Diagnostic> {

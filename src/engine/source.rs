@@ -14,18 +14,30 @@ pub(crate) fn analyse<'s>(
     scope: &Scope<'_>,
     limits: &Limits,
 ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
+    let mut found = Vec::new();
+    let tree = examine(source, options, scope, limits, &mut found)?;
+    Ok((tree, CompileError::sift(found)?))
+}
+
+/// Fails only if the source does not parse. Every other fault is added to `found`.
+pub(crate) fn examine<'s>(
+    source: &'s str,
+    options: &Options,
+    scope: &Scope<'_>,
+    limits: &Limits,
+    found: &mut Vec<Diagnostic>,
+) -> Result<Tree<'s>, Diagnostic> {
     let longest = limits.source_bytes.min(i32::MAX as usize);
     if source.len() > longest {
         let message = format!("the source has {} bytes, and the limit is {longest}", source.len());
-        return Err(Diagnostic::error(Code::Limit, Span::default(), message).into());
+        return Err(Diagnostic::error(Code::Limit, Span::default(), message));
     }
-    let mut found = Vec::new();
-    let mut tree = syntax::parse(source, options.version, limits.depth, &mut found)?;
-    syntax::check(&mut tree, scope, limits.struct_depth, &mut found);
+    let mut tree = syntax::parse(source, options.version, limits.depth, found)?;
+    syntax::check(&mut tree, scope, limits.struct_depth, found);
     for refusal in found.iter_mut().filter(|found| options.strict && found.code == Code::Refused) {
         refusal.severity = Severity::Error;
     }
-    Ok((tree, CompileError::sift(found)?))
+    Ok(tree)
 }
 
 /// The checked expressions of a program.
@@ -57,6 +69,7 @@ impl<'a> Analysed<'a> {
                 arrays: options.arrays.as_deref(),
                 supplied: &[],
                 all_inputs: bindings.all_inputs,
+                suggests: true,
             };
             let (tree, warnings) =
                 analyse(source, options, &scope, &core.limits).map_err(|error| error.in_expression(index))?;

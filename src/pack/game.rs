@@ -10,11 +10,11 @@ pub(crate) const FRAME_QUERIES: [&str; 5] =
 /// The names that a pack's expression can use. Every documented query is an input unless the host
 /// has bound it to a callback.
 pub(crate) fn scope<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Scope<'a> {
-    Scope { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true }
+    Scope { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true, suggests: true }
 }
 
 /// Variables that the game sets on entities. A `*` stands for any run of characters.
-const ENTITY_VARIABLES: &str = "
+pub(crate) const ENTITY_VARIABLES: &str = "
     attack_time gliding_speed_value swim_amount left_arm_swim_amount right_arm_swim_amount
     leftarmswim_amount rightarmswim_amount is_holding_left is_holding_right is_holding_spyglass
     is_brandishing_spear damage_nearby_mobs use_item_interval_progress use_item_startup_progress
@@ -32,6 +32,16 @@ const ENTITY_VARIABLES: &str = "
     attack_animation_tick offer_flower_tick raise_arms decortextureindex jump_rotation isholdingitem
     ischarging isflashing shulker.peekamount shulker.facingdirection agent.anim_state agent.easein
     agent.ishovering agent.movespeedscalar agent.swinganimationduration agent.swinganimationtick";
+
+/// Variables that the game sets on particles, then those that it passes to particles that it spawns.
+pub(crate) const PARTICLE_VARIABLES: &str = "
+    emitter_age emitter_lifetime emitter_random_1 emitter_random_2 emitter_random_3 emitter_random_4
+    particle_age particle_lifetime particle_random_1 particle_random_2 particle_random_3
+    particle_random_4 entity_scale
+    direction.* color.*";
+
+/// Variables that the game sets for world generation.
+pub(crate) const BEHAVIOR_VARIABLES: &str = "originx originy originz worldx worldy worldz";
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 pub(crate) fn matches_wildcard(pattern: &str, text: &str) -> bool {

@@ -7,8 +7,11 @@
 //! - `read` turns one file's tree into the types of `defs`.
 //! - `load` merges the files of a stack of packs.
 //! - `references` finds the names that lead nowhere.
+//!
+//! `check` then parses every expression, and reports all that it and loading find.
 
 mod appearance;
+mod check;
 mod crowd;
 pub(crate) mod defs;
 mod effect;
@@ -32,6 +35,7 @@ pub(crate) mod testing;
 pub use glam;
 
 pub use appearance::{Appearance, ColorKind, Draw};
+pub use check::Checker;
 pub use crowd::Crowd;
 pub use effect::{Effect, EffectKind};
 pub use entity_type::EntityType;

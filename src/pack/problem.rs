@@ -2,6 +2,7 @@
 
 use std::{
     fmt::{self, Write},
+    ops::Range,
     sync::Arc,
 };
 
@@ -68,6 +69,34 @@ problem_codes! {
     MissingGeometry = "missing-geometry",
     /// An animation controller plays itself, directly or through others.
     ControllerCycle = "controller-cycle",
+    /// A render controller names a texture, material or geometry that its entity lacks.
+    MissingResource = "missing-resource",
+    /// A render controller's array has a faulty element, holds itself or is too large.
+    InvalidArray = "invalid-array",
+    /// A variable is read, and written nowhere.
+    UnsetVariable = "unset-variable",
+    /// A temp is read in a script that never writes it.
+    UnsetTemp = "unset-temp",
+    /// A final `;` throws away the value that a field needs.
+    LostValue = "lost-value",
+    /// Operators would group differently with a newer `min_engine_version`.
+    VersionGrouping = "version-grouping",
+    /// A divisor's sign would be kept with a newer `min_engine_version`.
+    VersionDivision = "version-division",
+    /// An expression would not parse with a newer `min_engine_version`.
+    VersionSyntax = "version-syntax",
+    /// The game miscomputes a constant added to `math.sign`.
+    OptimiserSign = "optimiser-sign",
+    /// The game drops a constant along with a variable that cancels out.
+    OptimiserCancel = "optimiser-cancel",
+    /// The game takes two terms that differ only in a constant for the same.
+    OptimiserTerms = "optimiser-terms",
+    /// The game drops a constant added to an `&&` inside an `&&`, or an `||` inside an `||`.
+    OptimiserLogic = "optimiser-logic",
+    /// The game drops a constant added to a quotient when the divisor is 0.
+    OptimiserDivision = "optimiser-division",
+    /// The game misreads a number with many digits.
+    OptimiserLiteral = "optimiser-literal",
 }
 
 /// Where a problem lies.
@@ -183,8 +212,18 @@ impl Problem {
     }
 
     /// The pack and the file as one path.
-    pub(crate) fn path(&self) -> String {
+    pub fn path(&self) -> String {
         join_path(self.pack(), self.file().unwrap_or_default())
+    }
+
+    /// The whole text of the file, without a byte order mark, if the fault has a place in it.
+    pub fn text(&self) -> Option<&str> {
+        Some(&self.location()?.file.text)
+    }
+
+    /// The bytes of [`text`](Self::text) that are at fault.
+    pub fn span(&self) -> Option<Range<usize>> {
+        Some(self.location()?.range.clone())
     }
 
     /// The file's text and the bytes at fault.

@@ -4,7 +4,7 @@ use super::{Problem, problem::Quoted};
 use crate::syntax::nearest;
 
 /// Only so many problems of one list get a suggestion, each from so many names.
-const SUGGESTED_PROBLEMS: usize = 200;
+pub(super) const SUGGESTED_PROBLEMS: usize = 200;
 const CANDIDATES: usize = 4000;
 
 /// Identifiers share long prefixes, so a likeness in proportion to length would match strangers.
@@ -21,11 +21,19 @@ pub(super) fn spelling<T: AsRef<str>>(
     known: impl IntoIterator<Item = T>,
     so_far: &[Problem],
 ) -> Option<String> {
-    let known = known.into_iter().take(if is_affordable(so_far) { CANDIDATES } else { 0 });
-    let name = name.to_ascii_lowercase();
-    let found = nearest(&name, known.filter(|other| other.as_ref().len().abs_diff(name.len()) <= MAX_EDITS))?;
+    let found = is_affordable(so_far).then(|| closest(&name.to_ascii_lowercase(), known))??;
+    Some(format!("did you mean {}?", Quoted(found.as_ref())))
+}
+
+/// The one of `known` that is nearly `name`. All are in lower case.
+pub(super) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) -> Option<T> {
     let last_part = name.rsplit('.').next().unwrap_or_default();
-    let allowed = if last_part.len() > 2 * MAX_EDITS { MAX_EDITS } else { 1 };
-    (strsim::osa_distance(&name, found.as_ref()) <= allowed)
-        .then(|| format!("did you mean {}?", Quoted(found.as_ref())))
+    let allowed = match last_part.len() {
+        0..=2 => return None,
+        3..=5 => 1,
+        _ => MAX_EDITS,
+    };
+    let known = known.into_iter().take(CANDIDATES);
+    nearest(name, known.filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed))
+        .filter(|found| strsim::osa_distance(name, found.as_ref()) <= allowed)
 }

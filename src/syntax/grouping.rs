@@ -15,6 +15,14 @@ impl Tree<'_> {
         text
     }
 
+    /// The same for one node.
+    #[cfg(feature = "pack")]
+    pub fn grouping_of(&self, id: NodeId) -> String {
+        let mut text = String::new();
+        self.write(id, &mut text);
+        text
+    }
+
     fn joined(&self, open: &str, nodes: &[NodeId], between: &str, close: &str, out: &mut String) {
         out.push_str(open);
         for (position, &node) in nodes.iter().enumerate() {

@@ -44,6 +44,14 @@ pub(crate) enum Definition {
 }
 
 impl Definition {
+    /// The entity or attachable, if it is one.
+    pub(crate) fn as_entity(&self) -> Option<&Entity> {
+        match self {
+            Self::Entity(entity) | Self::Attachable(entity) => Some(entity),
+            _ => None,
+        }
+    }
+
     pub(crate) fn id(&self) -> &Name {
         match self {
             Self::Entity(entity) | Self::Attachable(entity) => &entity.id,
@@ -84,6 +92,8 @@ pub(crate) struct ScriptGroup {
     /// The owner's identifier, or the file's name if it has none.
     pub(crate) id: Name,
     pub(crate) scripts: Vec<Arc<Script>>,
+    /// The rising indices of the scripts that run for their effects alone.
+    pub(crate) actions: Vec<usize>,
     /// The variables that a particle's curves set, without their namespace.
     pub(crate) curve_variables: Vec<Name>,
 }

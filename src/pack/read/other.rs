@@ -3,13 +3,11 @@
 //! The rest of those formats is not validated. A path here has `/` between keys, which are matched
 //! without `minecraft:`. `*` is any key, `**` is any depth, and arrays are passed through.
 
-use std::sync::Arc;
-
 use hashbrown::HashSet;
 
 use super::{Reader, molang::is_versioned};
 use crate::pack::{
-    defs::{Name, Script, ScriptGroup, ScriptOwner, ScriptText},
+    defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
     json::{Field, FieldExt, Json, JsonExt},
 };
 
@@ -20,6 +18,15 @@ const PARTICLE_PATHS: &[&str] = &[
     "curves/*/nodes",
     "events/**/expression",
     "events/**/pre_effect_expression",
+];
+
+/// Particle fields whose values are not used.
+const PARTICLE_ACTIONS: &[&str] = &[
+    "events/**/expression",
+    "events/**/pre_effect_expression",
+    "components/*/creation_expression",
+    "components/*/per_update_expression",
+    "components/*/per_render_expression",
 ];
 
 /// The starts of the names of particle components whose strings are Molang, but for the two lists below.
@@ -81,13 +88,22 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
         };
         values.sort_by_key(|value| value.span().start);
         values.dedup_by_key(|value| value.span().start);
-        let scripts: Vec<Arc<Script>> = r.within(kind, &id.text, |r| {
-            values.into_iter().filter_map(|value| r.script(std::slice::from_ref(value))).collect()
+        let action_starts: HashSet<usize> = expressions(&select(&[json], PARTICLE_ACTIONS), &[])
+            .iter()
+            .map(|value| value.span().start)
+            .collect();
+        let (mut scripts, mut actions) = (Vec::new(), Vec::new());
+        r.within(kind, &id.text, |r| {
+            for value in values {
+                let Some(script) = r.script(std::slice::from_ref(value)) else { continue };
+                actions.extend(action_starts.contains(&value.span().start).then_some(scripts.len()));
+                scripts.push(script);
+            }
         });
         let curves = json.get("curves").map_or(&[][..], JsonExt::fields);
         let curve_variables = curves.iter().map(|curve| r.key(curve).into_variable()).collect();
         if !scripts.is_empty() {
-            groups.push(ScriptGroup { owner, id, scripts, curve_variables });
+            groups.push(ScriptGroup { owner, id, scripts, actions, curve_variables });
         }
     }
     groups
@@ -100,7 +116,13 @@ pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> ScriptGroup {
     text.start_piece(0);
     text.push_verbatim(&r.file.text);
     let script = r.within("file", &id.text, |r| r.finish_script(text, None));
-    ScriptGroup { owner: ScriptOwner::File, id, scripts: vec![script], curve_variables: Vec::new() }
+    ScriptGroup {
+        owner: ScriptOwner::File,
+        id,
+        scripts: vec![script],
+        actions: Vec::new(),
+        curve_variables: Vec::new(),
+    }
 }
 
 fn file_name(r: &Reader<'_>) -> Name {

@@ -50,3 +50,13 @@ pub(super) fn list(root: &Path, name: &str, problems: &mut Vec<Problem>) -> Vec<
     }
     files
 }
+
+/// The path from `root` to the manifest in it, or in the nearest folder above that has one.
+pub(super) fn nearest_manifest(root: &Path) -> Option<PathBuf> {
+    let levels = root.join(".").canonicalize().ok()?.ancestors().count();
+    let folders = std::iter::successors(Some(PathBuf::new()), |folder| Some(folder.join("..")));
+    let mut candidates = folders
+        .take(levels)
+        .flat_map(|folder| ["manifest.json", "Manifest.json"].map(|name| folder.join(name)));
+    candidates.find(|manifest| root.join(manifest).is_file())
+}

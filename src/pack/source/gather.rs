@@ -1,6 +1,10 @@
 //! Finds the packs of a source, and reads their manifests and the text of the files that matter.
 
-use std::{io::Cursor, path::Path, sync::Arc};
+use std::{
+    io::Cursor,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{
     Content, FileKind, PackSource, Scope,
@@ -49,12 +53,13 @@ pub(in crate::pack) fn gather(
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
-            let files = folder::list(root, name, gatherer.problems);
-            gatherer.container(name, Container::Folder { root, files })
+            let mut files = folder::list(root, name, gatherer.problems);
+            let outer = gatherer.outer_manifest(root, &mut files);
+            gatherer.container(name, Container::Folder { root, files }, outer)
         }
         Content::Path(path) => gatherer.lone_file(path),
         Content::Archive(bytes) => gatherer.archive(name, Ok(Box::new(Cursor::new(&**bytes)))),
-        Content::Files(files) => gatherer.container(name, Container::Memory(files)),
+        Content::Files(files) => gatherer.container(name, Container::Memory(files), None),
     };
     if let Err(refusal) = outcome {
         gatherer.report(Place::whole(name, ""), refusal);
@@ -87,13 +92,37 @@ impl Gatherer<'_> {
         let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));
         let path = file.to_string_lossy().into_owned();
         let entry = Entry { index: 0, kind: FileKind::of(&path).unwrap_or(FileKind::Json), path };
-        let layout = PackLayout { files: vec![entry], ..PackLayout::default() };
-        self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files: vec![file.into()] }, layout)
+        let mut files = vec![file.into()];
+        let manifest = self.outer_manifest(root, &mut files).filter(|_| entry.kind != FileKind::Archive);
+        let layout = PackLayout { files: vec![entry], manifest, ..PackLayout::default() };
+        self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files }, layout)
     }
 
-    fn container(&mut self, name: &str, mut container: Container<'_>) -> Result<(), Refusal> {
-        let mut layouts = split_into_packs(container.entries()).into_iter();
-        layouts.try_for_each(|layout| self.pack(&join_path(name, &layout.root), &mut container, layout))
+    /// When a part of a pack is checked, adds the manifest in or above `root` to its `files`.
+    fn outer_manifest(&self, root: &Path, files: &mut Vec<PathBuf>) -> Option<Entry> {
+        let found = (self.scope == Scope::Check).then(|| folder::nearest_manifest(root))??;
+        let entry = Entry { index: files.len(), path: found.to_string_lossy().into(), kind: FileKind::Json };
+        files.push(found);
+        Some(entry)
+    }
+
+    /// `outer` is the manifest of the files that have none within the container.
+    fn container(
+        &mut self,
+        name: &str,
+        mut container: Container<'_>,
+        outer: Option<Entry>,
+    ) -> Result<(), Refusal> {
+        let mut entries = container.entries();
+        entries.retain(|entry| outer.as_ref().is_none_or(|outer| outer.index != entry.index));
+        let mut layouts = split_into_packs(entries);
+        if layouts[0].manifest.is_none() && layouts[0].files.iter().any(|file| file.kind != FileKind::Archive)
+        {
+            layouts[0].manifest = outer;
+        }
+        layouts
+            .into_iter()
+            .try_for_each(|layout| self.pack(&join_path(name, &layout.root), &mut container, layout))
     }
 
     fn archive(&mut self, name: &str, bytes: Result<Box<dyn ReadSeek + '_>, Refusal>) -> Result<(), Refusal> {
@@ -111,7 +140,7 @@ impl Gatherer<'_> {
                 )));
             }
             let container = Container::archive(bytes, self.limits, &mut self.spent)?;
-            self.container(name, container)
+            self.container(name, container, None)
         });
         self.depth -= 1;
         match outcome {

@@ -14,12 +14,18 @@ pub(crate) trait Names {
     fn default_input(&self, tree: &Tree<'_>, query: &Query) -> Option<Binding>;
     /// Every bound name, with its prefix.
     fn bound(&self) -> Vec<String>;
+    /// Whether unknown names are worth a search for the nearest known one.
+    fn suggests(&self) -> bool;
     /// Checks that `array.name` exists.
     fn array(&self, name: &str, span: Span, suggest: bool) -> Result<(), Diagnostic>;
 }
 
 /// Searching for the nearest name is slow, so only this many findings in a source get a suggestion.
 const SUGGESTIONS: usize = 16;
+
+fn suggests(names: &dyn Names, found: &[Diagnostic]) -> bool {
+    names.suggests() && found.len() < SUGGESTIONS
+}
 
 pub(super) fn bind(tree: &mut Tree<'_>, names: &dyn Names, found: &mut Vec<Diagnostic>) {
     let mut unbound = HashSet::new();
@@ -30,7 +36,7 @@ pub(super) fn bind(tree: &mut Tree<'_>, names: &dyn Names, found: &mut Vec<Diagn
                 query.binding = resolve(tree, query, tree[id].span, names, &mut unbound, found)
             }
             Kind::Element { array, .. } => {
-                found.extend(names.array(tree.name(*array), tree[id].span, found.len() < SUGGESTIONS).err());
+                found.extend(names.array(tree.name(*array), tree[id].span, suggests(names, found)).err());
             }
             _ => {}
         }
@@ -54,7 +60,7 @@ fn resolve(
     let bound = names.query(tree, query);
     let Some(documented) = DocumentedQuery::find(name).filter(|_| namespace == "query") else {
         if bound.is_none() && !names.is_open(namespace) {
-            found.push(unknown(namespace, name, name_span, names, found.len() < SUGGESTIONS));
+            found.push(unknown(namespace, name, name_span, names, suggests(names, found)));
         }
         return bound.unwrap_or_default();
     };

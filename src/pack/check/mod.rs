@@ -1,0 +1,123 @@
+//! Finds every fault in a pack without playing it.
+//!
+//! Each script is parsed once. `values`, `versions` and `optimiser` look at its tree alone, while
+//! `variables` and `resources` gather from all trees and report at the end.
+
+mod optimiser;
+mod resources;
+mod run;
+mod sign;
+#[cfg(test)]
+mod tests;
+mod values;
+mod variables;
+mod versions;
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    PackSource, Problem, ProblemCode,
+    defs::Script,
+    load::{LoadOptions, survey},
+    references::Underneath,
+};
+use crate::{
+    Engine, Version,
+    engine::Core,
+    syntax::{NodeId, Tree},
+};
+
+/// Checks packs: their JSON, their references and all of their Molang, particles and behaviour
+/// packs included.
+///
+/// ```
+/// use molang_jit::Engine;
+/// use molang_jit::pack::{Checker, PackSource};
+///
+/// let file = r#"{"animations": {"animation.idle": {"anim_time_update": "q.life_tim"}}}"#;
+/// let problems = Checker::new(&Engine::new()).check(&[PackSource::files("mobs", [("idle.json", file)])]);
+/// assert_eq!(problems[0].code().to_string(), "unknown-query");
+/// assert_eq!(problems[0].help(), Some("did you mean `query.life_time`?"));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Checker {
+    core: Arc<Core>,
+    base: Vec<PackSource>,
+    version: Option<Version>,
+    strict: bool,
+}
+
+impl Checker {
+    /// Accepts the documented queries, with the queries and namespaces that `engine` binds, and
+    /// applies its limits.
+    pub fn new<W>(engine: &Engine<W>) -> Self {
+        Self { core: engine.core.clone(), base: Vec::new(), version: None, strict: false }
+    }
+
+    /// Adds a pack underneath the checked ones, lowest first. It supplies names, and is not checked.
+    ///
+    /// With no base, a variable that an unseen pack could set is not reported.
+    pub fn base(mut self, pack: PackSource) -> Self {
+        self.base.push(pack);
+        self
+    }
+
+    /// Takes the place of every pack's `min_engine_version`.
+    pub fn version(self, version: Version) -> Self {
+        Self { version: Some(version), ..self }
+    }
+
+    /// Makes errors of the forms that the game refuses to load, which are otherwise warnings.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Every problem of `packs`, which are stacked lowest first, sorted by file and position.
+    pub fn check(&self, packs: &[PackSource]) -> Vec<Problem> {
+        self.check_with_progress(packs, |_| {})
+    }
+
+    /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
+    pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
+        let options = LoadOptions { limits: self.core.limits.clone(), version: self.version };
+        let mut survey = survey(&self.base, packs, &options, &mut |read| {
+            progress(read.done as f32 / read.total as f32 / 2.0)
+        });
+        let mut problems = std::mem::take(&mut survey.loaded.problems);
+        problems.extend(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)));
+        let key = |problem: &Problem| {
+            (problem.path(), problem.span().map(|span| span.start), problem.message().to_owned())
+        };
+        problems.sort_by_cached_key(key);
+        problems.dedup_by(|a, b| a.span() == b.span() && key(a) == key(b));
+        problems
+    }
+
+    fn underneath(&self) -> Underneath {
+        if self.base.is_empty() { Underneath::Unknown } else { Underneath::Loaded }
+    }
+}
+
+impl fmt::Debug for Checker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { base, version, strict, .. } = self;
+        let mut fields = f.debug_struct("Checker");
+        fields.field("base", base).field("version", version).field("strict", strict).finish_non_exhaustive()
+    }
+}
+
+/// A parsed script, and where its warnings go.
+struct Lint<'a> {
+    script: &'a Script,
+    tree: &'a Tree<'a>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl Lint<'_> {
+    fn warn(&mut self, code: ProblemCode, at: NodeId, message: &str, help: &str) {
+        let place = self.script.locate(self.tree[at].span.range());
+        let message = format!("{}: {message}", self.script.context);
+        self.problems.push(Problem::warning(code, place, message).with_help(help));
+    }
+}

@@ -1,0 +1,186 @@
+//! Checks the arrays of render controllers, and that entities have the resources that those name.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::{
+    Diagnostic, Limits, Severity,
+    ir::Arrays,
+    pack::{
+        Problem, ProblemCode,
+        defs::{Definition, Definitions, Name, VisitScripts, entity::Entity, render::RenderController},
+        problem::Quoted,
+        suggest,
+    },
+    syntax::{self, Kind, Span},
+};
+
+/// Splicing stops being tried once a controller's arrays have given this many times the limit of one.
+const SPLICED_ARRAYS: usize = 16;
+
+pub(super) fn arrays(controller: &RenderController) -> Arrays {
+    let mut arrays = Arrays::default();
+    for (name, array) in controller.arrays.iter() {
+        arrays.insert(name, array.elements.iter().map(|element| &*element.text));
+    }
+    arrays
+}
+
+/// The lower-case name of the array that an element splices in.
+fn spliced(element: &Name) -> Option<String> {
+    element.text.trim().to_ascii_lowercase().strip_prefix("array.").map(str::to_owned)
+}
+
+/// What a render controller's scripts can reach.
+#[derive(Default)]
+struct Reach {
+    arrays: HashSet<String>,
+    /// The first mention of each, in lower case.
+    resources: Vec<Name>,
+}
+
+impl Reach {
+    fn of(controller: &RenderController, limits: &Limits) -> Self {
+        let (mut reach, mut pending) = (Self::default(), Vec::new());
+        controller.visit_scripts(&mut |script| {
+            let parse = || syntax::parse(&script.text, script.version, limits.depth, &mut Vec::new()).ok();
+            let Some(tree) = (script.text.len() <= limits.source_bytes).then(parse).flatten() else { return };
+            for node in &tree.nodes {
+                match node.kind {
+                    Kind::Element { array, .. } => pending.push(tree.name(array).to_owned()),
+                    Kind::Resource => {
+                        let location = script.locate(node.span.range());
+                        reach.resources.push(Name { text: tree.name(node.span).into(), location });
+                    }
+                    _ => {}
+                }
+            }
+        });
+        while let Some(name) = pending.pop() {
+            let Some(array) = controller.arrays.get(&name).filter(|_| reach.arrays.insert(name)) else {
+                continue;
+            };
+            for element in &array.elements {
+                match spliced(element) {
+                    Some(inner) => pending.push(inner),
+                    None => reach.resources.push(element.clone().lowercased()),
+                }
+            }
+        }
+        let mut seen = HashSet::new();
+        reach.resources.retain(|resource| seen.insert(resource.text.clone()));
+        reach
+    }
+}
+
+/// The reach of each render controller met so far.
+#[derive(Default)]
+pub(super) struct Resources(HashMap<*const RenderController, Reach>);
+
+impl Resources {
+    fn reach(&mut self, controller: &Arc<RenderController>, limits: &Limits) -> &Reach {
+        self.0.entry(Arc::as_ptr(controller)).or_insert_with(|| Reach::of(controller, limits))
+    }
+
+    /// Reports faulty elements, or failing that the first array that cannot be spliced. A fault is
+    /// an error only in an array that is used.
+    pub(super) fn check_arrays(
+        &mut self,
+        controller: &Arc<RenderController>,
+        arrays: &Arrays,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) {
+        let used = &self.reach(controller, limits).arrays;
+        let problem = |array: &str, at: &Name, fault: Diagnostic| {
+            let severity = if used.contains(array) { Severity::Error } else { Severity::Warning };
+            let message = format!("render controller {}: {}", Quoted(&controller.id.text), fault.message());
+            Problem::new(severity, ProblemCode::InvalidArray, at.location.clone(), message).with_help(
+                fault.help().unwrap_or("list resources, such as `Texture.default`, and other arrays"),
+            )
+        };
+        let (before, span) = (problems.len(), Span::default());
+        for (name, array) in controller.arrays.iter() {
+            for element in &array.elements {
+                let fault = match spliced(element) {
+                    Some(inner) => arrays.check(&inner, span, suggest::is_affordable(problems)).err(),
+                    None => {
+                        let mut alone = Arrays::default();
+                        alone.insert("lone", [&*element.text]);
+                        let message = || format!("{} is no resource or array", Quoted(&element.text));
+                        let fault = alone.flatten("lone", span, limits).err();
+                        fault.map(|fault| Diagnostic::error(fault.code(), span, message()))
+                    }
+                };
+                problems.extend(fault.map(|fault| problem(name, element, fault)));
+            }
+        }
+        let mut in_order: Vec<_> = controller.arrays.iter().collect();
+        in_order.sort_by_key(|(name, _)| !used.contains(*name));
+        let mut allowance = limits.array_elements.saturating_mul(SPLICED_ARRAYS);
+        for (name, array) in in_order {
+            if problems.len() > before || allowance == 0 {
+                break;
+            }
+            match arrays.flatten(name, span, limits) {
+                Ok(values) => allowance = allowance.saturating_sub(values.len()),
+                Err(fault) => problems.push(problem(name, &array.name, fault)),
+            }
+        }
+    }
+
+    /// Reports the resources that an entity lacks, where it or its render controller is checked.
+    pub(super) fn missing(
+        mut self,
+        all: &Definitions,
+        checked: &[Definition],
+        base: &[Definition],
+        limits: &Limits,
+    ) -> Vec<Problem> {
+        let checked_controllers: HashSet<_> = self.0.keys().copied().collect();
+        let mut problems = Vec::new();
+        for (definitions, is_checked) in [(checked, true), (base, false)] {
+            for entity in definitions.iter().filter_map(Definition::as_entity) {
+                let mut seen = HashSet::new();
+                for listed in entity.render_controllers.iter().map(|listed| &listed.name) {
+                    let Some(controller) = all.render_controllers.get(&listed.text) else { continue };
+                    let is_own = checked_controllers.contains(&Arc::as_ptr(controller));
+                    if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
+                        for resource in &self.reach(controller, limits).resources {
+                            let at = if is_own { resource } else { listed };
+                            check_resource(entity, listed, &resource.text, at, &mut problems);
+                        }
+                    }
+                }
+            }
+        }
+        problems
+    }
+}
+
+fn check_resource(
+    entity: &Entity,
+    controller: &Name,
+    resource: &str,
+    at: &Name,
+    problems: &mut Vec<Problem>,
+) {
+    let (field, table, name) = match resource.trim().split_once('.') {
+        Some(("geometry", name)) => ("geometry", &entity.geometries, name),
+        Some(("material", name)) => ("materials", &entity.materials, name),
+        Some(("texture", name)) => ("textures", &entity.textures, name),
+        _ => return,
+    };
+    if table.get(name).is_none() {
+        let [controller, resource, id] = [&*controller.text, resource, &entity.id.text].map(Quoted);
+        let file = Quoted(&entity.id.location.file.name);
+        let message =
+            format!("render controller {controller}: it names {resource}, which {id} in {file} lacks");
+        let help = suggest::spelling(name, table.iter().map(|(name, _)| name), problems)
+            .unwrap_or_else(|| format!("add {} to the entity's `{field}`", Quoted(name)));
+        problems.push(
+            Problem::warning(ProblemCode::MissingResource, at.location.clone(), message).with_help(help),
+        );
+    }
+}

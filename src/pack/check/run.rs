@@ -1,0 +1,153 @@
+//! Takes every definition and script of a survey through the checks.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::{
+    Checker, Lint, optimiser,
+    resources::{self, Resources},
+    values,
+    variables::{Sight, Variables},
+    versions,
+};
+use crate::{
+    Code, Options,
+    engine::{Scope, examine},
+    ir::Arrays,
+    pack::{
+        Problem,
+        defs::{Definition, Definitions, Script, ScriptOwner, Table, VisitScripts, geometry::Geometry},
+        file::Side,
+        game,
+        load::Survey,
+        references,
+    },
+    syntax::Tree,
+};
+
+/// Searching for the nearest query is slow, so only this many unknown names get a suggestion.
+const SUGGESTED_NAMES: usize = 500;
+
+/// The problems that loading did not find, in no order.
+pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
+    let Survey { loaded, definitions, other_scripts } = survey;
+    let mut all = loaded.definitions;
+    let base = base_definitions(&all, &definitions);
+    add_alternatives(&mut all, &definitions);
+
+    let mut run = Run { checker, variables: Variables::default(), problems: Vec::new(), unknown_names: 0 };
+    let mut resources = Resources::default();
+    let mut broken = Vec::new();
+    let sights = Sight::of_definitions(&all, &definitions, checker.underneath());
+    let total = (definitions.len() + other_scripts.len()) as f32;
+    for (index, (definition, sight)) in definitions.iter().zip(sights).enumerate() {
+        references::check(&all, definition, checker.underneath(), &mut broken);
+        run.definition(definition, sight, &mut resources);
+        progress((index + 1) as f32 / total);
+    }
+    for (index, group) in other_scripts.iter().enumerate() {
+        let sight = match group.owner {
+            ScriptOwner::Particle => Sight::Particle,
+            ScriptOwner::Behavior => Sight::Behavior,
+            ScriptOwner::File => Sight::Whole,
+        };
+        group.curve_variables.iter().for_each(|name| run.variables.write(&name.text));
+        for (position, script) in group.scripts.iter().enumerate() {
+            run.script(script, None, sight, group.actions.binary_search(&position).is_err());
+        }
+        progress((definitions.len() + index + 1) as f32 / total);
+    }
+
+    let limits = &checker.core.limits;
+    let Run { variables, mut problems, .. } = run;
+    problems.extend(broken);
+    problems.extend(variables.unset(&definitions, &base, limits));
+    problems.extend(resources.missing(&all, &definitions, &base, limits));
+    problems
+}
+
+/// The definitions in force that are not checked. Geometry neither sets variables nor names resources.
+fn base_definitions(all: &Definitions, checked: &[Definition]) -> Vec<Definition> {
+    let pack = |definition: &Definition| Arc::as_ptr(&definition.id().location.file.pack);
+    let checked: HashSet<_> = checked.iter().map(pack).collect();
+    (all.entities.values().cloned().map(Definition::Entity))
+        .chain(all.attachables.values().cloned().map(Definition::Attachable))
+        .chain(all.animations.values().cloned().map(Definition::Animation))
+        .chain(all.controllers.values().cloned().map(Definition::Controller))
+        .chain(all.render_controllers.values().cloned().map(Definition::RenderController))
+        .filter(|definition| !checked.contains(&pack(definition)))
+        .collect()
+}
+
+/// Adds what only subpacks define, so that references to it are not called broken.
+fn add_alternatives(all: &mut Definitions, checked: &[Definition]) {
+    fn add<T>(table: &mut Table<T>, id: &str, value: impl FnOnce() -> T) {
+        if table.get(id).is_none() {
+            table.insert(id, value());
+        }
+    }
+    for definition in checked.iter().filter(|found| found.id().location.file.pack.side == Side::Resources) {
+        let id = &definition.id().text;
+        match definition {
+            Definition::Animation(new) => add(&mut all.animations, id, || new.clone()),
+            Definition::Controller(new) => add(&mut all.controllers, id, || new.clone()),
+            Definition::RenderController(new) => add(&mut all.render_controllers, id, || new.clone()),
+            Definition::Geometry(new) => {
+                add(&mut all.geometries, id, || Arc::new(Geometry { id: new.id.clone(), bones: Vec::new() }));
+            }
+            Definition::Entity(_) | Definition::Attachable(_) => {}
+        }
+    }
+}
+
+struct Run<'a> {
+    checker: &'a Checker,
+    variables: Variables,
+    problems: Vec<Problem>,
+    unknown_names: usize,
+}
+
+impl Run<'_> {
+    fn definition(&mut self, definition: &Definition, sight: Sight, resources: &mut Resources) {
+        let actions = values::actions(definition);
+        let arrays = match definition {
+            Definition::RenderController(controller) => Some(resources::arrays(controller)),
+            _ => None,
+        };
+        definition.visit_scripts(&mut |script| {
+            self.script(script, arrays.as_ref(), sight, !actions.contains(&Arc::as_ptr(script)));
+        });
+        if let (Definition::RenderController(controller), Some(arrays)) = (definition, &arrays) {
+            resources.check_arrays(controller, arrays, &self.checker.core.limits, &mut self.problems);
+        }
+    }
+
+    fn script(&mut self, script: &Arc<Script>, arrays: Option<&Arrays>, sight: Sight, value_matters: bool) {
+        let Some(tree) = self.examine(script, arrays) else { return self.variables.unparsed(script) };
+        let mut lint = Lint { script, tree: &tree, problems: &mut self.problems };
+        if value_matters {
+            values::check(&mut lint);
+        }
+        versions::check(&mut lint, &self.checker.core.limits);
+        optimiser::check(&mut lint);
+        self.variables.script(script, sight, &mut lint);
+    }
+
+    /// Reports what the compiler finds, and gives the tree if the script parses.
+    fn examine<'s>(&mut self, script: &'s Script, arrays: Option<&Arrays>) -> Option<Tree<'s>> {
+        let core = &self.checker.core;
+        let options = Options::new().version(script.version).strict(self.checker.strict);
+        let scope =
+            Scope { suggests: self.unknown_names < SUGGESTED_NAMES, ..game::scope(&core.bindings, arrays) };
+        let mut found = Vec::new();
+        let tree = examine(&script.text, &options, &scope, &core.limits, &mut found);
+        let tree = tree.map_err(|error| found.push(error)).ok();
+        self.unknown_names += found
+            .iter()
+            .filter(|found| matches!(found.code(), Code::UnknownQuery | Code::UnknownName))
+            .count();
+        self.problems.extend(found.iter().map(|found| Problem::in_script(script, found)));
+        tree
+    }
+}

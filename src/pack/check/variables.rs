@@ -1,0 +1,272 @@
+//! Finds variables and temps that are read but written nowhere.
+//!
+//! A write anywhere in the stack counts, since variables pass between entities, their attachables
+//! and their particles. A temp must be written in the script that reads it.
+
+use std::{collections::BTreeSet, ops::Bound, sync::Arc};
+
+use hashbrown::HashSet;
+
+use super::Lint;
+use crate::{
+    Limits,
+    pack::{
+        Problem, ProblemCode,
+        defs::{Definition, Definitions, Script, VisitScripts, entity::Entity},
+        file::Side,
+        game,
+        problem::Quoted,
+        references::Underneath,
+        suggest,
+    },
+    syntax::{self, Kind, NodeId, Scope, Span, Tree},
+};
+
+/// How much of what may set a script's variables is in sight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sight {
+    /// Everything but the game itself.
+    Whole,
+    /// An unseen pack may set them, so only a likely misspelling is reported.
+    Partial,
+    Particle,
+    Behavior,
+}
+
+impl Sight {
+    /// For each of `checked`. With packs missing underneath, the whole is in sight only for an
+    /// entity whose animations are all loaded, and for what such entities alone use.
+    pub(super) fn of_definitions(
+        all: &Definitions,
+        checked: &[Definition],
+        underneath: Underneath,
+    ) -> Vec<Self> {
+        fn animations(entity: &Entity) -> impl Iterator<Item = &str> {
+            let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
+            entity.animations.values().chain(listed).map(|id| &*id.text)
+        }
+        let is_whole = |entity| {
+            animations(entity).all(|id| all.animations.get(id).is_some() || all.controllers.get(id).is_some())
+        };
+        let (mut in_whole, mut in_partial) = (HashSet::new(), HashSet::new());
+        for entity in checked.iter().filter_map(Definition::as_entity) {
+            let drawn = entity.render_controllers.iter().map(|listed| &listed.name);
+            let others = drawn.chain(entity.geometries.values()).chain([&entity.id]).map(|id| &*id.text);
+            let ids = animations(entity).chain(others).map(str::to_ascii_lowercase);
+            if is_whole(entity) { in_whole.extend(ids) } else { in_partial.extend(ids) }
+        }
+        let sight = |definition: &Definition| {
+            let id = definition.id().text.to_ascii_lowercase();
+            if definition.id().location.file.pack.side == Side::Behavior {
+                Self::Behavior
+            } else if underneath == Underneath::Loaded
+                || (in_whole.contains(&id) && !in_partial.contains(&id))
+            {
+                Self::Whole
+            } else {
+                Self::Partial
+            }
+        };
+        checked.iter().map(sight).collect()
+    }
+}
+
+/// Dotted names that are written, without their prefix.
+#[derive(Default)]
+struct Written(BTreeSet<Box<str>>);
+
+impl Written {
+    /// Whether `path`, a struct that holds it or one of its members is written.
+    fn covers(&self, path: &str) -> bool {
+        let members = format!("{path}.");
+        let next = self.0.range::<str, _>((Bound::Included(&*members), Bound::Unbounded)).next();
+        next.is_some_and(|next| next.starts_with(&members))
+            || members.match_indices('.').any(|(dot, _)| self.0.contains(&path[..dot]))
+    }
+
+    fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope) {
+        for id in tree.ids().filter_map(|id| target(tree, id)) {
+            if let Kind::Variable { scope, path } = tree[id].kind
+                && scope == wanted
+            {
+                self.0.insert(tree.name(path).into());
+            }
+        }
+    }
+}
+
+/// The name that a node writes.
+fn target(tree: &Tree<'_>, id: NodeId) -> Option<NodeId> {
+    let (Kind::Assign { target, .. } | Kind::ForEach { variable: target, .. }) = tree[id].kind else {
+        return None;
+    };
+    match tree[tree.peel(target)].kind {
+        Kind::Arrow { member, .. } => Some(tree.peel(member)),
+        _ => Some(tree.peel(target)),
+    }
+}
+
+/// A script's first unguarded read of a variable.
+struct Read {
+    script: Arc<Script>,
+    span: Span,
+    path: Box<str>,
+    sight: Sight,
+}
+
+/// What encloses a name.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// The left of a `??`.
+    is_guarded: bool,
+    /// The right of a `->`.
+    is_foreign: bool,
+}
+
+/// The reads and writes of the scripts so far.
+#[derive(Default)]
+pub(super) struct Variables {
+    written: Written,
+    reads: Vec<Read>,
+}
+
+impl Variables {
+    pub(super) fn write(&mut self, path: &str) {
+        self.written.0.insert(path.into());
+    }
+
+    /// Counts every variable in a script that does not parse as written, so that one fault gives
+    /// one finding.
+    pub(super) fn unparsed(&mut self, script: &Script) {
+        let text = script.text.to_ascii_lowercase();
+        for word in text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.')) {
+            if let Some(("variable" | "v", path)) = word.split_once('.') {
+                self.write(path);
+            }
+        }
+    }
+
+    /// Notes a script's variables, and reports its temps.
+    pub(super) fn script(&mut self, script: &Arc<Script>, sight: Sight, lint: &mut Lint<'_>) {
+        let tree = lint.tree;
+        let mut temps = Written::default();
+        temps.add_from(tree, Scope::Temp);
+        self.written.add_from(tree, Scope::Variable);
+        let mut places = vec![Place::default(); tree.nodes.len()];
+        for id in tree.ids().rev() {
+            let (place, kind) = (places[id.index()], &tree[id].kind);
+            tree.for_each_child(kind, |child| {
+                places[child.index()] = match *kind {
+                    Kind::Coalesce(left, _) if left == child => Place { is_guarded: true, ..place },
+                    Kind::Arrow { member, .. } if member == child => Place { is_foreign: true, ..place },
+                    _ => place,
+                };
+            });
+        }
+        let mut seen = HashSet::new();
+        for (id, place) in tree.ids().zip(places).filter(|(_, place)| !place.is_guarded) {
+            let Kind::Variable { scope, path } = tree[id].kind else { continue };
+            let path = tree.name(path);
+            match scope {
+                _ if !seen.insert((scope.prefix(), path)) => {}
+                Scope::Temp if !temps.covers(path) => {
+                    let known = temps.0.iter().map(|name| format!("temp.{name}"));
+                    let name = format!("temp.{path}");
+                    let help = suggest::spelling(&name, known, lint.problems);
+                    let message = format!("{} is read, but this script never writes it", Quoted(&name));
+                    let advice = "a temp lasts for one script; use a `variable.` to pass a value on";
+                    lint.warn(ProblemCode::UnsetTemp, id, &message, help.as_deref().unwrap_or(advice));
+                }
+                Scope::Variable if !self.written.covers(path) => {
+                    let sight = if place.is_foreign { Sight::Partial } else { sight };
+                    self.reads.push(Read {
+                        script: script.clone(),
+                        span: tree[id].span,
+                        path: path.into(),
+                        sight,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Reports the reads that no script, state or game supplies.
+    pub(super) fn unset(
+        mut self,
+        checked: &[Definition],
+        base: &[Definition],
+        limits: &Limits,
+    ) -> Vec<Problem> {
+        for definition in checked.iter().chain(base) {
+            if let Definition::Controller(controller) = definition {
+                let variables = controller.states.values().flat_map(|state| &state.variables);
+                variables.for_each(|variable| self.write(&variable.name.text));
+            }
+        }
+        base.visit_scripts(&mut |script| {
+            // Nothing is written without a `;` or an `=`.
+            if script.text.contains([';', '=']) && script.text.len() <= limits.source_bytes {
+                match syntax::parse(&script.text, script.version, limits.depth, &mut Vec::new()) {
+                    Ok(tree) => self.written.add_from(&tree, Scope::Variable),
+                    Err(_) => self.unparsed(script),
+                }
+            }
+        });
+        let mut problems = Vec::new();
+        let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
+        for Read { script, span, path, sight } in &self.reads {
+            if self.written.covers(path) || is_supplied(path, *sight) {
+                continue;
+            }
+            let name = format!("variable.{path}");
+            let known = self.written.0.iter().map(|name| &**name).chain(supplied(*sight));
+            let spelling = searches.next().and_then(|_| suggest::closest(path, known));
+            if *sight == Sight::Partial && !spelling.is_some_and(|meant| is_slip(path, meant)) {
+                continue;
+            }
+            let help = match (spelling, sight) {
+                (Some(meant), _) => format!("did you mean {}?", Quoted(&format!("variable.{meant}"))),
+                (None, Sight::Particle) => {
+                    "unless what spawns the particle supplies it, set it in `creation_expression`".into()
+                }
+                (None, _) => {
+                    "set it first, or give it a default with `??`; an unset read ends the script with 0"
+                        .into()
+                }
+            };
+            let message = format!(
+                "{}: {} is read, but nothing in these packs writes it",
+                script.context,
+                Quoted(&name)
+            );
+            problems.push(
+                Problem::warning(ProblemCode::UnsetVariable, script.locate(span.range()), message)
+                    .with_help(help),
+            );
+        }
+        problems
+    }
+}
+
+/// Patterns for the variables that the game gives to a script.
+fn supplied<'a>(sight: Sight) -> impl Iterator<Item = &'a str> {
+    let own = match sight {
+        Sight::Particle => game::PARTICLE_VARIABLES,
+        Sight::Behavior => game::BEHAVIOR_VARIABLES,
+        Sight::Whole | Sight::Partial => "",
+    };
+    own.split_whitespace().chain(game::ENTITY_VARIABLES.split_whitespace())
+}
+
+fn is_supplied(path: &str, sight: Sight) -> bool {
+    supplied(sight).any(|pattern| {
+        game::matches_wildcard(pattern, path)
+            || pattern.strip_prefix(path).is_some_and(|rest| rest.starts_with('.'))
+    })
+}
+
+/// Whether `path` looks like a slip for `meant`, and not like a sibling such as `leg_y` of `leg_x`.
+fn is_slip(path: &str, meant: &str) -> bool {
+    strsim::osa_distance(path, meant) == 1 && path.len() > 3 && strsim::hamming(path, meant) != Ok(1)
+}
