@@ -36,6 +36,11 @@ impl<'a> Source<'a> {
 
     /// The message, with colours that an `anstream` stream removes where they are not wanted.
     pub fn render(&self, finding: &Finding<'_>) -> String {
+        self.render_at(finding, None)
+    }
+
+    /// The same, without counting along the line if the finding's line and column are known.
+    pub fn render_at(&self, finding: &Finding<'_>, position: Option<(usize, usize)>) -> String {
         let start = self.text.floor_char_boundary(finding.span.start);
         let line = self.line_starts.partition_point(|&line_start| line_start <= start);
         let line_end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
@@ -49,9 +54,10 @@ impl<'a> Source<'a> {
         let underline = underline_start..excerpt.len();
         excerpt += &printable(&head(after, CONTEXT));
 
+        let (line, column) = position.unwrap_or_else(|| (line, before.chars().count() + 1));
         let group = title(finding.severity, finding.message)
             .id(finding.code.to_string())
-            .element(Origin::path(printable(self.name)).line(line).char_column(before.chars().count() + 1))
+            .element(Origin::path(printable(self.name)).line(line).char_column(column))
             .element(
                 Snippet::source(excerpt).line_start(line).annotation(AnnotationKind::Primary.span(underline)),
             )
@@ -80,6 +86,12 @@ impl<'a> Source<'a> {
             }));
         }
     }
+}
+
+/// The message for a finding about a file or folder as a whole.
+pub fn render_whole(name: &str, finding: &Finding<'_>) -> String {
+    let title = title(finding.severity, finding.message).id(finding.code.to_string());
+    draw(title.element(Origin::path(printable(name))))
 }
 
 /// Writes a message that has no place in a text to standard error.

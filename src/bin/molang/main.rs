@@ -2,6 +2,7 @@
 
 mod animate;
 mod cases;
+mod check;
 mod completions;
 mod diagnostic;
 mod eval;
@@ -32,6 +33,7 @@ const EXAMPLES: &str = "\
 Examples:
   molang animate
   molang eval 'math.cos(q.anim_time * 38.17) * 80' -q anim_time=2
+  molang check my_pack --base vanilla
   molang explain 'v.a * v.b / 2' --asm
   molang plot 'math.sin(q.anim_time * 180)' --over q.anim_time=0..2
 
@@ -42,6 +44,7 @@ enum Command {
     Animate(animate::Args),
     Eval(eval::Args),
     Test(test::Args),
+    Check(check::Args),
     Repl(repl::Args),
     Explain(explain::Args),
     Plot(plot::Args),
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Animate(args) => animate::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Repl(args) => repl::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Plot(args) => plot::run(&args),

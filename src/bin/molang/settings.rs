@@ -33,7 +33,7 @@ pub struct Settings {
     pub namespaces: Vec<String>,
 }
 
-fn namespace(prefix: &str) -> Result<String, &'static str> {
+pub fn namespace(prefix: &str) -> Result<String, &'static str> {
     match Engine::<()>::builder().namespace(prefix).build() {
         Ok(_) => Ok(prefix.to_owned()),
         Err(_) => Err("expected a word that is not one of Molang's own prefixes, such as `ysm`"),
