@@ -31,17 +31,26 @@ pub(crate) const ENTITY_VARIABLES: &str = "
     liedownamounttail lieonplayer goat_has_left_horn goat_has_right_horn should_bow_head
     attack_animation_tick offer_flower_tick raise_arms decortextureindex jump_rotation isholdingitem
     ischarging isflashing shulker.peekamount shulker.facingdirection agent.anim_state agent.easein
-    agent.ishovering agent.movespeedscalar agent.swinganimationduration agent.swinganimationtick";
+    agent.ishovering agent.movespeedscalar agent.swinganimationduration agent.swinganimationtick
+    use_baby_geo use_blinking_animation animation_frames_* is_patterned is_dyed cracks_index";
 
-/// Variables that the game sets on particles, then those that it passes to particles that it spawns.
+/// Variables that the game sets on every particle.
 pub(crate) const PARTICLE_VARIABLES: &str = "
     emitter_age emitter_lifetime emitter_random_1 emitter_random_2 emitter_random_3 emitter_random_4
     particle_age particle_lifetime particle_random_1 particle_random_2 particle_random_3
-    particle_random_4 entity_scale
-    direction.* color.*";
+    particle_random_4 entity_scale";
+
+/// Variables that the game passes to some of the `minecraft:` particles when it spawns them.
+pub(crate) const SPAWNER_VARIABLES: &str = "
+    aabb.* aabb_dimension* acceleration.* active_time actor.* cloud_lifetime cloud_radius color.*
+    direction.* direction_* emitter_particles_count emitter_radius emitter_texture_coordinate.*
+    emitter_texture_size.* emittertexturecoord.* emittertexturesize.* is_outside_water max_lifetime
+    note_color.* num_particles particle_initial_speed particle_multiplier particlecount particlesize
+    plume_height rotation size_modifier speed_modifier splash_range surface_particle_*
+    texture_coord.* velocity.* velocity_scalar";
 
 /// Variables that the game sets for world generation.
-pub(crate) const BEHAVIOR_VARIABLES: &str = "originx originy originz worldx worldy worldz";
+pub(crate) const BEHAVIOR_VARIABLES: &str = "originx originy originz worldx worldy worldz sea_level";
 
 /// Whether `text` matches `pattern`, in which `*` stands for any run of characters.
 pub(crate) fn matches_wildcard(pattern: &str, text: &str) -> bool {

@@ -48,6 +48,7 @@ pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(
     }
     for (index, group) in other_scripts.iter().enumerate() {
         let sight = match group.owner {
+            ScriptOwner::Particle if group.id.text.starts_with("minecraft:") => Sight::StockParticle,
             ScriptOwner::Particle => Sight::Particle,
             ScriptOwner::Behavior => Sight::Behavior,
             ScriptOwner::File => Sight::Whole,

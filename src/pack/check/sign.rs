@@ -24,6 +24,7 @@ const NOT_NEGATIVE_QUERIES: &[&str] = &[
     "delta_time",
     "state_time",
     "health",
+    "variant",
     "ground_speed",
     "modified_move_speed",
     "distance_from_camera",

@@ -30,6 +30,8 @@ pub(super) enum Sight {
     /// An unseen pack may set them, so only a likely misspelling is reported.
     Partial,
     Particle,
+    /// A particle that the game itself spawns.
+    StockParticle,
     Behavior,
 }
 
@@ -227,7 +229,7 @@ impl Variables {
             }
             let help = match (spelling, sight) {
                 (Some(meant), _) => format!("did you mean {}?", Quoted(&format!("variable.{meant}"))),
-                (None, Sight::Particle) => {
+                (None, Sight::Particle | Sight::StockParticle) => {
                     "unless what spawns the particle supplies it, set it in `creation_expression`".into()
                 }
                 (None, _) => {
@@ -252,11 +254,12 @@ impl Variables {
 /// Patterns for the variables that the game gives to a script.
 fn supplied<'a>(sight: Sight) -> impl Iterator<Item = &'a str> {
     let own = match sight {
-        Sight::Particle => game::PARTICLE_VARIABLES,
-        Sight::Behavior => game::BEHAVIOR_VARIABLES,
-        Sight::Whole | Sight::Partial => "",
+        Sight::Particle => [game::PARTICLE_VARIABLES, ""],
+        Sight::StockParticle => [game::PARTICLE_VARIABLES, game::SPAWNER_VARIABLES],
+        Sight::Behavior => [game::BEHAVIOR_VARIABLES, ""],
+        Sight::Whole | Sight::Partial => ["", ""],
     };
-    own.split_whitespace().chain(game::ENTITY_VARIABLES.split_whitespace())
+    own.into_iter().chain([game::ENTITY_VARIABLES]).flat_map(str::split_whitespace)
 }
 
 fn is_supplied(path: &str, sight: Sight) -> bool {
