@@ -5,3 +5,4 @@ pub mod arena;
 pub mod case;
 pub mod choices;
 pub mod source;
+pub mod fuzzed;

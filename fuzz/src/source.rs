@@ -1,0 +1,9 @@
+//! Source text into the compiler.
+
+#![no_main]
+
+#[path = "../../tests/support/mod.rs"]
+#[allow(dead_code)]
+mod support;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| support::fuzzed::source(bytes));
