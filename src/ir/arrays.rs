@@ -61,8 +61,15 @@ impl Arrays {
         Err(error.suggesting(nearest(name, candidates).map(|name| format!("array.{}", Printable(name)))))
     }
 
-    /// The elements of an array, with those of the arrays that it names spliced in.
-    pub fn flatten(&self, name: &str, span: Span, limits: &Limits) -> Result<Vec<Value>, Diagnostic> {
+    /// The elements of an array, with those of the arrays that it names spliced in. Adds one to
+    /// `visited` for each element and splice, whether or not it succeeds.
+    pub fn flatten(
+        &self,
+        name: &str,
+        span: Span,
+        limits: &Limits,
+        visited: &mut usize,
+    ) -> Result<Vec<Value>, Diagnostic> {
         let fail = |code, problem: &str| {
             Err(Diagnostic::error(code, span, format!("`array.{}` {problem}", Printable(name))))
         };
@@ -70,7 +77,7 @@ impl Arrays {
         let (mut values, mut splices) = (Vec::new(), 0);
         let mut open = vec![(name, self.0[name].iter())];
         while let Some((_, elements)) = open.last_mut() {
-            match elements.next() {
+            match elements.next().inspect(|_| *visited += 1) {
                 None => drop(open.pop()),
                 Some(Element::Number(bits)) => values.push(Value::Number(f32::from_bits(*bits))),
                 Some(Element::String(text)) => values.push(Value::String((**text).into())),

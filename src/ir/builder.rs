@@ -256,7 +256,12 @@ impl Builder {
         })
     }
 
-    /// How many words have been offered to [`Builder::table`].
+    /// Counts words that were gathered for a table, and are not in it.
+    pub fn count_table_words(&self, words: usize) {
+        self.0.borrow_mut().table_words += words;
+    }
+
+    /// How many words have been offered to [`Builder::table`], or counted.
     #[cfg(feature = "pack")]
     pub fn table_words(&self) -> usize {
         self.0.borrow().table_words

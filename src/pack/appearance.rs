@@ -154,6 +154,11 @@ impl<'a> Draw<'a> {
     pub fn ignores_lighting(&self) -> bool {
         self.used.definition.ignore_lighting
     }
+
+    /// `filter_lighting`.
+    pub fn filters_lighting(&self) -> bool {
+        self.used.definition.filter_lighting
+    }
 }
 
 impl fmt::Debug for Appearance<'_> {

@@ -6,7 +6,7 @@ use super::defs::Molang;
 use super::{Appearance, Effect, EntityType, Pose};
 use crate::engine::{Bound, Unit};
 use crate::runtime::{GROUP, Machine, SlotId, SlotKind, TILE, Table, Word};
-use crate::{Batch, Entity, Struct, Value, World};
+use crate::{Batch, Entity, Name, Struct, Value, World};
 
 /// The entities of one type.
 ///
@@ -24,21 +24,16 @@ pub struct Crowd<W = ()> {
     channels: Vec<f32>,
     /// Takes the one output of a function that leaves its results in slots.
     unused: Vec<f32>,
-    /// The slots of `q.delta_time` and `q.life_time`, where the type reads them.
-    clocks: [Option<SlotId>; 2],
 }
 
 impl<W: World> Crowd<W> {
     /// A crowd with no entities yet.
     pub fn new(entity_type: &EntityType<W>) -> Self {
-        let layout = entity_type.layout();
-        let clocks = ["delta_time", "life_time"].map(|name| layout.find(SlotKind::Input, name));
         Self {
             entity_type: entity_type.clone(),
-            states: Batch::new(layout),
+            states: Batch::new(entity_type.layout()),
             channels: Vec::new(),
             unused: Vec::new(),
-            clocks,
         }
     }
 
@@ -79,13 +74,10 @@ impl<W: World> Crowd<W> {
 
     /// Sets every entity's `q.delta_time`, and adds it to their `q.life_time`.
     pub fn advance(&mut self, delta_time: f32) {
+        let [delta, age] = self.entity_type.frame.clocks;
         for tile in &mut self.states.tiles {
-            if let Some(slot) = self.clocks[0] {
-                tile.column(slot).fill(Word::number(delta_time));
-            }
-            if let Some(slot) = self.clocks[1] {
-                tile.column(slot).iter_mut().for_each(|age| *age = Word::number(age.float() + delta_time));
-            }
+            tile.column(delta).fill(Word::number(delta_time));
+            tile.column(age).iter_mut().for_each(|age| *age = Word::number(age.float() + delta_time));
         }
     }
 
@@ -196,17 +188,25 @@ impl<W: World> Crowd<W> {
         let old = std::mem::replace(self, Crowd::new(entity_type));
         let (frame, layout) = (&entity_type.frame, entity_type.layout());
         let kept = old.states.layout().names().filter(|name| name.info().member.is_none());
+        // An input that still has its default, such as a bone's pivot, takes the new type's.
+        let default = |name: Name<'_>| {
+            old.entity_type.frame.newborn.get(name.slot()).filter(|_| name.info().kind == SlotKind::Input)
+        };
         let moves: Vec<_> = kept
-            .filter_map(|name| Some((name.slot().id, layout.find(name.info().kind, name.key())?)))
+            .filter_map(|name| {
+                Some((name.slot().id, layout.find(name.info().kind, name.key())?, default(name)))
+            })
             .collect();
         for index in 0..old.states.len() {
             let (from, lane) = old.lane(index);
             self.spawn(from.lanes[lane].entity);
             let copy = |crowd: &mut Self| {
                 let to = &mut crowd.states.tiles[index / TILE];
-                for (value, slot) in moves.iter().filter_map(|&(old, new)| Some((from.read(old, lane)?, new)))
-                {
-                    to.set_any(slot, lane, overlay(value, to.read(slot, lane)));
+                for (old, new, default) in &moves {
+                    if let Some(value) = from.read(*old, lane).filter(|value| Some(value) != default.as_ref())
+                    {
+                        to.set_any(*new, lane, overlay(value, to.read(*new, lane)));
+                    }
                 }
                 to.put(SlotId::RANDOM, lane, from.word(SlotId::RANDOM, lane));
             };

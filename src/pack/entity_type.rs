@@ -38,6 +38,21 @@ impl<W> EntityType<W> {
         &self.frame.skeleton.models
     }
 
+    /// `enable_attachables`: whether the items that it holds and wears are drawn as attachables.
+    pub fn enables_attachables(&self) -> bool {
+        self.frame.definition.as_ref().is_some_and(|entity| entity.enable_attachables)
+    }
+
+    /// `hide_armor`.
+    pub fn hides_armor(&self) -> bool {
+        self.frame.definition.as_ref().is_some_and(|entity| entity.hide_armor)
+    }
+
+    /// `held_item_ignores_lighting`.
+    pub fn held_item_ignores_lighting(&self) -> bool {
+        self.frame.definition.as_ref().is_some_and(|entity| entity.held_item_ignores_lighting)
+    }
+
     fn functions(&self) -> impl Iterator<Item = &Function> {
         [&self.frame.posing.unit, &self.frame.dressing.unit].into_iter().map(|unit| &*unit.primary)
     }

@@ -44,3 +44,7 @@ pub use pose::Pose;
 pub use problem::{Problem, ProblemCode};
 pub use resources::{LoadOptions, Resources};
 pub use source::PackSource;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/packs.md")]
+struct Manual;

@@ -9,11 +9,15 @@ use super::defs::entity::Entity;
 use super::defs::{Definition, Definitions, Script, Table, VisitScripts};
 use super::frame::Frame;
 use super::references::{self, Underneath};
-use super::{EntityType, PackSource, Problem, game, load};
+use super::{EntityType, PackSource, Problem, ProblemCode, game, load};
 use crate::engine::{self, Callbacks, Core};
 use crate::ir::Arrays;
 use crate::syntax::Tree;
 use crate::{CompileError, Diagnostic, Engine, Options, Version, World};
+
+/// The states and entries that checking a stack's references may visit. Without a bound, many
+/// entities that share a large controller would take quadratic time.
+const MOST_VISITS: usize = 1 << 22;
 
 /// How a stack of packs is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -232,8 +236,14 @@ impl Library {
             .cloned()
             .map(Definition::Entity)
             .chain(attachables.values().cloned().map(Definition::Attachable));
-        for owner in owners.chain(controllers.values().cloned().map(Definition::Controller)) {
-            references::check(&self.definitions, &owner, Underneath::Loaded, problems);
+        let mut visited = 0;
+        for owner in controllers.values().cloned().map(Definition::Controller).chain(owners) {
+            if visited > MOST_VISITS {
+                let message = "the entities play too many controllers' entries for the rest to be checked";
+                let place = owner.id().location.clone();
+                return problems.push(Problem::warning(ProblemCode::LimitExceeded, place, message));
+            }
+            visited += references::check(&self.definitions, &owner, Underneath::Loaded, problems);
         }
     }
 }

@@ -37,7 +37,15 @@ pub fn source(bytes: &[u8]) {
 
     let mut state = State::new(engine.layout(), Entity(1));
     let point = Struct::from_iter([("x", 1.0), ("y", -2.0)]);
-    let values: [Value; 7] = [2.5.into(), 0.0.into(), "a".into(), point.into(), Entity(1).into(), vec![Entity(1), Entity(2)].into(), f32::NAN.into()];
+    let values: [Value; 7] = [
+        2.5.into(),
+        0.0.into(),
+        "a".into(),
+        point.into(),
+        Entity(1).into(),
+        vec![Entity(1), Entity(2)].into(),
+        f32::NAN.into(),
+    ];
     for name in engine.layout().names() {
         engine.layout().publish(name.slot());
         let pick = usize::from(name.as_str().bytes().last().unwrap_or(0)) + usize::from(flags >> 3);
@@ -76,7 +84,8 @@ pub fn packs(bytes: &[u8]) {
     }
 
     let play = |policy| {
-        let (resources, mut seen) = (Resources::load(&engine(policy), &packs, &LoadOptions::new()), Vec::new());
+        let (resources, mut seen) =
+            (Resources::load(&engine(policy), &packs, &LoadOptions::new()), Vec::new());
         let entities = resources.entity_ids().filter_map(|id| resources.entity(id));
         let attachables = resources.attachable_ids().filter_map(|id| resources.attachable(id));
         let animations = resources.animation_ids().filter_map(|id| resources.animation(id, None));
@@ -85,8 +94,13 @@ pub fn packs(bytes: &[u8]) {
             (0..3).for_each(|entity| _ = crowd.spawn(Entity(entity)));
             for frame in 0..6 {
                 crowd.advance(0.3);
-                for (position, input) in kind.reads().iter().filter(|name| name.query().is_some()).enumerate() {
-                    crowd.states_mut().set((position + frame) % 3, input.slot(), ((position + frame) % 4) as f32 * 0.5);
+                for (position, input) in kind.reads().iter().filter(|name| name.query().is_some()).enumerate()
+                {
+                    crowd.states_mut().set(
+                        (position + frame) % 3,
+                        input.slot(),
+                        ((position + frame) % 4) as f32 * 0.5,
+                    );
                 }
                 crowd.update_poses(&());
                 crowd.equip(0, &kind, &());
@@ -95,7 +109,10 @@ pub fn packs(bytes: &[u8]) {
                 let (pose, appearance) = (crowd.pose(frame % 3), crowd.appearance(frame % 3));
                 pose.matrices(pose.body(), &mut Vec::new());
                 let states: Vec<_> = pose.states().collect();
-                seen.push(format!("{pose:?} {states:?} {appearance:?} {reports:?} {}", crowd.effects().count()));
+                seen.push(format!(
+                    "{pose:?} {states:?} {appearance:?} {reports:?} {}",
+                    crowd.effects().count()
+                ));
             }
         }
         seen

@@ -4,5 +4,5 @@
 pub mod arena;
 pub mod case;
 pub mod choices;
-pub mod source;
 pub mod fuzzed;
+pub mod source;

@@ -122,8 +122,11 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     fn array_table(&mut self, id: NodeId, name: &str) -> Result<Option<(TableId, f32, Type)>, Diagnostic> {
         let (span, limits) = (self.tree[id].span, self.environment.limits);
         let Some(arrays) = self.expression.arrays.filter(|_| self.error.is_none()) else { return Ok(None) };
-        let values = arrays.flatten(name, span, limits)?;
-        self.array_elements += values.len();
+        let mut visited = 0;
+        let values = arrays.flatten(name, span, limits, &mut visited);
+        self.b.count_table_words(visited - values.as_ref().map_or(0, Vec::len));
+        let values = values?;
+        self.array_elements += visited;
         if self.array_elements > limits.array_elements.saturating_mul(LARGEST_ARRAYS) {
             return Err(Diagnostic::error(
                 Code::Limit,

@@ -109,7 +109,7 @@ impl Resources {
                         let mut alone = Arrays::default();
                         alone.insert("lone", [&*element.text]);
                         let message = || format!("{} is no resource or array", Quoted(&element.text));
-                        let fault = alone.flatten("lone", span, limits).err();
+                        let fault = alone.flatten("lone", span, limits, &mut 0).err();
                         fault.map(|fault| Diagnostic::error(fault.code(), span, message()))
                     }
                 };
@@ -123,7 +123,7 @@ impl Resources {
             if problems.len() > before || allowance == 0 {
                 break;
             }
-            match arrays.flatten(name, span, limits) {
+            match arrays.flatten(name, span, limits, &mut 0) {
                 Ok(values) => allowance = allowance.saturating_sub(values.len()),
                 Err(fault) => problems.push(problem(name, &array.name, fault)),
             }

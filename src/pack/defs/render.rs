@@ -22,7 +22,6 @@ pub(crate) struct RenderController {
     pub(crate) light_color_multiplier: Option<Molang>,
     pub(crate) ignore_lighting: bool,
     pub(crate) filter_lighting: bool,
-    pub(crate) rebuild_animation_matrices: bool,
 }
 scripts_in!(RenderController: geometry, textures, materials, part_visibility, color, overlay_color, is_hurt_color,
     on_fire_color, uv_anim, light_color_multiplier);

@@ -80,8 +80,11 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
 
     /// The place of a state's expressions.
     fn inside<'p>(&self, node: &ControllerNode<'a>, state: usize, outer: &Place<'p, 'b>) -> Place<'p, 'b> {
-        let (all, any) = self.finished(&node.states[state]);
         let place = outer.with(FrameQuery::StateTime, self.load(node.state_time));
+        if !node.watched {
+            return place;
+        }
+        let (all, any) = self.finished(&node.states[state]);
         place.with(FrameQuery::AllFinished, all.to_number()).with(FrameQuery::AnyFinished, any.to_number())
     }
 
@@ -91,10 +94,13 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         let (always, never) = (self.b.number(1.0), self.b.number(0.0));
         let each = entries.iter().take_while(|_| self.scripts.charge(1)).map(|entry| match &entry.node {
             Node::Animation(node) => self.load(node.finished).is_true(),
-            Node::Controller(node) => node.states.iter().enumerate().fold(never, |done, (index, entries)| {
-                done | self.load(node.state).eq(code(node.controller.start(), index))
-                    & self.finished(entries).0
-            }),
+            Node::Controller(node) => {
+                let start = node.controller.start();
+                let states = node.states.iter().enumerate().take_while(|_| self.scripts.charge(1));
+                states.fold(never, |done, (index, entries)| {
+                    done | self.load(node.state).eq(code(start, index)) & self.finished(entries).0
+                })
+            }
         });
         each.fold((always, never), |(all, any), done| (all & done, any | done))
     }

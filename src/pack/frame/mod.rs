@@ -12,7 +12,7 @@ mod pose;
 mod render;
 mod scripts;
 
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use hashbrown::HashMap;
 
@@ -27,7 +27,7 @@ use super::resources::Library;
 use super::{Effect, Problem, ProblemCode};
 use crate::engine::{Core, Unit};
 use crate::ir::{Builder, Term, Tier, Want};
-use crate::runtime::{Layout, SlotId, State, Table, Word};
+use crate::runtime::{Layout, SlotId, SlotKind, State, Table, Word};
 
 /// Where a frame leaves a result that is no bone channel.
 #[derive(Clone, Copy, Debug)]
@@ -87,11 +87,14 @@ pub(super) struct Frame {
     pub dressing: Dressing,
     /// The defaults of what the game supplies.
     pub newborn: State,
+    /// The slots of `q.delta_time` and `q.life_time`. Every type has them, as an attachable or a
+    /// reloaded type may read what this one does not.
+    pub clocks: [SlotId; 2],
     pub problems: Vec<Problem>,
     initializer: OnceLock<Arc<Unit>>,
-    /// The `parent_setup` scripts that have run on this type, by address. Holding a script keeps its
-    /// address from being reused.
-    setups: RwLock<HashMap<usize, (Arc<Script>, Arc<Unit>)>>,
+    /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
+    /// the address from being reused, and tells when the attachable is gone.
+    setups: RwLock<HashMap<usize, (Weak<Script>, Arc<Unit>)>>,
 }
 
 impl Frame {
@@ -146,6 +149,8 @@ impl Frame {
             render::build(&scripts, &library.definitions, described, &skeleton, symbols, &controllers);
         let newborn = defaults::newborn(&scripts, described, &skeleton);
         scripts.within_limits()?;
+        let clocks = ["delta_time", "life_time"]
+            .map(|name| layout.intern(SlotKind::Input, name, &[], usize::MAX).unwrap_or(SlotId::THIS));
         Ok(Frame {
             id,
             definition: entity.cloned(),
@@ -157,6 +162,7 @@ impl Frame {
             posing,
             dressing,
             newborn,
+            clocks,
             initializer: OnceLock::new(),
             setups: RwLock::default(),
         })
@@ -185,7 +191,8 @@ impl Frame {
         known.unwrap_or_else(|| {
             let unit = self.script_unit(Some(&Molang::Source(script.clone())));
             if let Ok(mut setups) = self.setups.write() {
-                setups.insert(key, (script.clone(), unit.clone()));
+                setups.retain(|_, (script, _)| script.strong_count() > 0);
+                setups.insert(key, (Arc::downgrade(script), unit.clone()));
             }
             unit
         })

@@ -45,6 +45,8 @@ pub(super) struct ControllerNode<'a> {
     pub state_time: Option<SlotId>,
     /// While one state fades out, one more than its index.
     pub fading: Option<SlotId>,
+    /// Whether anything asks if its states' entries have finished.
+    pub watched: bool,
     /// By state.
     pub states: Vec<Vec<Entry<'a>>>,
 }
@@ -75,6 +77,30 @@ pub(super) struct Plan<'a> {
     /// The clock of the first animation whose `anim_time_update` is a plain variable. A script that
     /// drives such an animation reads it as `q.anim_time`, as vanilla's armadillo does.
     pub leading_clock: Option<SlotId>,
+}
+
+/// How many parts an animation has.
+struct Parts {
+    keys: usize,
+    events: usize,
+    /// Everything that is visited at each use of it.
+    all: usize,
+}
+
+impl Parts {
+    fn of(animation: &Animation) -> Parts {
+        let events =
+            animation.timeline.len() + animation.particle_effects.len() + animation.sound_effects.len();
+        let (mut keys, mut steps) = (0, 0);
+        for channel in animation.bones.iter().flat_map(|bone| [&bone.position, &bone.rotation, &bone.scale]) {
+            match channel {
+                Some(Channel::Keyframes(listed)) => keys += listed.len(),
+                Some(Channel::Steps(listed)) => steps += listed.len(),
+                _ => {}
+            }
+        }
+        Parts { keys, events, all: animation.bones.len() + keys + steps + events }
+    }
 }
 
 struct Planner<'s, 'a> {
@@ -158,15 +184,8 @@ impl<'a> Planner<'_, 'a> {
 
     /// `watched` is whether a controller asks if it has finished.
     fn animation(&mut self, animation: &'a Animation, watched: bool) -> Node<'a> {
-        let events =
-            animation.timeline.len() + animation.particle_effects.len() + animation.sound_effects.len();
-        let channels = || {
-            animation.bones.iter().flat_map(|bone| [&bone.position, &bone.rotation, &bone.scale]).flatten()
-        };
-        let keys: usize = channels()
-            .map(|channel| if let Channel::Keyframes(keys) = channel { keys.len() } else { 0 })
-            .sum();
-        let affordable = self.scripts.charge(animation.bones.len() + keys + events);
+        let Parts { keys, events, all } = Parts::of(animation);
+        let affordable = self.scripts.charge(all);
 
         let update = animation.anim_time_update.as_ref().and_then(|update| self.scripts.tree(update, None));
         let leads = self.wants_leader
@@ -200,7 +219,8 @@ impl<'a> Planner<'_, 'a> {
     fn controller(&mut self, controller: &'a Arc<Controller>, watched: bool) -> Node<'a> {
         let states = || controller.states.values();
         let size = |state: &State| {
-            1 + state.transitions.len() + state.particle_effects.len() + state.sound_effects.len()
+            let scripts = state.on_entry.len() + state.on_exit.len() + state.variables.len();
+            1 + scripts + state.transitions.len() + state.particle_effects.len() + state.sound_effects.len()
         };
         let affordable = self.scripts.charge(states().map(size).sum());
         let reads = |queries: &[FrameQuery]| {
@@ -210,7 +230,8 @@ impl<'a> Planner<'_, 'a> {
             let mut animations = played.filter_map(|id| self.definitions.animations.get(&id.text));
             self.scripts.reads(&**controller, queries)
                 || animations.any(|animation| {
-                    self.scripts.charge(animation.bones.len()) && self.scripts.reads(&**animation, queries)
+                    !self.scripts.charge(Parts::of(animation).all)
+                        || self.scripts.reads(&**animation, queries)
                 })
         };
         let watched = watched || affordable && reads(&[FrameQuery::AllFinished, FrameQuery::AnyFinished]);
@@ -227,7 +248,7 @@ impl<'a> Planner<'_, 'a> {
         self.path.push(controller);
         let states = states().map(|state| self.entries(&state.animations, watched)).collect();
         self.path.pop();
-        Node::Controller(ControllerNode { controller, state, started, state_time, fading, states })
+        Node::Controller(ControllerNode { controller, state, started, state_time, fading, watched, states })
     }
 }
 

@@ -104,7 +104,8 @@ pub(super) fn controllers<'a>(
     let listed = entity.iter().flat_map(|entity| &entity.render_controllers);
     let found = listed.filter_map(|entry| {
         let definition = definitions.render_controllers.get(&entry.name.text)?;
-        let size = definition.arrays.values().map(|array| 1 + array.elements.len()).sum::<usize>() + 32;
+        let elements: usize = definition.arrays.values().map(|array| 1 + array.elements.len()).sum();
+        let size = 32 + elements + definition.textures.len();
         scripts.charge(size).then(|| Controller {
             definition,
             arrays: definition.molang_arrays(),
@@ -158,8 +159,10 @@ pub(super) fn build<'a>(
     for bone in skeleton.models.iter().rev().flat_map(|model| &model.bones) {
         written_names[bone.index] = &bone.definition().written_name;
     }
-    let names = BoneNames { skeleton, written: &written_names };
-    let uses = controllers.iter().map(|controller| render(scripts, controller, &names, &place)).collect();
+    let bytes = skeleton.bones.iter().map(|name| name.len()).sum();
+    let names = BoneNames { skeleton, written: &written_names, bytes };
+    let affordable = controllers.iter().take_while(|_| scripts.charge(written_names.len()));
+    let uses = affordable.map(|controller| render(scripts, controller, &names, &place)).collect();
 
     let number = |molang: Option<&'a Molang>, default| scripts.keep(scripts.number(molang, &place, default));
     let own = entity.map(|entity| &entity.scripts);
@@ -207,6 +210,8 @@ fn resource<'a, 'b>(scripts: &Scripts<'a>, molang: &'a Molang, place: &Place<'_,
 struct BoneNames<'a> {
     skeleton: &'a Skeleton,
     written: &'a [&'a str],
+    /// The length of all the names together.
+    bytes: usize,
 }
 
 fn render<'a>(
@@ -224,7 +229,7 @@ fn render<'a>(
     let by_bone = |rules: &'a [BoneRule], heed_case: bool, value: &dyn Fn(&'a Molang) -> Cell| {
         let mut cells = vec![None; bones.written.len()];
         for rule in rules.iter().take_while(|rule| {
-            scripts.charge(1 + bones.written.len() * (1 + rule.pattern.text.len() / 64) / 4)
+            scripts.charge(1 + (bones.written.len() * (64 + rule.pattern.text.len()) + bones.bytes) / 256)
         }) {
             let (cell, lower) = (value(&rule.value), rule.pattern.text.to_ascii_lowercase());
             for (bone, name) in bones.skeleton.bones.iter().enumerate() {
@@ -256,7 +261,6 @@ fn render<'a>(
     };
 
     let (kept, mut results) = (scripts.keep(active.to_number()), None);
-    scripts.charge(bones.written.len());
     when(active, || {
         results = Some(RenderUse {
             definition: controller.definition.clone(),

@@ -96,8 +96,9 @@ impl<'a> Scripts<'a> {
 
     /// Keeps the first few problems; an entity type's are repeated for every use of their cause.
     pub fn report(&self, problem: Problem) {
-        let (problems, text) = (&mut *self.problems.borrow_mut(), problem.to_string());
-        if problems.len() < 32 && !problems.iter().any(|known| known.to_string() == text) {
+        let place = |problem: &Problem| problem.location().map(|at| (Arc::as_ptr(&at.file), at.range.start));
+        let problems = &mut *self.problems.borrow_mut();
+        if problems.len() < 32 && !problems.iter().any(|known| place(known) == place(&problem)) {
             problems.push(problem);
         }
     }
@@ -173,7 +174,9 @@ impl<'a> Scripts<'a> {
             Molang::Number(number) => return self.charge(1).then(|| place.b.number(*number)),
             Molang::Source(script) => script,
         };
-        let tree = self.script_tree(script, place.arrays).filter(|tree| self.charge(tree.nodes.len()))?;
+        // Names and strings are looked up at every use, so long ones count for more.
+        let size = |tree: &Tree<'_>| tree.nodes.len().max(script.text.len() / 64);
+        let tree = self.script_tree(script, place.arrays).filter(|tree| self.charge(size(tree)))?;
         let words = place.b.table_words();
         let value = self
             .lower_tree(&tree, place, want)

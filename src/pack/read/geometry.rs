@@ -20,7 +20,7 @@ pub(super) fn modern(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredGeom
 
 /// Reads a field of format 1.8, whose key is `geometry.child` or `geometry.child:geometry.parent`.
 pub(super) fn legacy(r: &mut Reader<'_>, field: &Field<'_>) -> Option<DeclaredGeometry> {
-    let key = r.key(field);
+    let key = r.key(field)?;
     let part = |text: &str| Name { text: text.trim().into(), location: key.location.clone() };
     match field.key().split_once(':') {
         Some((id, parent)) => geometry(r, part(id), Some(part(parent)), &field.value),

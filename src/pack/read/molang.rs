@@ -89,7 +89,7 @@ impl Reader<'_> {
 
     fn pairs(&mut self, json: &Json<'_>) -> impl Iterator<Item = (Name, Molang)> {
         json.fields().iter().filter_map(|field| {
-            Some((self.key(field), self.within("entry", field.key(), |r| r.molang(&field.value))?))
+            Some((self.key(field)?, self.within("entry", field.key(), |r| r.molang(&field.value))?))
         })
     }
 

@@ -101,7 +101,7 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             }
         });
         let curves = json.get("curves").map_or(&[][..], JsonExt::fields);
-        let curve_variables = curves.iter().map(|curve| r.key(curve).into_variable()).collect();
+        let curve_variables = curves.iter().filter_map(|curve| Some(r.key(curve)?.into_variable())).collect();
         if !scripts.is_empty() {
             groups.push(ScriptGroup { owner, id, scripts, actions, curve_variables });
         }

@@ -169,7 +169,10 @@ impl<'a> Reader<'a> {
         let fields = self.object(json).unwrap_or_default();
         fields
             .iter()
-            .filter_map(|field| self.within(kind, field.key(), |r| read(r, r.key(field), &field.value)))
+            .filter_map(|field| {
+                let name = self.key(field)?;
+                self.within(kind, field.key(), |r| read(r, name, &field.value))
+            })
             .collect()
     }
 
@@ -181,13 +184,24 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn key(&self, field: &Field<'_>) -> Name {
-        Name { text: field.key().into(), location: self.locate(field.key_span()) }
+    pub(super) fn key(&mut self, field: &Field<'_>) -> Option<Name> {
+        self.name_at(field.key(), field.key_span())
+    }
+
+    fn name_at(&mut self, text: &str, range: Range<usize>) -> Option<Name> {
+        /// A name is looked up at every use of its definition, so its length multiplies that cost.
+        const LONGEST_NAME: usize = 1024;
+        if text.len() > LONGEST_NAME {
+            let message = format_args!("the name {} is longer than {LONGEST_NAME} bytes", Quoted(text));
+            self.error(ProblemCode::LimitExceeded, range, message);
+            return None;
+        }
+        Some(Name { text: text.into(), location: self.locate(range) })
     }
 
     pub(super) fn name(&mut self, json: &Json<'_>) -> Option<Name> {
         let Some(string) = json.as_string_lit() else { return self.expected("a name", json) };
-        Some(Name { text: (*string.value).into(), location: self.locate(json::content_range(string)) })
+        self.name_at(&string.value, json::content_range(string))
     }
 
     /// Reads a finite number, which may stand in quotes.

@@ -49,7 +49,6 @@ pub(super) fn controller(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Optio
         light_color_multiplier: r.optional(json, "light_color_multiplier", Reader::molang),
         ignore_lighting: r.flag(json, "ignore_lighting"),
         filter_lighting: r.flag(json, "filter_lighting"),
-        rebuild_animation_matrices: r.flag(json, "rebuild_animation_matrices"),
     })
 }
 

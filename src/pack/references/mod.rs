@@ -27,23 +27,27 @@ pub(crate) enum Underneath {
 }
 
 /// Adds a warning for each broken reference of `definition`, and an error for each cycle among the
-/// controllers that an entity plays. The time is linear in the definition and those controllers.
+/// controllers that an entity plays. The time is linear in the definition and those controllers, and the
+/// result is how many states and entries were visited.
 pub(crate) fn check(
     definitions: &Definitions,
     definition: &Definition,
     underneath: Underneath,
     problems: &mut Vec<Problem>,
-) {
+) -> usize {
     let (kind, entity) = match definition {
         Definition::Entity(entity) => ("entity", entity),
         Definition::Attachable(entity) => ("attachable", entity),
-        Definition::Controller(controller) => return states(controller, problems),
-        _ => return,
+        Definition::Controller(controller) => {
+            states(controller, problems);
+            return controller.states.len();
+        }
+        _ => return 0,
     };
     let owner = format!("{kind} {}", Quoted(&entity.id.text));
     let mut checker = EntityChecker { definitions, entity, owner, underneath, problems };
     checker.identifiers();
-    checker.plays();
+    checker.plays()
 }
 
 fn keys<T>(table: &Table<T>) -> impl Iterator<Item = &str> {
@@ -116,15 +120,20 @@ impl<'a> EntityChecker<'a> {
         self.problems.push(Problem::warning(code, id.location.clone(), message).with_help(help));
     }
 
-    /// Walks depth first from `animate`, entering each controller once.
-    fn plays(&mut self) {
+    /// Walks depth first from `animate`, entering each controller once. Gives how many states and
+    /// entries it visited.
+    fn plays(&mut self) -> usize {
+        /// Many entities may share a controller, so each stops after this many problems.
+        const MOST_PROBLEMS: usize = 64;
         type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + 'a>;
         let (controllers, entity) = (&self.definitions.controllers, self.entity);
         let roots = entity.scripts.animate.iter().map(|play| Entry { play, within: None });
         let mut path: Vec<(Option<usize>, Entries<'a>)> = vec![(None, Box::new(roots))];
         let mut is_on_path = HashMap::new();
         let mut reported = HashSet::new();
-        while let Some((current, entries)) = path.last_mut() {
+        let (mut visited, enough) = (0, self.problems.len() + MOST_PROBLEMS);
+        while let Some((current, entries)) = path.last_mut().filter(|_| self.problems.len() < enough) {
+            visited += 1;
             let Some(entry) = entries.next() else {
                 is_on_path.extend(current.map(|index| (index, false)));
                 path.pop();
@@ -143,6 +152,7 @@ impl<'a> EntityChecker<'a> {
                 None => {
                     is_on_path.insert(index, true);
                     let controller = &*controllers[index];
+                    visited += controller.states.len();
                     let entries = controller.states.values().flat_map(move |state| {
                         let within = Some((controller, state, id));
                         state.animations.iter().map(move |play| Entry { play, within })
@@ -151,6 +161,7 @@ impl<'a> EntityChecker<'a> {
                 }
             }
         }
+        visited
     }
 
     fn unknown_short_name(&mut self, entry: Entry<'_>) {

@@ -1,0 +1,188 @@
+//! Real packs, which run only if `MOLANG_TEST_PACKS` names a folder with `vanilla` and others in it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use molang_jit::pack::{Crowd, EntityType, LoadOptions, PackSource, Resources};
+use molang_jit::{Compile, Engine};
+
+use crate::rig::{POLICIES, Rig, assert_near, crowd_of, is_native, play, set, snapshot};
+
+const ENTITIES: usize = 5;
+
+fn root() -> Option<PathBuf> {
+    std::env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from)
+}
+
+fn load(policy: Compile, packs: &[&Path], options: &LoadOptions) -> Resources {
+    let engine = Engine::builder().compile(policy).namespace("ysm").namespace("ctrl").build().unwrap();
+    Resources::load(&engine, &packs.iter().map(PackSource::path).collect::<Vec<_>>(), options)
+}
+
+fn types(resources: &Resources) -> impl Iterator<Item = EntityType> {
+    let entities = resources.entity_ids().map(|id| resources.entity(id).unwrap());
+    entities.chain(resources.attachable_ids().map(|id| resources.attachable(id).unwrap()))
+}
+
+/// Changes about an eighth of the inputs, in a way that depends only on `frame`.
+fn stir(crowd: &mut Crowd, inputs: &[molang_jit::Slot], frame: usize) {
+    const VALUES: [f32; 12] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.35, 2.0, 7.0, -20.0, 63.5];
+    let mut random = fastrand::Rng::with_seed(frame as u64);
+    for (&slot, index) in inputs.iter().flat_map(|slot| (0..ENTITIES).map(move |index| (slot, index))) {
+        if let Some(&value) = VALUES.get(random.usize(..VALUES.len() * 8)) {
+            crowd.states_mut().set(index, slot, value);
+        }
+    }
+}
+
+/// Plays 200 frames with changing queries, and gives each frame's crowd to `look`.
+fn stirred<const N: usize>(types: [&EntityType; N], mut look: impl FnMut(usize, &[Crowd; N])) {
+    let mut crowds = types.map(|entity_type| crowd_of(entity_type, ENTITIES));
+    let inputs = types.map(|entity_type| {
+        let changing = |name: &molang_jit::Name<'_>| {
+            name.query().is_some_and(|query| !matches!(query, "query.delta_time" | "query.life_time"))
+                || name.as_str() == "variable.attack_time"
+        };
+        entity_type.reads().into_iter().filter(changing).map(|name| name.slot()).collect::<Vec<_>>()
+    });
+    for frame in 0..200 {
+        for (crowd, inputs) in crowds.iter_mut().zip(&inputs) {
+            stir(crowd, inputs, frame);
+            play(crowd, 0.05);
+        }
+        look(frame, &crowds);
+    }
+}
+
+fn assert_backends_agree(interpreted: &EntityType, native: &EntityType) {
+    stirred([interpreted, native], |frame, [a, b]| {
+        let same = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
+        assert!(a.channels().iter().zip(b.channels()).all(same), "{native:?} in frame {frame}");
+        let effects = |crowd: &Crowd| {
+            let mut effects: Vec<_> =
+                crowd.effects().map(|(index, effect)| (index, effect.clone())).collect();
+            effects.sort_by_key(|effect| effect.0);
+            effects
+        };
+        assert_eq!(effects(a), effects(b), "{native:?} in frame {frame}");
+        let index = frame % ENTITIES;
+        assert_eq!(snapshot(a, index), snapshot(b, index), "{native:?} in frame {frame}");
+    });
+}
+
+#[test]
+fn vanilla_is_native_and_the_backends_agree() {
+    let Some(root) = root() else { return };
+    let [interpreted, native] =
+        POLICIES.map(|policy| load(policy, &[&root.join("vanilla")], &LoadOptions::new()));
+    assert!(native.entity_ids().count() > 100 && native.attachable_ids().count() > 10);
+    for (interpreted, native) in types(&interpreted).zip(types(&native)) {
+        assert!(is_native(&native) && native.problems().is_empty(), "{native:?}: {:?}", native.backend());
+        assert_backends_agree(&interpreted, &native);
+    }
+}
+
+#[test]
+fn the_backends_agree_on_every_other_pack() {
+    let Some(root) = root() else { return };
+    let vanilla = root.join("vanilla");
+    // What an entity reads and does tells whether a pack has changed it.
+    let character = |entity_type: &EntityType| {
+        let mut seen = format!("{entity_type:?} {:?}", entity_type.reads());
+        stirred([entity_type], |frame, [crowd]| seen.extend((frame % 50 == 49).then(|| snapshot(crowd, 0))));
+        seen
+    };
+    let known: BTreeSet<_> = types(&load(Compile::Never, &[&vanilla], &LoadOptions::new()))
+        .map(|found| character(&found))
+        .collect();
+    let mut played = 0;
+    for pack in root
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir() && *path != vanilla)
+    {
+        if pack.join("manifest.json").exists() {
+            let [interpreted, native] =
+                POLICIES.map(|policy| load(policy, &[&vanilla, &pack], &LoadOptions::new()));
+            for (interpreted, native) in types(&interpreted).zip(types(&native)) {
+                if !known.contains(&character(&interpreted)) {
+                    assert_backends_agree(&interpreted, &native);
+                    played += 1;
+                }
+            }
+        } else {
+            // Java mods give each file's animations names of their own.
+            for file in pack.join("animations").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                let options = LoadOptions::new().unset_is_zero(true);
+                let [interpreted, native] = POLICIES.map(|policy| load(policy, &[&file], &options));
+                for id in native.animation_ids() {
+                    assert_backends_agree(
+                        &interpreted.animation(id, None).unwrap(),
+                        &native.animation(id, None).unwrap(),
+                    );
+                    played += 1;
+                }
+            }
+        }
+    }
+    println!("{played} entities, attachables and loose animations");
+    assert!(played > 0);
+}
+
+#[test]
+fn vanilla_needs_no_setting_up() {
+    let Some(root) = root() else { return };
+    let mut faults = BTreeSet::new();
+    for entity_type in types(&load(Compile::Never, &[&root.join("vanilla")], &LoadOptions::new())) {
+        // One stands, one walks, one is a baby, and one is a walking baby.
+        let (mut crowd, mut matrices) = (crowd_of(&entity_type, 4), Vec::new());
+        for frame in 0..200 {
+            for index in [1, 3] {
+                ["q.modified_move_speed", "q.ground_speed", "q.is_moving"]
+                    .into_iter()
+                    .for_each(|name| set(&mut crowd, index, name, 1.0));
+                ["q.modified_distance_moved", "q.walk_distance"]
+                    .into_iter()
+                    .for_each(|name| set(&mut crowd, index, name, frame as f32 * 0.2));
+            }
+            (2..4).for_each(|index| set(&mut crowd, index, "q.is_baby", 1.0));
+            play(&mut crowd, 0.05);
+            for pose in (0..4).map(|index| crowd.pose(index)) {
+                pose.matrices(pose.body(), &mut matrices);
+                let finite = pose.channels().as_flattened().iter().all(|channel| channel.is_finite());
+                if !(finite && matrices.iter().all(|matrix| matrix.is_finite())) {
+                    faults.insert(format!("{}: a pose is not finite", entity_type.id()));
+                }
+            }
+        }
+        faults.extend(
+            crowd.states_mut().take_reports().map(|(_, report)| format!("{}: {report}", entity_type.id())),
+        );
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn the_worked_examples_give_their_numbers() {
+    let Some(root) = root() else { return };
+    let stacks = POLICIES.map(|policy| load(policy, &[&root.join("vanilla")], &LoadOptions::new()));
+    let entity = |id| Rig::of(stacks.each_ref().map(|stack| stack.entity(id).unwrap()));
+
+    let mut pig = entity("minecraft:pig");
+    pig.set("q.modified_move_speed", 0.5).set("q.modified_distance_moved", 2.0).frame(0.05);
+    assert_near(
+        ["leg0", "leg1", "leg2", "leg3"].map(|leg| pig.bone(leg)[3]),
+        [9.4464, -9.4464, -9.4464, 9.4464],
+    );
+
+    let mut sniff =
+        Rig::of(stacks.each_ref().map(|stack| stack.animation("animation.sniffer.longsniff", None).unwrap()));
+    assert_near([sniff.frame(0.5).bone("nose")[7]], [3.7596]);
+
+    let mut parrot = entity("minecraft:parrot");
+    for (variant, colour) in [(1.9, "parrot_blue"), (7.0, "parrot_green"), (-1.0, "parrot_red_blue")] {
+        let draw = parrot.set("q.variant", variant).frame(0.05).appearance().draws().next().unwrap();
+        assert!(draw.textures().next().flatten().unwrap().ends_with(colour), "{draw:?}");
+    }
+}
