@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::run::execute;
 use super::unit::Role;
 use super::{Bindings, Bound, Callbacks, Unit};
+use crate::interp::Linear;
 use crate::ir::{Function, Tier};
 use crate::jit::{Kernel, Shape};
 use crate::runtime::{Batch, Call, Entity, Host, Machine, Name, Report, SlotId, State, Value, Word, World};
@@ -72,6 +73,9 @@ impl fmt::Display for Mismatch {
 
 impl std::error::Error for Mismatch {}
 
+/// Runs a function, in the interpreter unless it is given code.
+type Observer<'a> = dyn FnMut(&Function, Option<(&Kernel, Shape)>) -> Option<Outcome> + 'a;
+
 /// Passes everything on to the real host, and notes what has an effect.
 struct Recorder<'a> {
     host: &'a dyn Host,
@@ -124,17 +128,21 @@ impl Unit {
         mut world: impl FnMut() -> B,
     ) -> Result<Outcome, Mismatch> {
         self.check_layout(&state.table);
-        self.compare_erased(&mut |function, code| {
+        let expected = self.compare_erased(&mut |function, code| {
             let world = world();
             self.observe(function, code, state, &Bound { world: world.borrow(), callbacks })
-        })
+        })?;
+        match Linear::of(&self.primary).and_then(|linear| linear.eval(&state.table.words)).map(Value::Number)
+        {
+            Some(value) if !value.is_identical(&expected.values[0]) => {
+                let found = Outcome { values: vec![value], ..expected.clone() };
+                Err(Mismatch { backend: "the inline formula", outcomes: Box::new([expected, found]) })
+            }
+            _ => Ok(expected),
+        }
     }
 
-    #[allow(clippy::type_complexity)]
-    fn compare_erased(
-        &self,
-        observe: &mut dyn FnMut(&Function, Option<(&Kernel, Shape)>) -> Option<Outcome>,
-    ) -> Result<Outcome, Mismatch> {
+    fn compare_erased(&self, observe: &mut Observer<'_>) -> Result<Outcome, Mismatch> {
         let mut functions: Vec<Arc<Function>> = vec![self.primary.clone()];
         functions
             .extend((self.primary.tier == Tier::Speculative).then(|| self.function(Role::Backup).clone()));

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::program::common_methods;
+use super::shortcut::{Shortcut, Way};
 use super::{Bound, Callbacks, Unit};
 use crate::runtime::{Batch, Machine, State, Value, Word, World};
 
@@ -17,6 +18,7 @@ use crate::runtime::{Batch, Machine, State, Value, Word, World};
 pub struct Fused<W = ()> {
     pub(super) unit: Arc<Unit>,
     pub(super) callbacks: Arc<Callbacks<W>>,
+    pub(super) shortcut: Shortcut,
 }
 
 common_methods!(Fused);
@@ -35,8 +37,8 @@ impl<W: World> Fused<W> {
     #[inline]
     #[track_caller]
     pub fn eval(&self, state: &mut State, world: &W, out: &mut [f32]) {
-        let kernel = self.unit.quick_kernel(&state.table).filter(|_| !self.unit.primary.boxed_outputs);
-        if !kernel.is_some_and(|kernel| kernel.quick_into(&mut state.table, out)) {
+        let done = matches!(self.shortcut.way(&state.table), Some(Way::Native(code)) if code.eval_into(&mut state.table.words, out));
+        if !done {
             self.eval_in_full(state, world, out);
         }
     }
@@ -44,10 +46,15 @@ impl<W: World> Fused<W> {
     #[inline(never)]
     #[track_caller]
     fn eval_in_full(&self, state: &mut State, world: &W, out: &mut [f32]) {
-        self.unit.check_layout(&state.table);
         assert!(out.len() == self.width(), "expected room for {} outputs, not {}", self.width(), out.len());
-        let host = Bound { world, callbacks: &self.callbacks };
-        self.unit.run_numbers(&mut Machine::new(&mut state.table, &host, &self.unit.core.limits), 0, out);
+        let declined = out.len() > 1 && matches!(self.shortcut.way(&state.table), Some(Way::Native(_)));
+        self.shortcut.eval(
+            &self.unit,
+            &mut state.table,
+            &Bound { world, callbacks: &self.callbacks },
+            out,
+            declined,
+        );
     }
 
     /// Evaluates for one entity, and gives the results, of whatever kinds.

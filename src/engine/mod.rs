@@ -10,6 +10,7 @@ mod options;
 mod program;
 mod run;
 mod scheduler;
+mod shortcut;
 mod source;
 mod unit;
 
@@ -115,7 +116,11 @@ impl<W: World> Engine<W> {
     ///
     /// If the source is not valid Molang, or passes a limit.
     pub fn compile_with(&self, source: &str, options: &Options) -> Result<Program<W>, CompileError> {
-        Ok(Program { unit: self.unit(&[(source, options)])?, callbacks: self.callbacks.clone() })
+        Ok(Program {
+            unit: self.unit(&[(source, options)])?,
+            callbacks: self.callbacks.clone(),
+            shortcut: Default::default(),
+        })
     }
 
     /// Compiles a list of expressions into one function with an output for each.
@@ -133,7 +138,11 @@ impl<W: World> Engine<W> {
         expressions: impl IntoIterator<Item = (&'a str, &'a Options)>,
     ) -> Result<Fused<W>, CompileError> {
         let expressions: smallvec::SmallVec<[_; 32]> = expressions.into_iter().collect();
-        Ok(Fused { unit: self.unit(&expressions)?, callbacks: self.callbacks.clone() })
+        Ok(Fused {
+            unit: self.unit(&expressions)?,
+            callbacks: self.callbacks.clone(),
+            shortcut: Default::default(),
+        })
     }
 
     fn unit(&self, expressions: &[(&str, &Options)]) -> Result<Arc<Unit>, CompileError> {

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::shortcut::{Shortcut, Way};
 use super::{Bound, Callbacks, Unit};
+use crate::interp;
 use crate::jit::Reason;
 use crate::runtime::{Batch, Call, Machine, Report, SlotId, State, Value, Word, World};
 
@@ -25,6 +27,7 @@ pub enum Backend {
 pub struct Program<W = ()> {
     pub(super) unit: Arc<Unit>,
     pub(super) callbacks: Arc<Callbacks<W>>,
+    pub(super) shortcut: Shortcut,
 }
 
 /// The methods that [`Program`] and [`Fused`](super::Fused) have in common.
@@ -102,7 +105,11 @@ macro_rules! common_methods {
 
         impl<W> Clone for $name<W> {
             fn clone(&self) -> Self {
-                Self { unit: self.unit.clone(), callbacks: self.callbacks.clone() }
+                Self {
+                    unit: self.unit.clone(),
+                    callbacks: self.callbacks.clone(),
+                    shortcut: self.shortcut.clone(),
+                }
             }
         }
 
@@ -123,7 +130,12 @@ impl<W: World> Program<W> {
     #[inline]
     #[track_caller]
     pub fn eval(&self, state: &mut State, world: &W) -> f32 {
-        match self.unit.quick_kernel(&state.table).and_then(|kernel| kernel.quick(&mut state.table)) {
+        let quick = match self.shortcut.way(&state.table) {
+            Some(Way::Linear(linear)) => linear.eval(&state.table.words),
+            Some(Way::Native(code)) => code.eval(&mut state.table.words),
+            _ => None,
+        };
+        match quick {
             Some(number) => number,
             None => self.eval_in_full(state, world),
         }
@@ -132,13 +144,15 @@ impl<W: World> Program<W> {
     #[inline(never)]
     #[track_caller]
     fn eval_in_full(&self, state: &mut State, world: &W) -> f32 {
-        self.unit.check_layout(&state.table);
+        let declined = match self.shortcut.way(&state.table) {
+            Some(Way::Interpreted(function)) => match interp::speculate(function, &mut state.table) {
+                Some(number) => return number,
+                None => true,
+            },
+            way => matches!(way, Some(Way::Linear(_) | Way::Native(_))),
+        };
         let (host, mut out) = (Bound { world, callbacks: &self.callbacks }, [0.0]);
-        self.unit.run_numbers(
-            &mut Machine::new(&mut state.table, &host, &self.unit.core.limits),
-            0,
-            &mut out,
-        );
+        self.shortcut.eval(&self.unit, &mut state.table, &host, &mut out, declined);
         out[0]
     }
 

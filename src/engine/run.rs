@@ -10,11 +10,13 @@ use crate::ir::Function;
 use crate::jit::{Kernel, Shape};
 use crate::runtime::{Batch, GROUP, Host, Machine, Peers, TILE, Table, Word, World};
 
-/// Replaces raw words with their numeric readings.
-fn read_numbers(table: &Table, out: &mut [f32]) {
+/// Ends an evaluation: replaces raw words with their numeric readings, and then frees what it can.
+#[inline]
+pub(super) fn finish(table: &mut Table, out: &mut [f32]) {
     if out.iter().fold(false, |any, word| any | word.is_nan()) {
         out.iter_mut().for_each(|word| *word = table.reading(Word(word.to_bits())));
     }
+    table.tidy();
 }
 
 /// Runs a function over `lanes` of a table, and writes raw words, entity by entity.
@@ -53,6 +55,7 @@ pub(super) fn execute(
 }
 
 impl Unit {
+    #[inline]
     pub(crate) fn width(&self) -> usize {
         self.primary.width as usize
     }
@@ -62,34 +65,34 @@ impl Unit {
         assert!(table.layout == self.layout, "this program was compiled for another layout");
     }
 
-    /// The kernel of the fastest path, if it is made and `table` is of this layout.
-    #[inline(always)]
-    pub(super) fn quick_kernel(&self, table: &Table) -> Option<&Kernel> {
-        self.cell(Variant::FIRST).get()?.as_ref().ok().filter(|_| table.layout == self.layout)
+    /// Runs one of its functions on one entity, and writes raw words.
+    pub(super) fn attempt(
+        &self,
+        role: Role,
+        machine: &mut Machine<'_>,
+        lane: usize,
+        out: &mut [f32],
+    ) -> Result<(), Bailed> {
+        let shape = if machine.table.stride() == 1 { Shape::Row } else { Shape::Lane };
+        match self.kernel(Variant { shape, role }) {
+            Ok(kernel) => kernel.run(machine, lane..lane + 1, out),
+            Err(_) => interp::run(self.function(role), machine, lane, out),
+        }
     }
 
-    /// Runs one entity, and writes raw words. Gives whether any may be no number.
+    /// Runs one entity, and writes raw words.
     #[inline]
-    pub(super) fn run_one(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) -> bool {
-        let shape = if machine.table.stride() == 1 { Shape::Row } else { Shape::Lane };
-        let mut attempt = |role| {
-            let function = self.function(role);
-            match self.kernel(Variant { shape, role }) {
-                Ok(kernel) => kernel.run(machine, lane..lane + 1, out),
-                Err(_) => interp::run(function, machine, lane, out),
-            }
-            .map(|()| function.boxed_outputs)
-        };
-        attempt(Role::Primary).or_else(|_| attempt(Role::Backup)).unwrap_or(true)
+    pub(super) fn run_one(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
+        if self.attempt(Role::Primary, machine, lane, out).is_err() {
+            let _ = self.attempt(Role::Backup, machine, lane, out);
+        }
     }
 
     /// Runs one entity, and writes numbers.
     #[inline]
     pub(crate) fn run_numbers(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
-        if self.run_one(machine, lane, out) {
-            read_numbers(machine.table, out);
-        }
-        machine.table.tidy();
+        self.run_one(machine, lane, out);
+        finish(machine.table, out);
     }
 
     /// Runs a whole tile, and writes numbers. `out` may have room past the last entity.
@@ -103,17 +106,19 @@ impl Unit {
             };
             let function = self.function(role);
             boxed |= function.boxed_outputs;
-            let result =
-                execute(function, Some((kernel, shape)), machine, next..entities, &mut out[next * width..]);
+            let result = execute(
+                function,
+                Some((&**kernel, shape)),
+                machine,
+                next..entities,
+                &mut out[next * width..],
+            );
             next = result.err().map_or(entities, |bailed| bailed.lane);
             if next == entities {
                 break;
             }
         }
-        if boxed {
-            read_numbers(machine.table, &mut out[..next * width]);
-        }
-        machine.table.tidy();
+        finish(machine.table, &mut out[..if boxed { next * width } else { 0 }]);
         for (lane, out) in (next..entities).zip(out[next * width..].chunks_mut(width)) {
             self.run_numbers(machine, lane, out);
         }

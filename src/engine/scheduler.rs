@@ -48,10 +48,12 @@ impl Cohort {
         {
             (if kernel.is_ok() { &core.scheduler.compiles } else { &core.scheduler.fallbacks })
                 .fetch_add(1, Relaxed);
-            let _ = unit.cell(variant).set(kernel);
+            let _ = unit.cell(variant).set(kernel.map(Arc::new));
         }
     }
 }
+
+type Job = (Weak<Cohort>, Variant);
 
 pub(super) struct Scheduler {
     pub policy: Compile,
@@ -60,7 +62,7 @@ pub(super) struct Scheduler {
     /// The cohort that new programs join, and the instructions in it.
     open: Mutex<(Arc<Cohort>, usize)>,
     /// Leads to the background thread, if one could be started. It ends when this is dropped.
-    worker: OnceLock<Option<Sender<(Weak<Cohort>, Variant)>>>,
+    worker: OnceLock<Option<Sender<Job>>>,
     pub compiles: AtomicU64,
     pub fallbacks: AtomicU64,
     pub code_bytes: Arc<AtomicUsize>,
@@ -90,7 +92,7 @@ impl Scheduler {
     /// Compiles on the background thread, or here if there can be none.
     pub fn compile_later(&self, cohort: &Arc<Cohort>, variant: Variant) {
         let worker = self.worker.get_or_init(|| {
-            let (sender, jobs) = mpsc::channel::<(Weak<Cohort>, Variant)>();
+            let (sender, jobs) = mpsc::channel::<Job>();
             let work = move || {
                 for (cohort, variant) in jobs {
                     cohort.upgrade().inspect(|cohort| cohort.compile(variant));

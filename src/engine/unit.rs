@@ -38,11 +38,9 @@ impl Variant {
     }
 }
 
-/// The fields of the fastest path come first, to share a cache line.
-#[repr(C)]
 pub(crate) struct Unit {
     pub(crate) layout: Layout,
-    kernels: [OnceLock<Result<Kernel, Reason>>; Variant::COUNT],
+    kernels: [OnceLock<Result<Arc<Kernel>, Reason>>; Variant::COUNT],
     pub(crate) primary: Arc<Function>,
     /// Most speculative programs never need it, so it is lowered from the source when one does.
     backup: OnceLock<Arc<Function>>,
@@ -129,13 +127,13 @@ impl Unit {
     }
 
     #[inline(always)]
-    pub(super) fn cell(&self, variant: Variant) -> &OnceLock<Result<Kernel, Reason>> {
+    pub(super) fn cell(&self, variant: Variant) -> &OnceLock<Result<Arc<Kernel>, Reason>> {
         &self.kernels[variant.index()]
     }
 
     /// The machine code for a variant, made or asked for now if the policy says so.
     #[inline]
-    pub(super) fn kernel(&self, variant: Variant) -> Result<&Kernel, &Reason> {
+    pub(super) fn kernel(&self, variant: Variant) -> Result<&Arc<Kernel>, &Reason> {
         match self.cell(variant).get() {
             Some(made) => made.as_ref(),
             None if self.core.scheduler.policy == Compile::Never => Err(&Reason::Policy),
@@ -144,7 +142,7 @@ impl Unit {
     }
 
     #[cold]
-    fn request(&self, variant: Variant) -> Result<&Kernel, &Reason> {
+    fn request(&self, variant: Variant) -> Result<&Arc<Kernel>, &Reason> {
         let (scheduler, bit) = (&self.core.scheduler, 1 << variant.index());
         if scheduler.policy != Compile::InBackground {
             self.cohort.compile(variant);

@@ -1,10 +1,14 @@
 //! Runs any IR, one entity at a time, straight from its instruction list.
 
+mod linear;
+
 use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
+pub(crate) use linear::Linear;
+
 use crate::ir::{Family, Function, Op, Operand, element, evaluate};
-use crate::runtime::{Machine, SlotId, Word};
+use crate::runtime::{Machine, SlotId, Table, Word};
 
 /// The values and locals of most expressions fit in this many words, on the stack.
 const SMALL: usize = 32;
@@ -39,6 +43,12 @@ pub(crate) fn run(
     let result = execute::<false>(function, machine, lane, out, &mut registers);
     let _ = SPARE.try_with(|spare| spare.borrow_mut().push(registers));
     result
+}
+
+/// The one output of a speculative function on a state's table, unless it bails out.
+pub(crate) fn speculate(function: &Function, table: &mut Table) -> Option<f32> {
+    let mut out = [0.0];
+    run(function, &mut Machine::without_host(table), 0, &mut out).ok().map(|()| out[0])
 }
 
 /// Register `n` holds value `n`, and the locals follow. Register 0 is zero, and stays so.

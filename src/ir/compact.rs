@@ -6,12 +6,9 @@ use super::builder::Draft;
 use super::*;
 use crate::runtime::{Purity, Routine, SlotId};
 
-/// Which instructions' values or effects matter, and which locals are loaded. One backward pass is
+/// Marks which instructions' values or effects matter, and which locals are loaded. One backward pass is
 /// enough, because uses follow definitions; what a loop carries is simply taken to be live.
-fn liveness(draft: &Draft) -> (SmallVec<[bool; 64]>, SmallVec<[bool; 64]>) {
-    let keep_all = draft.tier == Tier::Plain;
-    let mut live: SmallVec<[bool; 64]> = smallvec![keep_all; draft.insts.len()];
-    let mut loaded: SmallVec<[bool; 64]> = smallvec![keep_all; draft.local_count()];
+fn liveness(draft: &Draft, live: &mut [bool], loaded: &mut [bool]) {
     for inst in draft.insts.iter().filter(|_| draft.has_loop) {
         match inst.op {
             Op::LoadLocal(local) => loaded[local.index()] = true,
@@ -42,31 +39,34 @@ fn liveness(draft: &Draft) -> (SmallVec<[bool; 64]>, SmallVec<[bool; 64]>) {
             _ => {}
         }
     }
-    (live, loaded)
 }
 
 /// The new position of each kept item, 0 for the others, and how many are kept.
-fn renumber(kept: impl Iterator<Item = bool>) -> (SmallVec<[u32; 64]>, u32) {
-    let mut count = 0;
-    let positions = kept.map(|kept| {
-        count += u32::from(kept);
-        if kept { count - 1 } else { 0 }
-    });
-    (positions.collect(), count)
+fn renumber(count: usize, kept: impl Fn(usize) -> bool) -> (SmallVec<[u32; 32]>, u32) {
+    let (mut positions, mut next): (SmallVec<_>, _) = (smallvec![0; count], 0);
+    for (_, position) in positions.iter_mut().enumerate().filter(|&(at, _)| kept(at)) {
+        (*position, next) = (next, next + 1);
+    }
+    (positions, next)
 }
 
 pub(super) fn compact(draft: Draft) -> Function {
-    let (live, loaded) = liveness(&draft);
+    let mut flags: SmallVec<[bool; 64]> =
+        smallvec![draft.tier == Tier::Plain; draft.insts.len() + draft.local_count()];
+    let (live, loaded) = flags.split_at_mut(draft.insts.len());
+    liveness(&draft, live, loaded);
     let kept = |at: usize| live[at] || draft.insts[at].op == Op::Label;
-    let (positions, count) = renumber((0..draft.insts.len()).map(kept));
-    let (local_positions, locals) = renumber(loaded.iter().copied());
+    let (positions, count) = renumber(draft.insts.len(), kept);
+    let (local_positions, locals) = renumber(loaded.len(), |local| loaded[local]);
+    let positions = &*positions;
     let operand = |old: Operand| Operand { value: ValueId(positions[old.value.index()]), ..old };
     let block = |old: BlockId| BlockId(positions[draft.label_of(old).index()]);
 
     let (mut insts, mut sites) = (Vec::with_capacity(count as usize), Vec::new());
     let (mut last_slot, mut width, mut boxed_outputs) = (SlotId::THIS, 0, false);
     for (_, old) in draft.insts.iter().enumerate().filter(|&(at, _)| kept(at)) {
-        let mut inst = Inst { args: old.args.map(operand), ..*old };
+        let mut inst =
+            Inst { args: [operand(old.args[0]), operand(old.args[1]), operand(old.args[2])], ..*old };
         if let Some((_, passed)) = old.op.edge().filter(|edge| !live[draft.label_of(edge.0).index()]) {
             inst.args[passed] = Operand::ZERO;
         }

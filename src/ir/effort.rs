@@ -5,6 +5,7 @@
 //! and loops within loops cost the cube of their depth.
 
 use super::{Function, Op};
+use crate::math::Library;
 
 /// This many values that live across one call or branch cost as much as an instruction.
 const CROSSINGS_PER_INSTRUCTION: usize = 16;
@@ -36,7 +37,8 @@ impl Function {
             live -= usize::from(used[at]);
             live += usize::from(first_edge_to(at).is_some());
             live -= usize::from(inst.op.edge().is_some_and(|edge| first_edge_to(edge.0.index()) == Some(at)));
-            let inlined = matches!(inst.op, Op::Sin | Op::Cos | Op::Mod);
+            let inlined =
+                matches!(inst.op, Op::Sin | Op::Cos | Op::Mod | Op::Exp | Op::Library(Library::PowerOf));
             instructions += if inlined { INLINED } else { 1 };
             if inlined
                 || matches!(inst.op, Op::Label | Op::Call(_) | Op::Library(_) | Op::LoadNumber(_) | Op::Bail)

@@ -38,6 +38,7 @@ pub(crate) fn evaluate(op: Op, arg: impl Fn(usize) -> Word) -> Option<Word> {
         Op::Trunc => a.trunc(),
         Op::Sin => math::sine(&mut Scalar, a, false),
         Op::Cos => math::sine(&mut Scalar, a, true),
+        Op::Exp => math::exponential(&mut Scalar, a, std::f64::consts::LOG2_E),
         Op::Library(library) => library.function()(a, b),
         Op::Less => return truth(a < b),
         Op::LessOrEqual => return truth(a <= b),

@@ -96,6 +96,7 @@ pub(crate) enum Op {
     /// Of radians.
     Sin,
     Cos,
+    Exp,
     Library(Library),
     Less,
     LessOrEqual,
@@ -149,7 +150,7 @@ impl Op {
         use {Op::*, Type::*};
         match self {
             Add | Sub | Mul | Div | Min | Max | Mod | CopySign | Library(_) => (&[Number, Number], Number),
-            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Sin | Cos => (&[Number], Number),
+            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Sin | Cos | Exp => (&[Number], Number),
             Less | LessOrEqual => (&[Number, Number], Bool),
             Equal | NotEqual | SameBits => (&[Any, Any], Bool),
             IsNan | Has(_) => (&[Any], Bool),

@@ -58,7 +58,7 @@ impl<'b> Term<'b> {
 
     methods! {
         unary: abs = Op::Abs, sqrt = Op::Sqrt, floor = Op::Floor, ceil = Op::Ceil, trunc = Op::Trunc,
-            sin = Op::Sin, cos = Op::Cos, is_nan = Op::IsNan, to_number = Op::FromBool, is_true = Op::NotEqual,
+            sin = Op::Sin, cos = Op::Cos, exp = Op::Exp, is_nan = Op::IsNan, to_number = Op::FromBool, is_true = Op::NotEqual,
             next_random = Op::NextRandom, random_unit = Op::RandomUnit;
         binary: min = Op::Min, max = Op::Max, copy_sign = Op::CopySign, lt = Op::Less, le = Op::LessOrEqual,
             eq = Op::Equal, same_bits = Op::SameBits

@@ -12,7 +12,7 @@ pub use shape::{Reason, Target};
 
 use crate::interp::Bailed;
 use crate::ir::Function;
-use crate::runtime::{Machine, Table};
+use crate::runtime::{Machine, Word};
 
 pub(crate) enum Compiler {}
 
@@ -33,15 +33,24 @@ pub(crate) fn assembly(_: &Function, _: Shape, _: Target) -> Result<String, Reas
 pub(crate) enum Kernel {}
 
 impl Kernel {
-    pub fn quick(&self, _: &mut Table) -> Option<f32> {
-        match *self {}
-    }
-
-    pub fn quick_into(&self, _: &mut Table, _: &mut [f32]) -> bool {
+    pub fn quick(&self) -> Option<Quick> {
         match *self {}
     }
 
     pub fn run(&self, _: &mut Machine<'_>, _: Range<usize>, _: &mut [f32]) -> Result<(), Bailed> {
+        match *self {}
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Quick {}
+
+impl Quick {
+    pub fn eval(&self, _: &mut [Word]) -> Option<f32> {
+        match *self {}
+    }
+
+    pub fn eval_into(&self, _: &mut [Word], _: &mut [f32]) -> bool {
         match *self {}
     }
 }

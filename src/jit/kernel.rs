@@ -13,9 +13,9 @@ use std::{ptr, slice};
 use super::Shape;
 use super::memory::CodeMemory;
 use crate::interp::Bailed;
-use crate::ir::{Function, Tier};
+use crate::ir::{CallSite, Function, Tier};
 use crate::math::Library;
-use crate::runtime::{GROUP, Machine, TILE, Table, Word};
+use crate::runtime::{GROUP, Machine, TILE, Word};
 
 /// It takes the first lane's slot 0 and first output. A scalar kernel of one output returns that
 /// instead of storing it; any other returns 0. Each returns [`Word::FAULT`] if it stops early.
@@ -45,20 +45,18 @@ pub(super) struct Context<'k, 'm> {
     pub trampoline: *const u8,
     /// Not zero once `panic` is set. The kernel then returns at once.
     pub stopped: usize,
-    kernel: &'k Kernel,
+    sites: &'k [CallSite],
     machine: &'k mut Machine<'m>,
     panic: Option<Box<dyn Any + Send>>,
 }
 
 /// Machine code for one function, in one shape.
-#[repr(C)]
 pub(crate) struct Kernel {
     entry: Entry,
-    /// The slots that a call without a context needs; no table has that many if it needs a context.
-    quick_slots: u32,
     width: u32,
     shape: Shape,
-    trampoline: Option<usize>,
+    /// Its address, or 0 for a speculative function.
+    trampoline: usize,
     function: Arc<Function>,
     memory: Arc<CodeMemory>,
 }
@@ -75,40 +73,24 @@ impl Kernel {
         // SAFETY: The emitter gives every kernel the signature of `Entry`, in the platform's C
         // convention, and `memory` is executable for as long as this kernel holds it.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(memory.address(offset)) };
-        let quick = shape == Shape::Row && function.tier == Tier::Speculative;
-        let quick_slots = if quick { function.slots } else { u32::MAX };
-        Self { entry, quick_slots, width: function.width, shape, trampoline, function, memory }
+        let trampoline = trampoline.map_or(0, |offset| memory.address(offset).expose_provenance());
+        Self { entry, width: function.width, shape, trampoline, function, memory }
     }
 
-    /// The shortest way to run a speculative function of one output. It gives `None` if the general
-    /// way is needed, which includes any result that is not a plain number.
-    #[inline(always)]
-    pub fn quick(&self, table: &mut Table) -> Option<f32> {
-        if table.words.len() < self.quick_slots as usize || self.width != 1 {
-            return None;
-        }
-        // SAFETY: The slots are there. A speculative row kernel never uses its context, and with one
-        // output it stores none.
-        let result = unsafe { (self.entry)(table.words.as_mut_ptr(), ptr::null_mut(), ptr::null_mut()) };
-        (!result.is_nan()).then_some(result)
-    }
-
-    /// [`Kernel::quick`] for several outputs, which are raw words. Gives whether it worked.
-    #[inline(always)]
-    pub fn quick_into(&self, table: &mut Table, out: &mut [f32]) -> bool {
-        if table.words.len() < self.quick_slots as usize
-            || self.width == 1
-            || out.len() != self.width as usize
-        {
-            return false;
-        }
-        // SAFETY: The slots and the outputs are there, and a speculative row kernel never uses its
-        // context.
-        !unsafe { (self.entry)(table.words.as_mut_ptr(), out.as_mut_ptr(), ptr::null_mut()) }.is_nan()
+    /// A way to call it with no context, if it needs none.
+    pub fn quick(&self) -> Option<Quick> {
+        let Kernel { entry, width, shape, function, memory, .. } = self;
+        (*shape == Shape::Row && function.tier == Tier::Speculative).then(|| Quick {
+            entry: *entry,
+            slots: function.slots,
+            width: *width,
+            _alive: (function.clone(), memory.clone()),
+        })
     }
 
     /// Runs one lane, or for a vector kernel whole groups of them, and writes the outputs as raw
     /// words, entity by entity. A panic of the host's code resumes from here.
+    #[inline(always)]
     pub fn run(&self, machine: &mut Machine<'_>, lanes: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
         let stride = machine.table.stride();
         let fits = match self.shape {
@@ -124,10 +106,10 @@ impl Kernel {
             lane: lanes.start,
             end: lanes.end,
             buffer: ptr::null_mut(),
-            helper,
-            trampoline: self.trampoline.map_or(ptr::null(), |offset| self.memory.address(offset)),
+            helper: if self.shape == Shape::Vector { helper::<GROUP> } else { helper::<1> },
+            trampoline: ptr::with_exposed_provenance(self.trampoline),
             stopped: 0,
-            kernel: self,
+            sites: &self.function.sites,
             machine,
             panic: None,
         };
@@ -152,43 +134,75 @@ impl Kernel {
     }
 }
 
+/// A speculative row kernel, which never uses its context.
+#[derive(Clone)]
+pub(crate) struct Quick {
+    entry: Entry,
+    slots: u32,
+    width: u32,
+    /// The code, and the tables that it reads.
+    _alive: (Arc<Function>, Arc<CodeMemory>),
+}
+
+impl Quick {
+    /// The one output, unless it bails out or gives any kind of NaN.
+    #[inline(always)]
+    pub fn eval(&self, words: &mut [Word]) -> Option<f32> {
+        if words.len() < self.slots as usize || self.width != 1 {
+            return None;
+        }
+        // SAFETY: The slots are there, and a kernel with one output stores none.
+        let result = unsafe { (self.entry)(words.as_mut_ptr(), ptr::null_mut(), ptr::null_mut()) };
+        (!result.is_nan()).then_some(result)
+    }
+
+    /// Writes several outputs, and gives whether that worked.
+    #[inline(always)]
+    pub fn eval_into(&self, words: &mut [Word], out: &mut [f32]) -> bool {
+        if words.len() < self.slots as usize || self.width == 1 || out.len() != self.width as usize {
+            return false;
+        }
+        // SAFETY: The slots and the outputs are there.
+        !unsafe { (self.entry)(words.as_mut_ptr(), out.as_mut_ptr(), ptr::null_mut()) }.is_nan()
+    }
+}
+
 /// What machine code calls to run a routine, or a library function over a vector.
 ///
 /// # Safety
 ///
 /// `context` is the one that the running kernel was given, and the kernel has pointed its `buffer`
 /// at rows that it filled for `site`.
-unsafe extern "C" fn helper(context: *mut Context<'_, '_>, site: u32) {
+unsafe extern "C" fn helper<const LANES: usize>(context: *mut Context<'_, '_>, site: u32) {
     // SAFETY: The context lives in `Kernel::run`, which does not touch it until the kernel returns.
     let context = unsafe { &mut *context };
     if context.stopped != 0 {
         return;
     }
-    let (kernel, buffer) = (context.kernel, context.buffer);
-    let lanes = if kernel.shape == Shape::Vector { GROUP } else { 1 };
-    let row = |row: usize| {
-        // SAFETY: The buffer is in the kernel's frame, and only rows that it filled are asked for.
-        // No row is borrowed while the result is written.
-        unsafe { slice::from_raw_parts(buffer.add(row * lanes), lanes) }
-    };
-    let (machine, first) = (&mut *context.machine, context.lane);
+    let (machine, first, sites) = (&mut *context.machine, context.lane, context.sites);
+    let (library, rows) = (site.checked_sub(FIRST_LIBRARY_SITE), context.buffer.cast::<[Word; LANES]>());
     let call = AssertUnwindSafe(|| {
-        for lane in 0..lanes.min(machine.table.lanes.len().saturating_sub(first)) {
-            if lanes > 1 && row(MASK_ROW)[lane] == Word::ZERO {
-                continue;
-            }
-            let arg = |position| row(FIRST_ARGUMENT_ROW + position)[lane];
-            let result = match site.checked_sub(FIRST_LIBRARY_SITE) {
+        let count = library.map_or_else(|| sites[site as usize].args.len(), |_| 2);
+        // SAFETY: These rows are in the kernel's frame, and do not overlap. The kernel has filled the
+        // result and the arguments, and for a vector the mask.
+        let (results, mask, args) = unsafe {
+            let mask = if LANES > 1 { *rows.add(MASK_ROW) } else { [Word::ONE; LANES] };
+            (&mut *rows.add(RESULT_ROW), mask, slice::from_raw_parts(rows.add(FIRST_ARGUMENT_ROW), count))
+        };
+        let entities = if LANES > 1 { machine.table.lanes.len().saturating_sub(first) } else { 1 };
+        for lane in (0..LANES).filter(|&lane| lane < entities && mask[lane] != Word::ZERO) {
+            results[lane] = match library {
                 Some(index) => {
-                    Word(Library::ALL[index as usize].function()(arg(0).float(), arg(1).float()).to_bits())
+                    let function = Library::ALL[index as usize].function();
+                    Word(function(args[0][lane].float(), args[1][lane].float()).to_bits())
+                }
+                None if LANES == 1 => {
+                    machine.dispatch(&sites[site as usize].routine, first, args.as_flattened())
                 }
                 None => {
-                    let site = &kernel.function.sites[site as usize];
-                    machine.run(&site.routine, first + lane, (0..site.args.len()).map(arg))
+                    machine.run(&sites[site as usize].routine, first + lane, args.iter().map(|row| row[lane]))
                 }
             };
-            // SAFETY: The result row is in the kernel's frame, and has a word for this lane.
-            unsafe { buffer.add(RESULT_ROW * lanes + lane).write(result) };
         }
     });
     // Machine code has no unwind tables, so a panic must not reach its frame.

@@ -14,6 +14,6 @@ mod memory;
 mod shape;
 
 pub(crate) use compiler::{Compiler, assembly};
-pub(crate) use kernel::Kernel;
+pub(crate) use kernel::{Kernel, Quick};
 pub(crate) use shape::Shape;
 pub use shape::{Reason, Target};

@@ -1,10 +1,14 @@
 //! Functions that every backend calls rather than inlines.
 
+use super::{Scalar, exponential, exponential_base};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Library {
-    Exp,
     Ln,
+    /// Whole powers up to 8 are multiplied out, so that a constant one can be inlined.
     Pow,
+    /// No power is, so that a constant base can be.
+    PowerOf,
     Asin,
     Acos,
     Atan,
@@ -21,7 +25,7 @@ impl Library {
     #[cfg(feature = "jit")]
     pub const ALL: [Library; 10] = {
         use Library::*;
-        [Exp, Ln, Pow, Asin, Acos, Atan, Atan2, Sin, Cos, Mod]
+        [Ln, Pow, PowerOf, Asin, Acos, Atan, Atan2, Sin, Cos, Mod]
     };
 
     /// The function, which ignores its second argument if it needs only one. Angles are radians.
@@ -35,11 +39,11 @@ impl Library {
             }};
         }
         match self {
-            Library::Exp => function!(|x, _| libm::expf(x)),
             Library::Ln => function!(|x, _| libm::logf(x)),
             Library::Pow => {
-                function!(|x, y| small_power(x, y, |a, b| a * b).unwrap_or_else(|| libm::powf(x, y)))
+                function!(|x, y| small_power(x, y, |a, b| a * b).unwrap_or_else(|| power(x, y)))
             }
+            Library::PowerOf => function!(|x, y| power(x, y)),
             Library::Asin => function!(|x, _| libm::asinf(x)),
             Library::Acos => function!(|x, _| libm::acosf(x)),
             Library::Atan => function!(|x, _| libm::atanf(x)),
@@ -49,6 +53,12 @@ impl Library {
             Library::Mod => function!(|x, y| libm::fmodf(x, y)),
         }
     }
+}
+
+/// C's `pow`.
+fn power(base: f32, exponent: f32) -> f32 {
+    exponential_base(base)
+        .map_or_else(|| libm::powf(base, exponent), |log2| exponential(&mut Scalar, exponent, log2))
 }
 
 /// `base` to a whole power from 1 to 8, by squaring. `pow` is defined this way for such powers, so

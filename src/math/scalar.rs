@@ -1,7 +1,7 @@
 //! The kernels' arithmetic on plain numbers, for the interpreter and for constant folding.
 
 use super::Library;
-use super::kernels::Lanes;
+use super::kernels::{Arithmetic, Lanes};
 
 pub(crate) struct Scalar;
 
@@ -14,19 +14,27 @@ macro_rules! methods {
     )*};
 }
 
-impl Lanes for Scalar {
+impl Arithmetic for Scalar {
     type Narrow = f32;
-    type Wide = f64;
-    type Condition = bool;
 
     methods! {
         constant(value: f32) -> f32 = value;
         add(a: f32, b: f32) -> f32 = a + b;
         mul(a: f32, b: f32) -> f32 = a * b;
+    }
+}
+
+impl Lanes for Scalar {
+    type Wide = f64;
+    type Condition = bool;
+
+    methods! {
         abs(a: f32) -> f32 = a.abs();
         copy_sign(magnitude: f32, sign: f32) -> f32 = magnitude.copysign(sign);
         at_least(a: f32, b: f32) -> bool = a >= b;
         either(a: bool, b: bool) -> bool = a | b;
+        limit(a: f32, furthest: f32) -> f32 = a.clamp(-furthest, furthest);
+        low_bits_as_exponent(a: f64) -> f64 = f64::from_bits(a.to_bits() << 52);
         widen(a: f32) -> f64 = a.into();
         narrow(a: f64) -> f32 = a as f32;
         wide_constant(value: f64) -> f64 = value;

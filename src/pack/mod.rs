@@ -1,14 +1,13 @@
-//! Resource packs.
-//!
-//! Loading turns files into plain definitions, and never looks inside an expression:
-//!
-//! - `source` finds the packs in folders and archives, and reads the files that matter.
-//! - `file` and `json` turn bytes into text and trees that remember their positions.
-//! - `read` turns one file's tree into the types of `defs`.
-//! - `load` merges the files of a stack of packs.
-//! - `references` finds the names that lead nowhere.
-//!
-//! `check` then parses every expression, and reports all that it and loading find.
+#![doc = include_str!("../../docs/packs.md")]
+
+// Loading turns files into plain definitions, and never looks inside an expression:
+//
+// - `source` finds the packs in folders and archives, and reads the files that matter.
+// - `file` and `json` turn bytes into text and trees that remember their positions.
+// - `read` turns one file's tree into the types of `defs`.
+// - `load` merges the files of a stack of packs, and `references` finds the names that lead nowhere.
+//
+// From those, `frame` compiles an entity type, and `check` reports all that it can find.
 
 mod appearance;
 mod check;
@@ -27,6 +26,7 @@ mod problem;
 mod read;
 pub(crate) mod references;
 mod resources;
+mod rotation;
 mod source;
 mod suggest;
 #[cfg(test)]
@@ -44,7 +44,3 @@ pub use pose::Pose;
 pub use problem::{Problem, ProblemCode};
 pub use resources::{LoadOptions, Resources};
 pub use source::PackSource;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/packs.md")]
-struct Manual;

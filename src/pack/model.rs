@@ -1,13 +1,12 @@
 //! An entity type's bones, and the models that are built on them.
 
-use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3A, Mat4, Vec3};
+use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec3A, Vec4};
 use indexmap::IndexSet;
 
 use super::defs::geometry;
-use crate::math::{self, Scalar};
+use super::rotation::rotate;
 
 /// Numbers in a pose for each bone: position, rotation and scale, each along X, Y and Z.
 pub const CHANNELS_PER_BONE: usize = 9;
@@ -23,35 +22,9 @@ pub(super) fn to_model_space(point: Vec3) -> Vec3 {
     Vec3::new(-point.x, point.y, point.z)
 }
 
-/// The turn that a pack's three angles describe, in model space: about X, then Y, then Z.
-#[inline]
-pub(super) fn rotation(degrees: Vec3) -> Mat3A {
-    let sin_cos = |degrees: f32| match degrees.to_radians() {
-        0.0 => (0.0, 1.0),
-        radians => (math::sine(&mut Scalar, radians, false), math::sine(&mut Scalar, radians, true)),
-    };
-    Mat3A::from_cols_array_2d(&rotation_columns([
-        sin_cos(-degrees.x),
-        sin_cos(-degrees.y),
-        sin_cos(degrees.z),
-    ]))
-}
-
-/// The matrix that turns about X, then Y, then Z, from the sine and cosine of each angle.
-#[inline]
-pub(super) fn rotation_columns<T>([(sx, cx), (sy, cy), (sz, cz)]: [(T, T); 3]) -> [[T; 3]; 3]
-where
-    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Neg<Output = T>,
-{
-    [
-        [cz * cy, sz * cy, -sy],
-        [cz * sy * sx - sz * cx, sz * sy * sx + cz * cx, cy * sx],
-        [cz * sy * cx + sz * sx, sz * sy * cx - cz * sx, cy * cx],
-    ]
-}
-
 fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
-    let (matrix3, pivot) = (rotation(degrees), glam::Vec3A::from(to_model_space(pivot)));
+    let [x, y, z] = rotate([Vec4::X, Vec4::Y, Vec4::Z], degrees.extend(0.0)).map(Vec3A::from_vec4);
+    let (matrix3, pivot) = (Mat3A::from_cols(x, y, z), Vec3A::from(to_model_space(pivot)));
     Affine3A { matrix3, translation: pivot - matrix3 * pivot }
 }
 
@@ -61,6 +34,8 @@ pub struct Bone {
     pub(super) index: usize,
     pub(super) parent: Option<usize>,
     pub(super) rest: [f32; CHANNELS_PER_BONE],
+    /// What takes the pivot to the origin, as a point.
+    pub(super) from_pivot: Vec4,
     geometry: Arc<geometry::Geometry>,
     position: usize,
 }
@@ -73,6 +48,11 @@ impl Bone {
     /// Its place in [`EntityType::bones`](super::EntityType::bones), and so in a pose.
     pub fn index(&self) -> usize {
         self.index
+    }
+
+    /// Its name, in lower case.
+    pub fn name(&self) -> &str {
+        &self.definition().name.text
     }
 
     /// Its parent's place in [`Model::bones`].
@@ -103,6 +83,7 @@ impl Bone {
 #[derive(Debug)]
 pub struct Model {
     id: Arc<str>,
+    index: usize,
     pub(super) bones: Vec<Bone>,
     /// The rest pose of every bone of the type, when this model is the body. Bones that it lacks
     /// rest as in the first model that has them.
@@ -113,6 +94,11 @@ impl Model {
     /// The identifier, such as `geometry.pig.v3`.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// Its place in [`EntityType::models`](super::EntityType::models), to find its mesh by.
+    pub fn index(&self) -> usize {
+        self.index
     }
 
     /// Its bones, parents before children. A geometry that the packs lack has none.
@@ -141,9 +127,10 @@ impl Skeleton {
                 .write_to_slice(&mut rest);
             bone.rotation.write_to_slice(&mut rest[3..]);
             let index = self.bones.insert_full(bone.name.text.clone()).0;
-            Bone { index, parent: bone.parent, rest, geometry: geometry.clone(), position }
+            let from_pivot = (-to_model_space(bone.pivot)).extend(1.0);
+            Bone { index, parent: bone.parent, rest, from_pivot, geometry: geometry.clone(), position }
         });
-        self.models.push(Model { id, bones: bones.collect(), rest: Vec::new() });
+        self.models.push(Model { id, index: self.models.len(), bones: bones.collect(), rest: Vec::new() });
     }
 
     /// Works out the rest poses, once every bone is known.

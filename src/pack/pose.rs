@@ -6,7 +6,8 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::Model;
 use super::frame::Frame;
-use super::model::{CHANNELS_PER_BONE, ROOT, rotation, to_model_space};
+use super::model::{CHANNELS_PER_BONE, ROOT, to_model_space};
+use super::rotation::rotate;
 use crate::runtime::Table;
 
 /// One entity's pose, as of the last [`Crowd::update_poses`](super::Crowd::update_poses).
@@ -67,12 +68,12 @@ impl<'a> Pose<'a> {
         out.clear();
         // First the frame of each bone, with its origin at the pivot.
         for bone in &model.bones {
-            let [mut position, mut angles, scale] =
-                [0, 3, 6].map(|at| Vec3::from_slice(&channels[bone.index][at..]));
+            let own = &channels[bone.index];
+            let (mut position, mut angles) = (Vec4::from_slice(own), Vec4::from_slice(&own[3..]));
             if !std::ptr::eq(model, body) {
                 let included = &body.rest[bone.index * CHANNELS_PER_BONE..];
-                position += Vec3::from_slice(&bone.rest) - Vec3::from_slice(included);
-                angles += Vec3::from_slice(&bone.rest[3..]) - Vec3::from_slice(&included[3..]);
+                position += Vec4::from_slice(&bone.rest) - Vec4::from_slice(included);
+                angles += Vec4::from_slice(&bone.rest[3..]) - Vec4::from_slice(&included[3..]);
             }
             let parent = bone.parent.map_or(&root, |parent| &out[parent]);
             let basis = if self.frame.posing.detached[bone.index].number(self.table, self.lane) == 0.0 {
@@ -80,20 +81,13 @@ impl<'a> Pose<'a> {
             } else {
                 &whole
             };
-            let turn = |axis: Vec3| basis.x_axis * axis.x + basis.y_axis * axis.y + basis.z_axis * axis.z;
-            let [x, y, z]: [Vec4; 3] = match angles == Vec3::ZERO {
-                true => [basis.x_axis, basis.y_axis, basis.z_axis],
-                false => rotation(angles).to_cols_array_2d().map(|axis| turn(axis.into())),
-            };
-            out.push(Mat4::from_cols(
-                x * scale.x,
-                y * scale.y,
-                z * scale.z,
-                *parent * to_model_space(position).extend(1.0),
-            ));
+            let axes = [basis.x_axis, basis.y_axis, basis.z_axis];
+            let [x, y, z] = if angles.truncate() == Vec3::ZERO { axes } else { rotate(axes, angles) };
+            let origin = *parent * to_model_space(position.truncate()).extend(1.0);
+            out.push(Mat4::from_cols(x * own[6], y * own[7], z * own[8], origin));
         }
         for (matrix, bone) in out.iter_mut().zip(&model.bones) {
-            matrix.w_axis = *matrix * (-bone.pivot()).extend(1.0);
+            matrix.w_axis = *matrix * bone.from_pivot;
         }
     }
 }

@@ -208,9 +208,7 @@ impl Library {
                 return;
             }
             match self.options.analyse(&self.core, script, arrays) {
-                Ok((_, warnings)) if warnings.is_empty() => {
-                    drop(clean.insert((&*script.text, script.version)))
-                }
+                Ok((_, warnings)) if warnings.is_empty() => _ = clean.insert((&*script.text, script.version)),
                 Ok((_, warnings)) => {
                     problems.extend(warnings.iter().map(|warning| Problem::in_script(script, warning)))
                 }

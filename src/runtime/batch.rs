@@ -9,7 +9,7 @@ pub(crate) const GROUP: usize = 4;
 
 /// Entities in one table of a batch, and so the distance between its slots. An odd number of cache
 /// lines spreads the slots of one entity over every cache set.
-pub(crate) const TILE: usize = 80;
+pub(crate) const TILE: usize = 112;
 
 /// The states of many entities of one layout, for evaluating a program over all of them at once.
 ///

@@ -44,6 +44,7 @@ impl Heap {
     }
 
     /// Drops all that `roots` do not refer to, and renumbers the rest.
+    #[cold]
     pub fn collect(&mut self, roots: &mut [Word]) {
         let mut old = std::mem::take(&mut self.objects);
         let mut moved = vec![0; old.len() + 1];

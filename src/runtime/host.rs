@@ -38,6 +38,16 @@ pub(crate) trait Host {
     fn call(&self, callback: CallbackId, call: &mut Call<'_>) -> Value;
 }
 
+impl Host for () {
+    fn world(&self) -> &dyn World {
+        self
+    }
+
+    fn call(&self, _: CallbackId, _: &mut Call<'_>) -> Value {
+        unreachable!("no callback is bound")
+    }
+}
+
 /// One call of a query: who it is about, and its arguments.
 pub struct Call<'a> {
     pub(crate) machine: Machine<'a>,

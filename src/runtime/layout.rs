@@ -20,6 +20,7 @@ impl SlotId {
     pub const BUDGET: SlotId = SlotId(1);
     pub const THIS: SlotId = SlotId(2);
 
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -48,21 +48,25 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            source_bytes: 4 << 20,
-            depth: 512,
-            work: 4_000_000,
-            frame_work: 4_000_000,
-            struct_members: 4096,
-            struct_depth: 32,
-            array_elements: 1 << 16,
-            names: 1 << 18,
-            compile_effort: 50_000,
-            entity_size: 2_000_000,
-            controller_depth: 32,
-            file_bytes: 64 << 20,
-            archive_bytes: 512 << 20,
-            archive_entries: 200_000,
-        }
+        Self::DEFAULT
     }
+}
+
+impl Limits {
+    pub(crate) const DEFAULT: Self = Self {
+        source_bytes: 4 << 20,
+        depth: 512,
+        work: 4_000_000,
+        frame_work: 4_000_000,
+        struct_members: 4096,
+        struct_depth: 32,
+        array_elements: 1 << 16,
+        names: 1 << 18,
+        compile_effort: 50_000,
+        entity_size: 2_000_000,
+        controller_depth: 32,
+        file_bytes: 64 << 20,
+        archive_bytes: 512 << 20,
+        archive_entries: 200_000,
+    };
 }

@@ -29,6 +29,12 @@ impl<'a> Machine<'a> {
         Machine { table, host, limits, peers: None, nesting: 0 }
     }
 
+    /// For a function that calls no routine.
+    #[inline]
+    pub fn without_host(table: &'a mut Table) -> Self {
+        Machine::new(table, &(), &Limits::DEFAULT)
+    }
+
     /// The same machine, for a shorter time.
     #[inline]
     pub fn reborrow(&mut self) -> Machine<'_> {
@@ -59,8 +65,9 @@ impl<'a> Machine<'a> {
         result
     }
 
+    /// [`Machine::run`] for arguments that lie side by side.
     #[inline]
-    fn dispatch(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {
+    pub fn dispatch(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {
         let Routine::Query { callback, arrow, .. } = *routine else {
             return self.run_builtin(routine, lane, args);
         };

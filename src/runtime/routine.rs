@@ -92,6 +92,12 @@ impl Routine {
         )
     }
 
+    /// Whether a call of it is the usual case, even where it has a condition.
+    #[cfg(feature = "jit")]
+    pub fn is_usual(&self) -> bool {
+        matches!(self, Routine::IsAlive | Routine::Length)
+    }
+
     /// Whether it reaches other entities' slots, so that a batch must run in entity order.
     pub fn sees_peers(&self) -> bool {
         matches!(self, Routine::ArrowGet(_) | Routine::ArrowSet(..))

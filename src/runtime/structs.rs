@@ -57,7 +57,8 @@ impl Table {
     }
 
     /// The value in a slot that is not stale.
-    fn whole(&self, slot: SlotId, lane: usize, cost: &mut usize) -> Option<Value> {
+    #[inline]
+    pub fn whole(&self, slot: SlotId, lane: usize, cost: &mut usize) -> Option<Value> {
         match self.word(slot, lane) {
             Word::UNSET => None,
             node if node.is(Tag::Node) => Some(self.gather(slot, lane, node, cost).into()),

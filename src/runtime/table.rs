@@ -192,8 +192,18 @@ impl Table {
             Value::Resource(text) => self.layout.find_symbol(true, text),
             _ => None,
         };
+        let members = value.as_struct().cloned();
         let word = symbol.or_else(|| self.encode(value)).unwrap_or_default();
         self.write(slot, lane, word);
+        // Members that programs name go to their own slots, where reading them needs no search.
+        if let Some(members) = members {
+            let layout = self.layout.clone();
+            for member in layout.members(slot) {
+                let name = layout.info(member).member.as_ref().map(|member| member.1.as_str());
+                name.and_then(|name| members.get(name))
+                    .inspect(|&value| self.set_any(member, lane, value.clone()));
+            }
+        }
         self.tidy();
     }
 
@@ -223,7 +233,7 @@ impl Table {
 
     /// What another entity sees under `name`.
     pub fn shared(&self, name: Name<'_>, lane: usize) -> Option<Value> {
-        self.read(self.layout.visible(name)?, lane)
+        self.whole(self.layout.visible(name)?, lane, &mut 0)
     }
 
     /// Frees unused objects if it is time to. No program may be running on this table.

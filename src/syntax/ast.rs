@@ -224,6 +224,7 @@ impl Tree<'_> {
     }
 
     /// Visits the operands of a node, in source order.
+    #[inline(always)]
     pub fn for_each_child(&self, kind: &Kind, mut visit: impl FnMut(NodeId)) {
         match *kind {
             Kind::Number(_) | Kind::String(_) | Kind::Resource | Kind::This => {}

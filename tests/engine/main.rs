@@ -5,6 +5,7 @@ mod support;
 
 mod caching;
 mod errors;
+mod fuzzed;
 mod generated;
 mod harness;
 mod hosts;

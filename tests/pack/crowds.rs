@@ -31,7 +31,8 @@ fn xs(crowd: &Crowd) -> Vec<f32> {
 
 #[test]
 fn the_last_entity_takes_a_removed_place_and_a_new_one_starts_afresh() {
-    for (policy, count) in POLICIES.into_iter().flat_map(|policy| [1, 4, 80, 81].map(|count| (policy, count)))
+    for (policy, count) in
+        POLICIES.into_iter().flat_map(|policy| [1, 4, 112, 113].map(|count| (policy, count)))
     {
         let mut crowd = crowd_of(&Mob::playing(clock(json!({"loop": true}))).entity_type(policy), count);
         play(&mut crowd, 1.0);

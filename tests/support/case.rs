@@ -10,7 +10,7 @@ use super::choices::Choices;
 use super::source::{Reach, source};
 
 /// Entity counts around the edges of a vector and of a tile, and enough to be split over threads.
-const COUNTS: [usize; 16] = [1, 0, 2, 3, 5, 5, 5, 9, 9, 9, 79, 80, 81, 200, 13, 6];
+const COUNTS: [usize; 16] = [1, 0, 2, 3, 5, 5, 5, 9, 9, 9, 111, 112, 113, 250, 13, 6];
 const THREADED_COUNT: usize = 2500;
 
 /// Each entity is evaluated this often, so that later runs meet what earlier ones left.

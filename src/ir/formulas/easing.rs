@@ -41,7 +41,7 @@ fn ease_in(curve: Curve, t: Term<'_>, overshoot: f32) -> Term<'_> {
 }
 
 fn power_of_two(exponent: Term<'_>) -> Term<'_> {
-    exponent.builder().number(2.0).library(Library::Pow, exponent)
+    exponent.builder().number(2.0).library(Library::PowerOf, exponent)
 }
 
 fn bounce(x: Term<'_>) -> Term<'_> {

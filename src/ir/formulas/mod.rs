@@ -34,7 +34,7 @@ pub(super) fn apply<'b>(function: MathFunction, args: [Term<'b>; 3], constant: [
         // Adding the float just below a half rounds ties away from zero, and nothing else up.
         Round => (a + a.builder().number(0.499_999_97).copy_sign(a)).trunc(),
         Sqrt => a.sqrt(),
-        Exp => a.library(Library::Exp, 0.0),
+        Exp => a.exp(),
         Ln => a.library(Library::Ln, 0.0),
         Sign => a.lt(0.0).select(-1.0, 1.0),
         Sin => (a * RADIANS_PER_DEGREE).sin(),
@@ -45,6 +45,7 @@ pub(super) fn apply<'b>(function: MathFunction, args: [Term<'b>; 3], constant: [
         Atan2 => (a.eq(0.0) & b.eq(0.0)).select(0.0, a.library(Library::Atan2, b) * DEGREES_PER_RADIAN),
         MinAngle => a.min_angle(),
         HermiteBlend => 3.0 * (a * a) - 2.0 * (a * a * a),
+        Pow if constant[0] => a.library(Library::PowerOf, b),
         Pow => a.library(Library::Pow, b),
         CopySign => a.copy_sign(b.is_nan().select(0.0, b)),
         Min => first.min(second),

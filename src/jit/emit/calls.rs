@@ -47,6 +47,8 @@ struct Request<'a> {
     site: u32,
     args: &'a [Argument],
     calls_host: bool,
+    /// It is seldom made, so the code around it should not pay for it.
+    cold: bool,
 }
 
 /// An operand is turned into a word only on the path that makes the call.
@@ -77,13 +79,18 @@ impl Emitter<'_> {
     pub(super) fn call(&mut self, id: SiteId, condition: Operand, otherwise: Operand) -> Value {
         let site = &self.function.sites[id.index()];
         let args: Vec<_> = site.args.iter().copied().map(Argument::Operand).collect();
-        let request = Request { site: id.0, args: &args, calls_host: site.routine.calls_host() };
+        let request = Request {
+            site: id.0,
+            args: &args,
+            calls_host: site.routine.calls_host(),
+            cold: condition != Operand::ONE && !site.routine.is_usual(),
+        };
         let otherwise = self.word(otherwise);
         if condition == Operand::ONE {
-            return self.call_helper(&request, self.mask, otherwise, false);
+            return self.call_helper(&request, self.mask, otherwise);
         }
         let condition = self.condition(condition);
-        self.call_rarely(condition, &request, otherwise)
+        self.call_if(condition, &request, otherwise)
     }
 
     pub(super) fn library(&mut self, function: Library, args: [Value; 2]) -> Value {
@@ -92,8 +99,9 @@ impl Emitter<'_> {
                 site: FIRST_LIBRARY_SITE + function as u32,
                 args: &args.map(Argument::Word),
                 calls_host: false,
+                cold: false,
             };
-            return self.call_helper(&request, self.mask, args[0], false);
+            return self.call_helper(&request, self.mask, args[0]);
         }
         let convention = self.b.func.signature.call_conv;
         let signature = *self.calls.signatures[2].get_or_insert_with(|| {
@@ -120,32 +128,30 @@ impl Emitter<'_> {
             site: FIRST_LIBRARY_SITE + function as u32,
             args: &args.map(Argument::Word),
             calls_host: false,
+            cold: true,
         };
-        self.call_rarely(condition, &request, otherwise)
+        self.call_if(condition, &request, otherwise)
     }
 
-    fn call_rarely(&mut self, condition: Value, request: &Request<'_>, otherwise: Value) -> Value {
+    fn call_if(&mut self, condition: Value, request: &Request<'_>, otherwise: Value) -> Value {
         let lanes = self.masked(condition);
         let any = self.any(lanes);
         let (rare, next) = (self.b.create_block(), self.b.create_block());
         let result = self.b.append_block_param(next, self.word_type());
-        self.b.set_cold_block(rare);
+        if request.cold {
+            self.b.set_cold_block(rare);
+        }
         self.b.ins().brif(any, rare, &[], next, &[otherwise.into()]);
         self.enter(rare);
-        let answer = self.call_helper(request, Some(lanes), otherwise, true);
+        let answer = self.call_helper(request, Some(lanes), otherwise);
         self.b.ins().jump(next, &[answer.into()]);
         self.enter(next);
         result
     }
 
     /// Runs a request in `lanes`, or in all. The others keep `otherwise`.
-    fn call_helper(
-        &mut self,
-        request: &Request<'_>,
-        lanes: Option<Value>,
-        otherwise: Value,
-        cold: bool,
-    ) -> Value {
+    fn call_helper(&mut self, request: &Request<'_>, lanes: Option<Value>, otherwise: Value) -> Value {
+        let cold = request.cold;
         let buffer = self.calls.buffer.expect("`prepare_calls` knows every use of the helper");
         let put = |this: &mut Self, row, word| {
             let offset = this.row(row);

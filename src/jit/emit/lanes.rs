@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::FloatCC;
 
 use super::*;
-use crate::math::{Lanes, Library};
+use crate::math::{Arithmetic, Lanes, Library, SINE_CONSTANTS};
 
 /// A vector of doubles takes two registers; a scalar leaves the second empty.
 type Wide = (Value, Option<Value>);
@@ -18,6 +18,13 @@ impl Emitter<'_> {
         (op(&mut self.b, a.0, b.0), a.1.zip(b.1).map(|(a, b)| op(&mut self.b, a, b)))
     }
 
+    /// Loads a constant from the copy that all sines share, which nearly halves their size.
+    fn shared_constant(&mut self, ty: ir::Type, bits: u64) -> Option<Value> {
+        let (table, position) =
+            self.sine_constants.zip(SINE_CONSTANTS.iter().position(|&known| known == bits))?;
+        Some(self.b.ins().load(ty, PRESENT, table, (position * size_of::<u64>()) as i32))
+    }
+
     fn on_bits(&mut self, a: Value, op: impl FnOnce(&mut Self, Value) -> Value) -> Value {
         let bits = self.cast(self.bits_type(), a);
         let result = op(self, bits);
@@ -25,13 +32,12 @@ impl Emitter<'_> {
     }
 }
 
-impl Lanes for Emitter<'_> {
+impl Arithmetic for Emitter<'_> {
     type Narrow = Value;
-    type Wide = Wide;
-    type Condition = Value;
 
     fn constant(&mut self, value: f32) -> Value {
-        self.word_constant(Word::number(value))
+        self.shared_constant(types::F32, value.to_bits().into())
+            .unwrap_or_else(|| self.word_constant(Word::number(value)))
     }
 
     fn add(&mut self, a: Value, b: Value) -> Value {
@@ -41,6 +47,11 @@ impl Lanes for Emitter<'_> {
     fn mul(&mut self, a: Value, b: Value) -> Value {
         self.b.ins().fmul(a, b)
     }
+}
+
+impl Lanes for Emitter<'_> {
+    type Wide = Wide;
+    type Condition = Value;
 
     fn abs(&mut self, a: Value) -> Value {
         self.flip_bits(a, true)
@@ -56,6 +67,24 @@ impl Lanes for Emitter<'_> {
 
     fn either(&mut self, a: Value, b: Value) -> Value {
         self.b.ins().bor(a, b)
+    }
+
+    fn limit(&mut self, a: Value, furthest: f32) -> Value {
+        let most = self.constant(furthest);
+        let capped = self.binary(Op::Min, most, a, None);
+        let least = self.constant(-furthest);
+        self.binary(Op::Max, least, capped, None)
+    }
+
+    fn low_bits_as_exponent(&mut self, a: Wide) -> Wide {
+        let (bits, float) =
+            if self.is_vector() { (types::I64X2, types::F64X2) } else { (types::I64, types::F64) };
+        let mut shift = |half| {
+            let bits = self.cast(bits, half);
+            let shifted = self.b.ins().ishl_imm_u(bits, 52);
+            self.cast(float, shifted)
+        };
+        (shift(a.0), a.1.map(shift))
     }
 
     fn widen(&mut self, a: Value) -> Wide {
@@ -74,7 +103,11 @@ impl Lanes for Emitter<'_> {
 
     fn wide_constant(&mut self, value: f64) -> Wide {
         if !self.is_vector() {
-            return (self.b.ins().f64const(value), None);
+            return (
+                self.shared_constant(types::F64, value.to_bits())
+                    .unwrap_or_else(|| self.b.ins().f64const(value)),
+                None,
+            );
         }
         let both = self.vector_constant(types::F64X2, &value.to_le_bytes());
         (both, Some(both))

@@ -75,7 +75,7 @@ impl Flow {
         let mut work_before = vec![0];
         for &block in &cfg.order {
             let work = function.insts[cfg.blocks[block].insts.clone()].iter().map(|inst| match inst.op {
-                Op::Sin | Op::Cos | Op::Mod | Op::Library(_) => WORTH_SKIPPING,
+                Op::Sin | Op::Cos | Op::Mod | Op::Exp | Op::Library(_) => WORTH_SKIPPING,
                 Op::Call(_) if inst.args[0] == Operand::ONE => WORTH_SKIPPING,
                 Op::Call(_) | Op::Store(_) | Op::StoreLocal(_) | Op::Lookup(_) => 4,
                 Op::Label | Op::Jump(_) => 0,

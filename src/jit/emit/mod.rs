@@ -8,6 +8,7 @@ mod lanes;
 mod masks;
 mod memory;
 mod ops;
+mod waves;
 
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, StackSlot, Value, types};
 use cranelift_codegen::isa::TargetIsa;
@@ -63,6 +64,8 @@ pub(super) fn kernel(
         out,
         context,
         values: vec![first_slot; function.insts.len()],
+        emitted: vec![false; function.insts.len()],
+        sine_constants: None,
         mask: None,
         result: None,
         stop: None,
@@ -93,6 +96,10 @@ struct Emitter<'a> {
     context: Value,
     /// By the IR's value ids.
     values: Vec<Value>,
+    /// The instructions that are done, some of them ahead of their turn.
+    emitted: Vec<bool>,
+    /// While scalar sines are emitted, the address of their constants.
+    sine_constants: Option<Value>,
     /// The lanes that the current block runs for. `None` is all of them.
     mask: Option<Value>,
     /// The one output of a scalar kernel.
@@ -210,9 +217,13 @@ impl Emitter<'_> {
 
     /// Emits an instruction that is no label or jump.
     fn instruction(&mut self, at: usize) {
+        if std::mem::replace(&mut self.emitted[at], true) {
+            return;
+        }
         let inst = &self.function.insts[at];
         let [first, second, _] = inst.args;
         self.values[at] = match inst.op {
+            Op::Sin | Op::Cos => return self.waves(at),
             Op::Load(slot) => self.load(slot),
             Op::LoadNumber(slot) => {
                 let word = self.load(slot);

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 
 use super::*;
 use crate::ir::Inst;
-use crate::math;
+use crate::math::{self, Library};
 
 impl Emitter<'_> {
     pub(super) fn pure(&mut self, inst: &Inst) -> Value {
@@ -26,6 +26,13 @@ impl Emitter<'_> {
                 let a = self.word(first);
                 self.unary(inst.op, a)
             }
+            _ if inst.op == Op::Library(Library::PowerOf)
+                && let Some(log2) =
+                    first.as_constant().and_then(|base| math::exponential_base(base.float())) =>
+            {
+                let exponent = self.word(second);
+                math::exponential(self, exponent, log2)
+            }
             _ => {
                 let (a, b) = (self.word(first), self.word(second));
                 self.binary(inst.op, a, b, second.as_constant().map(Word::float))
@@ -41,7 +48,7 @@ impl Emitter<'_> {
             Op::Floor => self.b.ins().floor(a),
             Op::Ceil => self.b.ins().ceil(a),
             Op::Trunc => self.b.ins().trunc(a),
-            Op::Sin | Op::Cos => math::sine(self, a, op == Op::Cos),
+            Op::Exp => math::exponential(self, a, std::f64::consts::LOG2_E),
             Op::IsNan => self.b.ins().fcmp(FloatCC::Unordered, a, a),
             Op::Has(tag) => {
                 let (mask, wanted) = tag.mask_and_bits();
@@ -61,7 +68,7 @@ impl Emitter<'_> {
     }
 
     /// `known` is the value of `b` if it is constant.
-    fn binary(&mut self, op: Op, a: Value, b: Value, known: Option<f32>) -> Value {
+    pub(super) fn binary(&mut self, op: Op, a: Value, b: Value, known: Option<f32>) -> Value {
         match op {
             Op::Add => self.b.ins().fadd(a, b),
             Op::Sub => self.b.ins().fsub(a, b),

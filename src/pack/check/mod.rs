@@ -81,9 +81,7 @@ impl Checker {
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
     pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
         let options = LoadOptions { limits: self.core.limits.clone(), version: self.version };
-        let mut survey = survey(&self.base, packs, &options, &mut |read| {
-            progress(read.done as f32 / read.total as f32 / 2.0)
-        });
+        let mut survey = survey(&self.base, packs, &options, &mut |read| progress(read / 2.0));
         let mut problems = std::mem::take(&mut survey.loaded.problems);
         problems.extend(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)));
         let key = |problem: &Problem| {

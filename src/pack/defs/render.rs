@@ -37,7 +37,7 @@ impl RenderController {
     }
 }
 
-/// What an array holds.
+/// What a short name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ResourceKind {
     Geometry,
@@ -50,7 +50,6 @@ pub(crate) enum ResourceKind {
 pub(crate) struct ResourceArray {
     /// As written, such as `Array.skins`.
     pub(crate) name: Name,
-    pub(crate) kind: ResourceKind,
     /// As written, such as `Texture.red` or `Array.others`.
     pub(crate) elements: Vec<Name>,
 }

@@ -47,6 +47,7 @@ impl Script {
     }
 
     /// The part of the file that spells the whole script.
+    #[cfg(test)]
     pub(crate) fn location(&self) -> Location {
         self.locate(0..self.text.len())
     }

@@ -8,6 +8,7 @@ use crate::ir::{LocalId, Term};
 use crate::math::Library;
 use crate::pack::defs::animation::{Animation, AxisStep, Channel, Keyframe, LerpMode, Timed, Vector};
 use crate::pack::model::CHANNELS_PER_BONE;
+use crate::pack::rotation;
 use crate::syntax::Kind;
 
 /// The three kinds of channel, in their order within a bone.
@@ -216,16 +217,16 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
 /// The three angles of the rotation `angles` with a further `turn` about its own `axis`. Of the
 /// equivalent sets, it is the one nearest to `angles`.
 fn turned<'b>(angles: [Term<'b>; 3], axis: usize, turn: Term<'b>) -> [Term<'b>; 3] {
-    // Model space counts the angles about X and Y the other way.
-    let radians = [-1f32, -1.0, 1.0].map(f32::to_radians);
+    let radians = rotation::SIGNS.map(f32::to_radians);
     let sin_cos =
         |angle: Term<'b>, axis: usize| ((angle * radians[axis]).sin(), (angle * radians[axis]).cos());
-    let mut columns = crate::pack::model::rotation_columns([0, 1, 2].map(|axis| sin_cos(angles[axis], axis)));
-    let ((sin, cos), u, v) = (sin_cos(turn, axis), columns[(axis + 1) % 3], columns[(axis + 2) % 3]);
-    columns[(axis + 1) % 3] = [0, 1, 2].map(|row| u[row] * cos + v[row] * sin);
-    columns[(axis + 2) % 3] = [0, 1, 2].map(|row| v[row] * cos - u[row] * sin);
+    let rows = [0, 1, 2].map(|row| {
+        let identity = [0, 1, 2].map(|column| turn.builder().number(f32::from(row == column)));
+        let so_far = rotation::turn_all(identity, [0, 1, 2].map(|axis| sin_cos(angles[axis], axis)));
+        rotation::turn(so_far, axis, sin_cos(turn, axis))
+    });
 
-    let [x, y, z] = columns;
+    let [x, y, z] = [0, 1, 2].map(|column| rows.map(|row| row[column]));
     let side = sin_cos(angles[1], 1).1.lt(0.0).select(-1.0, 1.0);
     let level = (x[0] * x[0] + x[1] * x[1]).sqrt();
     // Straight up or down, X and Z turn about the same line, and X takes it all.

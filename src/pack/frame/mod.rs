@@ -37,7 +37,7 @@ pub(super) enum Cell {
 }
 
 impl Cell {
-    #[inline]
+    #[inline(always)]
     pub fn word(self, table: &Table, lane: usize) -> Word {
         match self {
             Cell::Constant(word) => word,
@@ -75,6 +75,8 @@ pub(super) struct Posing {
     pub effects: Vec<Effect>,
 }
 
+type Setup = (Weak<Script>, Arc<Unit>);
+
 /// An entity type, compiled.
 pub(super) struct Frame {
     pub id: Arc<str>,
@@ -94,7 +96,7 @@ pub(super) struct Frame {
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
     /// the address from being reused, and tells when the attachable is gone.
-    setups: RwLock<HashMap<usize, (Weak<Script>, Arc<Unit>)>>,
+    setups: RwLock<HashMap<usize, Setup>>,
 }
 
 impl Frame {

@@ -12,7 +12,7 @@ use self::stack::Stack;
 use super::{
     PackSource, Problem,
     defs::{Definition, Definitions, ScriptGroup},
-    file::{Pack, Side, SourceFile},
+    file::{Pack, Side},
     read::{self, Reader},
     source::{self, FileKind, RawFile, RawPack, Scope},
 };
@@ -30,8 +30,6 @@ pub(crate) struct LoadOptions {
 #[derive(Debug)]
 pub(crate) struct Loaded {
     pub(crate) definitions: Definitions,
-    /// Every pack that was found, lowest first.
-    pub(crate) packs: Vec<Arc<Pack>>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -46,15 +44,6 @@ pub(crate) struct Survey {
     pub(crate) other_scripts: Vec<ScriptGroup>,
 }
 
-/// How far a [`survey`] has come.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Progress<'a> {
-    /// The file that has just been read.
-    pub(crate) file: &'a SourceFile,
-    pub(crate) done: usize,
-    pub(crate) total: usize,
-}
-
 /// Loads what entities need in order to be posed.
 pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
     let mut loader = Loader::new(options);
@@ -66,11 +55,12 @@ pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
 }
 
 /// Loads `checked` on top of `base`, and keeps everything in `checked` that holds Molang.
+/// `progress` gets the share of the files that are read.
 pub(crate) fn survey(
     base: &[PackSource],
     checked: &[PackSource],
     options: &LoadOptions,
-    progress: &mut dyn FnMut(Progress<'_>),
+    progress: &mut dyn FnMut(f32),
 ) -> Survey {
     let mut loader = Loader::new(options);
     let mut packs = loader.gather(base, Scope::Play);
@@ -79,11 +69,11 @@ pub(crate) fn survey(
     let base: hashbrown::HashSet<*const Pack> = packs.iter().map(|raw| Arc::as_ptr(&raw.pack)).collect();
     let is_checked = |pack: &Arc<Pack>| !base.contains(&Arc::as_ptr(pack));
     packs.extend(loader.gather(checked, Scope::Check));
-    let total = packs.iter().map(|pack| pack.files.len()).sum();
+    let total: usize = packs.iter().map(|pack| pack.files.len()).sum();
     let mut kept = Kept::default();
     for (index, file) in files(packs).enumerate() {
         loader.read(&file, is_checked(&file.source.pack).then_some(&mut kept));
-        progress(Progress { file: &file.source, done: index + 1, total });
+        progress((index + 1) as f32 / total as f32);
     }
     let loaded = loader.finish(|problem| {
         problem.severity() == Severity::Error
@@ -148,6 +138,6 @@ impl<'a> Loader<'a> {
         let definitions =
             self.stack.finish(self.options.version.or(top_version).unwrap_or_default(), &mut self.problems);
         self.problems.retain(is_wanted);
-        Loaded { definitions, packs: self.packs, problems: self.problems }
+        Loaded { definitions, problems: self.problems }
     }
 }

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::pack::{
     defs::{
         Molang, Name, Table,
-        render::{BoneRule, Color, RenderController, ResourceArray, ResourceKind, UvAnimation},
+        render::{BoneRule, Color, RenderController, ResourceArray, UvAnimation},
     },
     json::{Json, JsonExt},
 };
@@ -26,11 +26,7 @@ const FIELDS: &[&str] = &[
     "rebuild_animation_matrices",
 ];
 
-const ARRAY_KINDS: [(&str, ResourceKind); 3] = [
-    ("geometries", ResourceKind::Geometry),
-    ("materials", ResourceKind::Material),
-    ("textures", ResourceKind::Texture),
-];
+const ARRAY_KINDS: [&str; 3] = ["geometries", "materials", "textures"];
 
 pub(super) fn controller(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Option<RenderController> {
     r.only_fields(json, FIELDS)?;
@@ -53,14 +49,14 @@ pub(super) fn controller(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Optio
 }
 
 fn arrays(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Table<ResourceArray>> {
-    r.only_fields(json, &ARRAY_KINDS.map(|(key, _)| key))?;
+    r.only_fields(json, &ARRAY_KINDS)?;
     let mut arrays = Table::default();
-    for (key, kind) in ARRAY_KINDS {
+    for key in ARRAY_KINDS {
         let Some(group) = json.get(key) else { continue };
         // Leaving out one element would shift the rest, so a fault costs the array.
         let read = |r: &mut Reader<'_>, name, json: &Json<'_>| {
             let elements = json.one_or_many().iter().map(|element| r.name(element)).collect::<Option<_>>()?;
-            Some(ResourceArray { name, kind, elements })
+            Some(ResourceArray { name, elements })
         };
         for array in r.named("array", group, read) {
             let name = array.name.clone();

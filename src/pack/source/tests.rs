@@ -69,7 +69,15 @@ fn a_path_may_be_an_addon_or_one_file() {
             .map(|name| PackSource::path(root.path().join(name))),
     );
     assert_eq!((codes(&loaded), animation_ids(&loaded)), (vec!["unreadable"; 2], vec!["one", "two"]));
-    assert!(loaded.packs[1].name.ends_with("x.McAddon/rp.mcpack/rp"));
+    assert!(
+        loaded.definitions.animations.values().any(|found| found
+            .id
+            .location
+            .file
+            .pack
+            .name
+            .ends_with("x.McAddon/rp.mcpack/rp"))
+    );
 }
 
 #[test]

@@ -106,15 +106,14 @@ impl Checker<'_> {
             }
             Kind::Assign { target, value } => self.assignment(target, value),
             Kind::Arrow { entity, member } => self.arrow(id, entity, member),
-            Kind::Coalesce(left, _) => {
-                if !matches!(self.bare(left), Kind::Variable { path, .. } if !tree.name(path).contains('.')) {
-                    self.log(
-                        id,
-                        left,
-                        "`??` after anything but a plain variable",
-                        "assign it to a variable first",
-                    );
-                }
+            Kind::Coalesce(left, _) if !matches!(self.bare(left), Kind::Variable { path, .. } if !tree.name(path).contains('.')) =>
+            {
+                self.log(
+                    id,
+                    left,
+                    "`??` after anything but a plain variable",
+                    "assign it to a variable first",
+                );
             }
             Kind::Conditional { then, otherwise: Some(_), .. } if self.bare(then) == Kind::Break => {
                 self.log(id, then, "`break` before `:`", "write `{ break; }`");

@@ -29,9 +29,7 @@ fn everything_of_the_checked_packs_is_kept() {
         ("rp/subpacks/x/a.json", &animation("sub")),
     ]);
     let mut steps = Vec::new();
-    let found = survey(&[base], &[checked], &LoadOptions::default(), &mut |step| {
-        steps.push((step.done, step.total, step.file.name.clone()))
-    });
+    let found = survey(&[base], &[checked], &LoadOptions::default(), &mut |step| steps.push(step));
     assert_eq!(
         found.definitions.iter().map(|definition| &*definition.id().text).collect::<Vec<_>>(),
         ["server", "a", "a", "sub"]
@@ -41,7 +39,7 @@ fn everything_of_the_checked_packs_is_kept() {
         (vec!["base", "a"], vec!["duplicate-definition"])
     );
     assert_eq!((found.other_scripts[0].owner, &*other_texts(&found)), (ScriptOwner::File, "v.x = 1;"));
-    assert_eq!((steps.len(), &steps[5]), (7, &(6, 7, "c.molang".into())));
+    assert_eq!((steps.len(), steps[5]), (7, 6.0 / 7.0));
 }
 
 #[test]

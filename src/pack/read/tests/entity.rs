@@ -1,6 +1,6 @@
 //! Entities, attachables and render controllers.
 
-use crate::pack::{defs::render::ResourceKind, load::Loaded, testing::*};
+use crate::pack::{load::Loaded, testing::*};
 
 fn load_entity(kind: &str, body: &str) -> Loaded {
     let loaded =
@@ -78,7 +78,7 @@ fn a_render_controller_has_every_field() {
     assert_eq!((codes(&loaded), controller.arrays.len()), (vec!["invalid-field"], 1));
     assert_eq!(scripts(&**controller).concat(), "abcdefghijk");
     let skins = controller.arrays.get("skins").unwrap();
-    assert_eq!((skins.kind, saved(&skins.elements[1].location)), (ResourceKind::Texture, "Array.more"));
+    assert_eq!(saved(&skins.elements[1].location), "Array.more");
     assert_eq!(
         controller.part_visibility.iter().map(|rule| &*rule.pattern.text).collect::<Vec<_>>(),
         ["z*", "A"]

@@ -1,0 +1,25 @@
+//! The fuzz targets' checks, on inputs that once failed them and on a few that never did.
+
+use crate::support::fuzzed;
+
+#[test]
+fn sources() {
+    for source in ["v.a.b = 1; t.c = v.a; return t.c.b + q.echo('x', [2]);", "(texture.a(1", "'\u{1b}' +"] {
+        (0..=255).step_by(5).for_each(|flags| fuzzed::source(&[source.as_bytes(), &[flags]].concat()));
+    }
+}
+
+#[test]
+fn programs() {
+    fuzzed::programs(b"");
+    fuzzed::programs(b"any bytes at all make a valid program");
+}
+
+#[test]
+#[cfg(feature = "pack")]
+fn packs() {
+    let sample = std::fs::read_dir("examples/sample-pack").unwrap();
+    let files: Vec<_> = sample.map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
+    fuzzed::packs(&[b"{}\x0c".as_slice(), &files.join(&0x0c)].concat());
+    fuzzed::packs(b"PK\x03\x04");
+}
