@@ -6,7 +6,7 @@
 use std::fs::read_to_string;
 use std::sync::Mutex;
 
-use molang_jit::{Backend, Engine};
+use molang_jit::{Backend, Engine, Program};
 
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -31,17 +31,25 @@ fn engine(cache_capacity: usize) -> Engine {
     Engine::builder().all_inputs().cache_capacity(cache_capacity).build().unwrap()
 }
 
-fn loaded_programs_are_small() {
+/// With `one_by_one`, each program runs before the next is loaded. Gives them, so that their memory is
+/// not reused.
+fn programs_are_small(one_by_one: bool) -> Vec<Program> {
     const COUNT: usize = 12_000;
     let engine = engine(0);
     let (mut state, before) = (engine.state(), resident_bytes());
-    let programs: Vec<_> = (0..COUNT).map(|index| engine.compile(&expression(index)).unwrap()).collect();
+    let mut load = |index| {
+        let program = engine.compile(&expression(index)).unwrap();
+        assert!(!one_by_one || program.eval(&mut state, &()) == 0.0);
+        program
+    };
+    let programs: Vec<_> = (0..COUNT).map(&mut load).collect();
     for program in &programs {
         assert_eq!((program.eval(&mut state, &()), program.backend()), (0.0, Backend::Native));
     }
     let each = (resident_bytes() - before) / COUNT;
     println!("{each} resident bytes for each program, {} mappings", mapping_count());
     assert!(each <= 2048, "{each} bytes for each program");
+    programs
 }
 
 fn soak(cycles: usize) {
@@ -64,7 +72,10 @@ fn soak(cycles: usize) {
 fn memory_is_flat_and_programs_are_small() {
     let _turn = TURN.lock();
     soak(4000);
-    loaded_programs_are_small();
+    let _kept = programs_are_small(false);
+    if cfg!(target_arch = "x86_64") {
+        programs_are_small(true);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::builder::Draft;
+use super::draft::Draft;
 use super::*;
 use crate::runtime::{Purity, Routine, SlotId};
 

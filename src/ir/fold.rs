@@ -1,7 +1,7 @@
 //! Simplifications of one pure instruction. Each keeps every bit of the result, the sign of a zero
 //! included; only the payload of a NaN may differ.
 
-use super::builder::Draft;
+use super::draft::Draft;
 use super::{Op, Operand, Type, evaluate};
 use crate::math::{Library, small_power};
 use crate::runtime::Word;

@@ -8,6 +8,7 @@ mod arrays;
 mod builder;
 mod cfg;
 mod compact;
+mod draft;
 mod effort;
 mod evaluate;
 mod fold;

@@ -86,7 +86,8 @@ struct Shared {
 /// The names that one kind of entity uses.
 ///
 /// A program and the states that it runs on share a layout. States are as large as their layout,
-/// so give each entity type its own. Clones refer to the same layout.
+/// so give each entity type its own. Names and string literals stay until the layout is dropped, so
+/// content that comes and goes should have its own too. Clones refer to the same layout.
 #[derive(Clone)]
 pub struct Layout {
     id: u64,

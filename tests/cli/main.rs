@@ -1,9 +1,13 @@
 //! The `molang` program, run as a user runs it. Each module covers one command.
 #![cfg(feature = "cli")]
 
+mod animate;
 mod cases;
+mod check;
 mod eval;
 mod plot;
+#[path = "../support/process.rs"]
+mod process;
 mod tools;
 
 use std::io::{Seek, Write};
@@ -16,7 +20,7 @@ struct Ran {
 }
 
 fn command(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_molang"));
+    let mut command = process::command(env!("CARGO_BIN_EXE_molang"));
     command.args(args).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
     command
 }

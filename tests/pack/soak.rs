@@ -1,6 +1,8 @@
 //! Reloading packs again and again while other threads pose.
 
-use std::process::Command;
+#[path = "../support/process.rs"]
+mod process;
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -19,7 +21,7 @@ fn footprint() -> (usize, usize) {
 fn soak(test: &str, reloads: usize) {
     // Other tests in this process would move its footprint.
     if std::env::var_os("MOLANG_TEST_ALONE").is_none() {
-        let mut alone = Command::new(std::env::current_exe().unwrap());
+        let mut alone = process::command(std::env::current_exe().unwrap());
         alone.args(["--exact", test, "--include-ignored", "--nocapture"]).env("MOLANG_TEST_ALONE", "1");
         let output = alone.output().unwrap();
         let text = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Pack;
+use super::Pack;
 
 #[test]
 fn lost_content_is_listed_and_warnings_of_other_entities_are_counted() {

@@ -1,7 +1,6 @@
 //! `molang check`, as a user runs it.
-#![cfg(feature = "cli")]
 
-use std::{fs, process::Command};
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 fn check(content: &str, flags: &[&str]) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("a.json"), content).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_molang"));
+    let mut command = crate::command(&[]);
     let output = command.current_dir(&folder).args(["check", "a.json"]).args(flags).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
 }

@@ -5,7 +5,7 @@ use std::io::BufReader;
 
 use serde_json::{Value, json};
 
-use crate::Pack;
+use super::Pack;
 
 const SIDE: usize = 320;
 

@@ -1,5 +1,4 @@
 //! `molang animate`, run as a user runs it.
-#![cfg(feature = "cli")]
 
 mod frames;
 mod preview;
@@ -64,7 +63,7 @@ impl Pack {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_molang"));
+        let mut command = crate::command(&[]);
         command.current_dir(self.0.path()).arg("animate");
         command
     }

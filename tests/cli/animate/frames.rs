@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::{Pack, Run};
+use super::{Pack, Run};
 
 #[test]
 fn the_sample_plays_anywhere_and_alike_on_both_backends() {

@@ -1,0 +1,212 @@
+//! The state of an open function: its blocks, their dominators, and the values that are known.
+//!
+//! Blocks are entered in their final order, each after all its forward edges, so the dominator tree
+//! is known at every step. A remembered value is reused only if its block dominates the current one.
+//! That one rule also forwards stores: any store that could come between a remembered value and
+//! here was built between the two, and has replaced it.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::function::type_of;
+use super::*;
+use crate::runtime::Word;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Block {
+    /// The edges into it so far.
+    pub edges: u32,
+    dominator: BlockId,
+    depth: u32,
+    /// What every edge passes, if they agree.
+    pub passed: Option<Operand>,
+    boxed: bool,
+    label: ValueId,
+}
+
+/// A value that need not be computed or loaded again.
+#[derive(Clone, Copy)]
+struct Known {
+    operand: Operand,
+    block: BlockId,
+    /// How many instructions there were when it was learnt.
+    when: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Local {
+    pub ty: Type,
+    /// Its last store, while no load has read that from memory.
+    pub unread_store: Option<(ValueId, BlockId)>,
+}
+
+pub(super) struct Draft {
+    pub tier: Tier,
+    pub insts: Vec<Inst>,
+    pub sites: Vec<CallSite>,
+    pub tables: Vec<Box<[Word]>>,
+    pub has_loop: bool,
+    pub locals: Vec<Local>,
+    pub blocks: SmallVec<[Block; 4]>,
+    /// The current block's dominators, from the entry down to itself.
+    path: SmallVec<[BlockId; 8]>,
+    /// If not, instructions are dropped until a block with an edge is entered.
+    pub reachable: bool,
+    known: HashMap<(Op, [Operand; 3]), Known>,
+    pub pure_sites: HashMap<CallSite, SiteId>,
+    pub table_ids: HashMap<Box<[Word]>, TableId>,
+    pub table_words: usize,
+    /// What was learnt of slots, or of locals, before this many instructions no longer holds.
+    pub slots_since: u32,
+    pub locals_since: u32,
+    /// Where to fill the budget, and with what, if anything spends from it.
+    pub budget: Option<(ValueId, u32)>,
+}
+
+pub(super) const NO_ARGS: [Operand; 3] = [Operand::ZERO; 3];
+
+impl Draft {
+    pub fn new(tier: Tier, size: usize) -> Self {
+        let mut draft = Draft {
+            tier,
+            insts: Vec::with_capacity(size + 2),
+            sites: Vec::new(),
+            tables: Vec::new(),
+            has_loop: false,
+            locals: Vec::new(),
+            blocks: SmallVec::from_slice(&[Block::default()]),
+            path: SmallVec::from_slice(&[BlockId(0)]),
+            reachable: true,
+            known: HashMap::with_capacity(size.min(256)),
+            pure_sites: HashMap::new(),
+            table_ids: HashMap::new(),
+            table_words: 0,
+            slots_since: 0,
+            locals_since: 0,
+            budget: None,
+        };
+        draft.push(Op::Label, NO_ARGS, Type::Number);
+        draft
+    }
+
+    pub fn type_of(&self, operand: Operand) -> Type {
+        type_of(&self.insts, operand)
+    }
+
+    pub fn label_of(&self, block: BlockId) -> ValueId {
+        self.blocks[block.index()].label
+    }
+
+    pub fn local_count(&self) -> usize {
+        self.locals.len()
+    }
+
+    pub fn current(&self) -> BlockId {
+        self.path[self.path.len() - 1]
+    }
+
+    fn dominates_here(&self, block: BlockId) -> bool {
+        self.path.get(self.blocks[block.index()].depth as usize) == Some(&block)
+    }
+
+    pub fn push(&mut self, op: Op, args: [Operand; 3], ty: Type) -> Operand {
+        if !self.reachable {
+            return Operand::ZERO;
+        }
+        self.insts.push(Inst::new(op, args, ty));
+        Operand::of(ValueId(self.insts.len() as u32 - 1))
+    }
+
+    pub fn recall(&self, op: Op, args: [Operand; 3], since: u32) -> Option<Operand> {
+        let known = self.known.get(&(op, args))?;
+        (known.when >= since && self.dominates_here(known.block)).then_some(known.operand)
+    }
+
+    pub fn remember(&mut self, op: Op, args: [Operand; 3], operand: Operand) {
+        if self.tier != Tier::Plain && self.reachable {
+            self.known
+                .insert((op, args), Known { operand, block: self.current(), when: self.insts.len() as u32 });
+        }
+    }
+
+    /// Adds an instruction unless its value has been known `since` then.
+    pub fn numbered(&mut self, op: Op, args: [Operand; 3], ty: Type, since: u32) -> Operand {
+        self.recall(op, args, since).unwrap_or_else(|| {
+            let result = self.push(op, args, ty);
+            self.remember(op, args, result);
+            result
+        })
+    }
+
+    pub fn pure(&mut self, op: Op, mut args: [Operand; 3]) -> Operand {
+        if self.tier != Tier::Plain
+            && let Some(simpler) = self.fold(op, &mut args)
+        {
+            return simpler;
+        }
+        let ty = if op == Op::Select {
+            self.type_of(args[1]).max(self.type_of(args[2]))
+        } else {
+            op.signature().1
+        };
+        self.numbered(op, args, ty, 0)
+    }
+
+    pub fn assume_false(&mut self, condition: Operand) {
+        let Inst { op, args, .. } = self.insts[condition.value.index()];
+        match op {
+            Op::Label | Op::Spend(_) => {}
+            _ => self.remember(op, args, Operand::ZERO),
+        }
+    }
+
+    pub fn forget_slots(&mut self) {
+        self.slots_since = self.insts.len() as u32;
+    }
+
+    pub fn add_edge(&mut self, target: BlockId, passed: Operand) {
+        let mut block = self.blocks[target.index()];
+        if block.edges == 0 {
+            (block.dominator, block.passed) = (self.current(), Some(passed));
+        }
+        while !self.dominates_here(block.dominator) {
+            block.dominator = self.blocks[block.dominator.index()].dominator;
+        }
+        block.edges += 1;
+        block.passed = block.passed.filter(|&same| same == passed);
+        block.boxed |= self.type_of(passed) == Type::Any;
+        self.blocks[target.index()] = block;
+    }
+
+    pub fn jump(&mut self, target: BlockId, passed: Operand) {
+        if self.reachable {
+            self.add_edge(target, passed);
+            self.push(Op::Jump(target), [passed, Operand::ZERO, Operand::ZERO], Type::Void);
+            self.reachable = false;
+        }
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    /// Starts a block, if anything leads to it, and gives the value of its label.
+    pub fn start(&mut self, id: BlockId) -> Operand {
+        let Block { edges, dominator, boxed, .. } = self.blocks[id.index()];
+        self.reachable = edges > 0;
+        if self.reachable {
+            let mut descent: SmallVec<[BlockId; 4]> = SmallVec::from_slice(&[id]);
+            let mut above = dominator;
+            while !self.dominates_here(above) {
+                descent.push(above);
+                above = self.blocks[above.index()].dominator;
+            }
+            self.path.truncate(self.blocks[above.index()].depth as usize + 1);
+            self.path.extend(descent.into_iter().rev());
+            let block = &mut self.blocks[id.index()];
+            (block.depth, block.label) = (self.path.len() as u32 - 1, ValueId(self.insts.len() as u32));
+        }
+        self.push(Op::Label, NO_ARGS, if boxed { Type::Any } else { Type::Number })
+    }
+}
