@@ -103,6 +103,16 @@ fn a_timeline_runs_in_order_across_wraps() {
 }
 
 #[test]
+fn a_step_of_a_whole_length_passes_every_event_however_the_update_is_written() {
+    for update in [None, Some("q.anim_time + q.delta_time")] {
+        let mut fields = json!({"loop": true, "animation_length": 1});
+        update.inspect(|&update| fields["anim_time_update"] = update.into());
+        let mut rig = logging(fields);
+        assert_eq!([0.25, 1.0, 1.0].map(|step| rig.frame(step).number("v.log")), [1.0, 2341.0, 2341.0]);
+    }
+}
+
+#[test]
 fn a_timeline_that_does_not_loop_runs_once() {
     for mode in [json!(false), json!("hold_on_last_frame")] {
         assert_eq!(logs(logging(json!({"loop": mode})), 0.75), [123.0, 4.0, 0.0, 0.0]);

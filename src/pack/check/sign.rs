@@ -53,9 +53,22 @@ pub(super) fn signs(tree: &Tree<'_>) -> Vec<Sign> {
         }
     };
     let mut signs: Vec<Sign> = Vec::with_capacity(tree.nodes.len());
+    // The least that the script so far has assigned to each of its variables.
+    let mut assigned = hashbrown::HashMap::new();
     for node in &tree.nodes {
         let of = |id: NodeId| signs[id.index()];
+        if let Kind::Assign { target, value } = node.kind
+            && let Kind::Variable { scope, path } = tree[tree.peel(target)].kind
+        {
+            let least = assigned.entry((scope.prefix(), tree.name(path))).or_insert(Positive);
+            *least = of(value).min(*least);
+        }
         signs.push(match node.kind {
+            Kind::Variable { scope, path }
+                if let Some(&sign) = assigned.get(&(scope.prefix(), tree.name(path))) =>
+            {
+                sign
+            }
             Kind::Number(number) if number > 0.0 => Positive,
             Kind::Number(_) | Kind::Not(_) => NotNegative,
             Kind::Variable { scope: Scope::Variable, path } => {

@@ -77,7 +77,7 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         };
         self.store(node.finished, (self.load(node.finished).is_true() | raw.ge(length)).to_number());
         // A clock that is set from outside is past the end in every frame, but seldom goes round.
-        let wraps = if animation.anim_time_update.is_some() { past_end & time.lt(before) } else { past_end };
+        let wraps = if node.accumulates { past_end } else { past_end & time.lt(before) };
 
         // `started` is 2 once events have been passed up to `before`; until then, time 0 lies ahead.
         let from = self.load(node.started).eq(2.0).select(before, f32::NEG_INFINITY);

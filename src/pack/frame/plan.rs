@@ -28,6 +28,8 @@ pub(super) enum Node<'a> {
 pub(super) struct AnimationNode<'a> {
     pub animation: &'a Animation,
     pub time: Option<SlotId>,
+    /// Its clock moves on from where it was, rather than being set outright.
+    pub accumulates: bool,
     /// Not zero once it has played a frame.
     pub started: Option<SlotId>,
     pub finished: Option<SlotId>,
@@ -194,7 +196,8 @@ impl<'a> Planner<'_, 'a> {
             animation.loop_delay.is_some() && animation.looping == Looping::Repeat && animation.length > 0.0;
         let delays = animation.start_delay.is_some() || loop_delay;
         // A clock that is set outright, as a walk's is, need not be kept from one frame to the next.
-        let accumulates = animation.anim_time_update.is_none()
+        let accumulates = leads
+            || animation.anim_time_update.is_none()
             || self.scripts.reads(&animation.anim_time_update, &[FrameQuery::AnimTime]);
         let is_read = || {
             keys > 0
@@ -209,6 +212,7 @@ impl<'a> Planner<'_, 'a> {
         Node::Animation(AnimationNode {
             animation,
             time,
+            accumulates,
             started: self.slot_if(events > 0 || animation.start_delay.is_some()),
             finished: self.slot_if(watched),
             wait: self.slot_if(delays),

@@ -99,6 +99,8 @@ fn optimiser_defects() {
             ("v.x && ((v.y && this) + 1)", &["optimiser-logic ((v.y && this) + 1)"]),
             ("v.x || ((v.y && this) + 1)", &[]),
             ("v.x / v.y + 1", &["optimiser-division v.x / v.y + 1"]),
+            ("v.y = 200; return v.x / v.y + 1;", &[]),
+            ("v.y = 200; this ? { v.y = 0; }; return v.x / v.y + 1;", &["optimiser-division v.x / v.y + 1"]),
             ("(v.x / 2 + 1) * (v.x / math.max(v.y, 1) + 1)", &[]),
             ("5000000000 * 0.000000001", &["optimiser-literal 5000000000", "optimiser-literal 0.000000001"]),
             ("5e9 * 0.12345678912 * 1e-9", &[]),
