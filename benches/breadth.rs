@@ -35,7 +35,7 @@ fn engine(policy: Compile) -> Engine<Farm> {
         .query("get_equipped_item_name", |farm, _| farm.item.clone())
         .query("get_nearby_entities", |farm, _| Value::Entities(farm.herd.clone()))
         .all_inputs()
-        .compile(policy)
+        .policy(policy)
         .build()
         .expect("the names are valid")
 }

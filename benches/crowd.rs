@@ -124,7 +124,7 @@ fn pose(herds: &mut [Herd]) {
 
 fn load(policy: Compile, packs: &[PackSource]) -> Resources {
     Resources::load(
-        &Engine::builder().compile(policy).build().expect("no name is bound"),
+        &Engine::builder().policy(policy).build().expect("no name is bound"),
         packs,
         &LoadOptions::new(),
     )

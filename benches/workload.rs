@@ -18,7 +18,7 @@ const EVAL_SECONDS: f64 = 2.0;
 const LOAD_SECONDS: f64 = 0.4;
 
 fn engine(policy: Compile) -> Engine {
-    Engine::builder().all_inputs().compile(policy).build().expect("no name is bound")
+    Engine::builder().all_inputs().policy(policy).build().expect("no name is bound")
 }
 
 fn input(name: &str, entity: usize) -> f32 {

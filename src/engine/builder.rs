@@ -92,7 +92,7 @@ impl<W: World> EngineBuilder<W> {
     ///
     /// Each list of literal arguments has a slot of its own: `q.position(0)` and `q.position(1)` are
     /// two inputs. Other arguments go to the query's callback if it has one, and are otherwise
-    /// ignored. If `name` has arguments, only that list is an input.
+    /// ignored, with a warning. If `name` has arguments, only that list is an input.
     pub fn input(mut self, name: &str) -> Self {
         if let Some(key) = self.key(name, true) {
             self.sources(key).input = true;
@@ -116,7 +116,7 @@ impl<W: World> EngineBuilder<W> {
     }
 
     /// Sets when programs become machine code.
-    pub fn compile(self, policy: Compile) -> Self {
+    pub fn policy(self, policy: Compile) -> Self {
         Self { policy, ..self }
     }
 

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::{Core, Options, Scope};
 use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
 use crate::runtime::{Layout, Limits, SlotId};
-use crate::syntax::{self, Code, CompileError, Diagnostic, Effect, Severity, Span, Tree};
+use crate::syntax::{
+    self, Binding, Code, CompileError, Diagnostic, Effect, Kind, Query, Severity, Span, Tree,
+};
 
 /// Parses and checks one source. Gives its tree and its warnings.
 pub(crate) fn analyse<'s>(
@@ -38,6 +40,16 @@ pub(crate) fn examine<'s>(
         refusal.severity = Severity::Error;
     }
     Ok(tree)
+}
+
+/// A warning for each input that is given arguments which no slot can stand for.
+fn ignored_arguments<'t>(tree: &'t Tree<'_>) -> impl Iterator<Item = Diagnostic> + 't {
+    let ignores = |kind| matches!(kind, Kind::Query(Query { binding: Binding::Input { keyed: false }, .. }));
+    tree.nodes.iter().filter(move |node| ignores(node.kind)).map(|node| {
+        let message = "this query is an input, so arguments that are not literals are ignored";
+        Diagnostic::warning(Code::UnboundQuery, node.span, message)
+            .with_help("the host can bind a callback for them")
+    })
 }
 
 /// The checked expressions of a program.
@@ -75,6 +87,9 @@ impl<'a> Analysed<'a> {
                 analyse(source, options, &scope, &core.limits).map_err(|error| error.in_expression(index))?;
             analysed.warnings.extend(
                 warnings.into_iter().map(|warning| Diagnostic { expression: index as u32, ..warning }),
+            );
+            analysed.warnings.extend(
+                ignored_arguments(&tree).map(|warning| Diagnostic { expression: index as u32, ..warning }),
             );
             analysed.expressions.push((tree, options));
         }

@@ -75,6 +75,7 @@ impl<'a> Appearance<'a> {
 
 /// The colours that a render controller can set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ColorKind {
     /// `color`.
     Base,

@@ -184,6 +184,8 @@ impl<W: World> Crowd<W> {
     /// Changes to another type, such as the same entity of a stack that was loaded anew. Entities
     /// keep their indices, and by name their inputs and variables. The new `initialize` runs for
     /// those that have had a frame, and adds only what they lack. Animations start again.
+    ///
+    /// The new type has a layout of its own, so look its [`Slot`](crate::Slot)s up anew.
     pub fn reload(&mut self, entity_type: &EntityType<W>, world: &W) {
         let old = std::mem::replace(self, Crowd::new(entity_type));
         let (frame, layout) = (&entity_type.frame, entity_type.layout());

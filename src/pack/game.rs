@@ -7,6 +7,9 @@ use crate::ir::Arrays;
 pub(crate) const FRAME_QUERIES: [&str; 5] =
     ["anim_time", "key_frame_lerp_time", "state_time", "all_animations_finished", "any_animation_finished"];
 
+/// Searching for the nearest query is slow, so only this many unknown names get a suggestion.
+pub(crate) const SUGGESTED_NAMES: usize = 500;
+
 /// The names that a pack's expression can use. Every documented query is an input unless the host
 /// has bound it to a callback.
 pub(crate) fn scope<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Scope<'a> {

@@ -9,15 +9,11 @@ use super::defs::entity::Entity;
 use super::defs::{Definition, Definitions, Script, Table, VisitScripts};
 use super::frame::Frame;
 use super::references::{self, Underneath};
-use super::{EntityType, PackSource, Problem, ProblemCode, game, load};
+use super::{EntityType, PackSource, Problem, game, load};
 use crate::engine::{self, Callbacks, Core};
 use crate::ir::Arrays;
 use crate::syntax::Tree;
 use crate::{CompileError, Diagnostic, Engine, Options, Version, World};
-
-/// The states and entries that checking a stack's references may visit. Without a bound, many
-/// entities that share a large controller would take quadratic time.
-const MOST_VISITS: usize = 1 << 22;
 
 /// How a stack of packs is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,9 +50,11 @@ impl LoadOptions {
         core: &Core,
         script: &'s Script,
         arrays: Option<&Arrays>,
+        suggests: bool,
     ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
         let options = Options::new().version(script.version).strict(self.strict);
-        engine::analyse(&script.text, &options, &game::scope(&core.bindings, arrays), &core.limits)
+        let scope = engine::Scope { suggests, ..game::scope(&core.bindings, arrays) };
+        engine::analyse(&script.text, &options, &scope, &core.limits)
     }
 }
 
@@ -200,19 +198,22 @@ impl Library {
             &self.definitions;
         // Most expressions stand in many places, and a clean one needs parsing once.
         let mut clean = HashSet::new();
-        let mut seen = HashSet::new();
+        let (mut seen, mut faults) = (HashSet::new(), 0);
         let mut check = |script: &'a Arc<Script>, arrays: Option<&Arrays>| {
             if arrays.is_none() && clean.contains(&(&*script.text, script.version))
                 || !seen.insert(Arc::as_ptr(script))
             {
                 return;
             }
-            match self.options.analyse(&self.core, script, arrays) {
+            match self.options.analyse(&self.core, script, arrays, faults < game::SUGGESTED_NAMES) {
                 Ok((_, warnings)) if warnings.is_empty() => _ = clean.insert((&*script.text, script.version)),
                 Ok((_, warnings)) => {
                     problems.extend(warnings.iter().map(|warning| Problem::in_script(script, warning)))
                 }
-                Err(error) => problems.push(Problem::in_script(script, error.first())),
+                Err(error) => {
+                    faults += error.diagnostics().len();
+                    problems.push(Problem::in_script(script, error.first()));
+                }
             }
         };
         entities
@@ -234,14 +235,7 @@ impl Library {
             .cloned()
             .map(Definition::Entity)
             .chain(attachables.values().cloned().map(Definition::Attachable));
-        let mut visited = 0;
-        for owner in controllers.values().cloned().map(Definition::Controller).chain(owners) {
-            if visited > MOST_VISITS {
-                let message = "the entities play too many controllers' entries for the rest to be checked";
-                let place = owner.id().location.clone();
-                return problems.push(Problem::warning(ProblemCode::LimitExceeded, place, message));
-            }
-            visited += references::check(&self.definitions, &owner, Underneath::Loaded, problems);
-        }
+        let all = controllers.values().cloned().map(Definition::Controller).chain(owners);
+        references::check_all(&self.definitions, all, Underneath::Loaded, problems);
     }
 }

@@ -93,6 +93,13 @@ impl Batch {
         State { table: self.tiles[tile].extract(lane) }
     }
 
+    /// The entity at an index.
+    #[track_caller]
+    pub fn entity(&self, index: usize) -> Entity {
+        let (tile, lane) = self.locate(index);
+        self.tiles[tile].lanes[lane].entity
+    }
+
     /// Where an entity is.
     pub fn index_of(&self, entity: Entity) -> Option<usize> {
         self.positions.get(&entity).copied()

@@ -1,5 +1,6 @@
 //! Molang's values, as hosts see them. All are immutable and cheap to clone.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
@@ -41,6 +42,24 @@ impl From<&str> for Text {
     fn from(text: &str) -> Self {
         let fnv1 = |hash: u64, byte| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(byte);
         Text { hash: text.bytes().fold(0xcbf2_9ce4_8422_2325, fnv1), text: text.into() }
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
     }
 }
 
@@ -140,6 +159,7 @@ impl<N: AsRef<str>, V: Into<Value>> FromIterator<(N, V)> for Struct {
 
 /// Anything that an expression can yield or a variable can hold.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// A number. Truth is 1 and falsehood 0.
     Number(f32),

@@ -37,7 +37,7 @@ pub enum Code {
     UnknownQuery,
     /// A query that the game dropped at or before the expression's version.
     RetiredQuery,
-    /// A documented query that the host has not bound. It gives 0.
+    /// A documented query that the host has not bound, or not for these arguments.
     UnboundQuery,
     /// Too few or too many arguments.
     ArgumentCount,

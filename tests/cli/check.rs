@@ -44,3 +44,15 @@ fn flags_decide_what_is_an_error() {
     assert_eq!(check(file, &[&declared[..], &["--strict"]].concat()).0, 1);
     assert_eq!(check("{}", &["--base", "absent"]).0, 1);
 }
+
+#[test]
+fn errors_set_the_status_though_nobody_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.json"), MISSPELT).unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(
+        crate::finish(crate::command(&["check", "a.json"]).current_dir(&folder).stdout(writer)).status,
+        1
+    );
+}

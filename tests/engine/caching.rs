@@ -49,7 +49,7 @@ fn numeric_evaluation_allocates_nothing() {
         format!("q.twice({}1)", "v.x, ".repeat(40)),
     ];
     for policy in POLICIES {
-        let builder = Engine::builder().compile(policy).query("twice", |(), call| call.number(0) * 2.0);
+        let builder = Engine::builder().policy(policy).query("twice", |(), call| call.number(0) * 2.0);
         let (engine, options) = (builder.build().unwrap(), Options::new());
         let [x, name] = ["v.x", "v.name"].map(|name| engine.layout().slot(name).unwrap());
         for source in &sources {

@@ -8,7 +8,7 @@ use molang_jit::{Batch, Compile, Engine, Entity, Layout, Limits, Report, State, 
 pub const POLICIES: [Compile; 2] = [Compile::Never, Compile::OnFirstUse];
 
 pub fn engine(policy: Compile) -> Engine {
-    Engine::builder().compile(policy).build().unwrap()
+    Engine::builder().policy(policy).build().unwrap()
 }
 
 pub fn limited(change: impl FnOnce(&mut Limits)) -> Engine {

@@ -32,7 +32,7 @@ fn engines() -> [Engine<Ecs>; 2] {
     let count = |ecs: &Ecs, _: &mut molang_jit::Call<'_>| ecs.calls.replace(ecs.calls.get() + 1) as f32;
     POLICIES.map(|policy| {
         Engine::<Ecs>::builder()
-            .compile(policy)
+            .policy(policy)
             .query("entity", |_, call| Entity(call.number(0) as u64))
             .query("id", |_, call| call.entity().0 as f32)
             .query("everyone", |ecs, _| (0..=ecs.states.len() as u64).map(Entity).collect::<Vec<_>>())
@@ -229,4 +229,13 @@ fn a_large_batch_runs_on_the_thread_pool() {
         &mut out,
     );
     assert!(out.iter().all(|&on_pool| on_pool == 1.0));
+}
+
+#[test]
+fn an_input_warns_of_arguments_that_it_ignores() {
+    let engine = Engine::<()>::builder().input("position").build().unwrap();
+    let spans = |source| {
+        engine.compile(source).unwrap().warnings().iter().map(|found| found.span()).collect::<Vec<_>>()
+    };
+    assert_eq!(spans("q.position(-1) + q.position(this) + q.position(v.a)"), [17..33, 36..51]);
 }

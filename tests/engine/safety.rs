@@ -29,7 +29,7 @@ impl World for Faulty {
 fn a_panic_in_the_host_reaches_the_caller_and_stops_the_evaluation() {
     for policy in POLICIES {
         let engine = Engine::<Faulty>::builder()
-            .compile(policy)
+            .policy(policy)
             .query("fail", |_, _| -> f32 { panic!("the host failed") })
             .query("entity", |_, call| Entity(call.number(0) as u64))
             .build()
@@ -118,7 +118,7 @@ fn an_engine_and_a_program_can_be_dropped_while_another_thread_runs() {
     static MEETING: Barrier = Barrier::new(2);
     for policy in POLICIES {
         let wait = |_: &(), _: &mut molang_jit::Call<'_>| [MEETING.wait(), MEETING.wait()].len() as f32;
-        let engine = Engine::builder().compile(policy).query("wait", wait).build().unwrap();
+        let engine = Engine::builder().policy(policy).query("wait", wait).build().unwrap();
         let (program, mut state) = (engine.compile("q.wait + math.cos(this)").unwrap(), engine.state());
         let shared = program.clone();
         let runner = std::thread::spawn(move || shared.eval(&mut state, &()));
@@ -140,7 +140,7 @@ fn no_nan_from_the_host_becomes_a_handle() {
         let current = std::sync::Arc::new(AtomicU64::new(0));
         let (bits, options) = (current.clone(), Options::new());
         let nan = move || f32::from_bits(bits.load(Relaxed) as u32);
-        let builder = Engine::builder().compile(policy).query("boxed", {
+        let builder = Engine::builder().policy(policy).query("boxed", {
             let nan = nan.clone();
             move |(), _| Struct::from_iter([("x", nan())])
         });
@@ -172,7 +172,7 @@ fn what_the_host_returns_does_not_accumulate() {
     let fresh = || COUNTER.fetch_add(1, Relaxed);
     for policy in POLICIES {
         let engine = Engine::<()>::builder()
-            .compile(policy)
+            .policy(policy)
             .query("text", move |_, _| format!("text {}", fresh()))
             .query("record", move |_, _| Struct::from_iter([(format!("m{}", fresh()), 1.0)]))
             .query("entity", move |_, _| Entity(fresh()))

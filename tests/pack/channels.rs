@@ -181,7 +181,7 @@ fn java_mod_files_play_alone() {
         "2": {"pre": {"vector": ["v.unset + ysm.head_yaw + ctrl.run + 8", 0, 0]}, "post": {"vector": [1, 1, 1]}, "easing": "easeInSine"}});
     let file = json!({"animations": {"walk": {"loop": "loop", "bones": {"Root": {"position": keys, "scale": {"vector": [2, 3, 4]}}}}}});
     let load = |policy: Compile| {
-        let engine = molang_jit::Engine::builder().compile(policy).namespace("ctrl").input("ysm.head_yaw");
+        let engine = molang_jit::Engine::builder().policy(policy).namespace("ctrl").input("ysm.head_yaw");
         let source = PackSource::files("mod", [("animations/walk.animation.json", file.to_string())]);
         let resources =
             Resources::load(&engine.build().unwrap(), &[source], &LoadOptions::new().unset_is_zero(true));

@@ -106,7 +106,7 @@ fn reloading_frees_the_old_code() {
 fn a_holder_lets_go_of_attachables_that_are_gone() {
     let mob =
         Mob::new().attachable(json!({"identifier": "test:item", "scripts": {"parent_setup": "v.worn = 1;"}}));
-    let engine = Engine::builder().compile(Compile::Never).build().unwrap();
+    let engine = Engine::builder().policy(Compile::Never).build().unwrap();
     let load = || Resources::load(&engine, &[mob.source()], &LoadOptions::new());
     let mut crowd = crowd_of(&load().entity("test:mob").unwrap(), 1);
     let mut wear = |times: usize| {

@@ -142,7 +142,7 @@ fn an_attachable_reads_what_its_holder_makes_public() {
     for policy in POLICIES {
         let mut holder = crowd_of(&holder_and_item().entity_type(policy), 1);
         play(&mut holder, 0.5);
-        let engine = Engine::<Holder>::builder().compile(policy).build().unwrap();
+        let engine = Engine::<Holder>::builder().policy(policy).build().unwrap();
         let resources = Resources::load(&engine, &[holder_and_item().source()], &LoadOptions::new());
         let item = resources.attachable("test:item").unwrap();
         let mut items = Crowd::new(&item);

@@ -133,7 +133,7 @@ impl Mob {
     }
 
     pub fn load(&self, policy: Compile) -> Resources {
-        let engine = Engine::builder().compile(policy).limits(self.limits.clone()).build().unwrap();
+        let engine = Engine::builder().policy(policy).limits(self.limits.clone()).build().unwrap();
         Resources::load(&engine, &[self.source()], &self.options)
     }
 

@@ -15,7 +15,7 @@ fn root() -> Option<PathBuf> {
 }
 
 fn load(policy: Compile, packs: &[&Path], options: &LoadOptions) -> Resources {
-    let engine = Engine::builder().compile(policy).namespace("ysm").namespace("ctrl").build().unwrap();
+    let engine = Engine::builder().policy(policy).namespace("ysm").namespace("ctrl").build().unwrap();
     Resources::load(&engine, &packs.iter().map(PackSource::path).collect::<Vec<_>>(), options)
 }
 

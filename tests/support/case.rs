@@ -48,7 +48,7 @@ impl Case {
 
     pub fn compile(&self, policy: Compile, target: Target) -> Result<Compiled, CompileError> {
         let engine: Engine<Arena> =
-            Arena::builder().compile(policy).target(target).limits(self.limits.clone()).build()?;
+            Arena::builder().policy(policy).target(target).limits(self.limits.clone()).build()?;
         let (sources, plain) = (self.expressions.iter(), Options::new().layout(&self.layout));
         let sources = sources.map(|(source, options)| (source.as_str(), options));
         let singles = sources.clone().map(|(source, options)| engine.compile_with(source, options));

@@ -10,7 +10,7 @@ fn engine(policy: Compile) -> Engine {
     let mut limits = Limits::default();
     (limits.work, limits.frame_work, limits.depth, limits.entity_size) = (300, 300, 64, 20_000);
     (limits.file_bytes, limits.archive_bytes) = (1 << 20, 1 << 20);
-    let builder = Engine::builder().all_inputs().namespace("ysm").limits(limits).compile(policy);
+    let builder = Engine::builder().all_inputs().namespace("ysm").limits(limits).policy(policy);
     builder.query("echo", |(), call| call.value(0).unwrap_or_default()).build().unwrap()
 }
 

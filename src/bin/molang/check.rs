@@ -58,21 +58,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Box::new(BufWriter::new(io::stdout())) as Box<dyn Write>,
         anstream::AutoStream::choice(&io::stdout()),
     );
-    if args.json {
-        problems.iter().try_for_each(|problem| write_json(&mut out, problem))?;
+    let written = if args.json {
+        problems.iter().try_for_each(|problem| write_json(&mut out, problem))
     } else {
         // Texts are told apart by address, as two archives may hold files of one path.
         let same_file = |a: &Problem, b: &Problem| {
             a.text().map(str::as_ptr) == b.text().map(str::as_ptr) && a.path() == b.path()
         };
-        problems.chunk_by(same_file).try_for_each(|problems| write_snippets(&mut out, problems))?;
-    }
-    out.flush()?;
+        problems.chunk_by(same_file).try_for_each(|problems| write_snippets(&mut out, problems))
+    };
+    let written = written.and_then(|()| out.flush());
 
     let errors = problems.iter().filter(|problem| problem.severity() == Severity::Error).count();
     let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    writeln!(io::stderr(), "{}, {}", count(errors, "error"), count(problems.len() - errors, "warning"))?;
-    if errors > 0 { Err(Exit::Failed.into()) } else { Ok(()) }
+    let _ =
+        writeln!(io::stderr(), "{}, {}", count(errors, "error"), count(problems.len() - errors, "warning"));
+    // The status still tells of an error when nobody reads on.
+    if errors > 0 { Err(Exit::Failed.into()) } else { Ok(written?) }
 }
 
 fn find(args: &Args) -> anyhow::Result<Vec<Problem>> {

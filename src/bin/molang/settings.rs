@@ -47,9 +47,7 @@ impl Settings {
             BackendChoice::Jit => Compile::OnFirstUse,
             BackendChoice::Interpreter => Compile::Never,
         };
-        self.namespaces
-            .iter()
-            .fold(Engine::builder().compile(policy), |builder, name| builder.namespace(name))
+        self.namespaces.iter().fold(Engine::builder().policy(policy), |builder, name| builder.namespace(name))
     }
 
     pub fn options(&self) -> Options {

@@ -60,6 +60,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             unreadable = true;
         }
     }
+    if passed + failures == 0 && !unreadable {
+        diagnostic::say(Severity::Warning, "there are no cases to run");
+    }
     let written = writeln!(out, "{passed} passed, {failures} failed");
     if failures > 0 || unreadable { Err(Exit::Failed.into()) } else { Ok(written?) }
 }

@@ -26,9 +26,6 @@ use crate::{
     syntax::Tree,
 };
 
-/// Searching for the nearest query is slow, so only this many unknown names get a suggestion.
-const SUGGESTED_NAMES: usize = 500;
-
 /// The problems that loading did not find, in no order.
 pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
     let Survey { loaded, definitions, other_scripts } = survey;
@@ -39,10 +36,10 @@ pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(
     let mut run = Run { checker, variables: Variables::default(), problems: Vec::new(), unknown_names: 0 };
     let mut resources = Resources::default();
     let mut broken = Vec::new();
+    references::check_all(&all, definitions.iter().cloned(), checker.underneath(), &mut broken);
     let sights = Sight::of_definitions(&all, &definitions, checker.underneath());
     let total = (definitions.len() + other_scripts.len()) as f32;
     for (index, (definition, sight)) in definitions.iter().zip(sights).enumerate() {
-        references::check(&all, definition, checker.underneath(), &mut broken);
         run.definition(definition, sight, &mut resources);
         progress((index + 1) as f32 / total);
     }
@@ -139,8 +136,10 @@ impl Run<'_> {
     fn examine<'s>(&mut self, script: &'s Script, arrays: Option<&Arrays>) -> Option<Tree<'s>> {
         let core = &self.checker.core;
         let options = Options::new().version(script.version).strict(self.checker.strict);
-        let scope =
-            Scope { suggests: self.unknown_names < SUGGESTED_NAMES, ..game::scope(&core.bindings, arrays) };
+        let scope = Scope {
+            suggests: self.unknown_names < game::SUGGESTED_NAMES,
+            ..game::scope(&core.bindings, arrays)
+        };
         let mut found = Vec::new();
         let tree = examine(&script.text, &options, &scope, &core.limits, &mut found);
         let tree = tree.map_err(|error| found.push(error)).ok();

@@ -25,6 +25,7 @@ pub(super) fn newborn(scripts: &Scripts<'_>, entity: Option<&Entity>, skeleton: 
                 (game::is_entity_variable(path) && !own.contains(path)).then(Value::default)
             }
             (SlotKind::Context, "item_slot") => Some("main_hand".into()),
+            (SlotKind::Input, "item_slot_to_bone_name") => Some("rightitem".into()),
             (SlotKind::Context, "is_first_person" | "player_offhand_arm_height" | "owning_entity") => {
                 Some(0.0.into())
             }

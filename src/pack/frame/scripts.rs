@@ -134,7 +134,8 @@ impl<'a> Scripts<'a> {
     }
 
     fn script_tree(&self, script: &'a Arc<Script>, arrays: Option<&Arrays>) -> Option<Rc<Tree<'a>>> {
-        let analyse = || self.options.analyse(self.core, script, arrays).ok().map(|(tree, _)| Rc::new(tree));
+        let analyse =
+            || self.options.analyse(self.core, script, arrays, false).ok().map(|(tree, _)| Rc::new(tree));
         self.trees.borrow_mut().entry(Arc::as_ptr(script)).or_insert_with(analyse).clone()
     }
 

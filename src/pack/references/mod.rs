@@ -26,10 +26,35 @@ pub(crate) enum Underneath {
     Unknown,
 }
 
+/// The states and entries that checking a stack's references may visit. Without a bound, many
+/// entities that share a large controller would take quadratic time.
+const MOST_VISITS: usize = 1 << 22;
+
+/// Checks each of `owners` in turn, until too much has been visited.
+pub(crate) fn check_all(
+    definitions: &Definitions,
+    owners: impl Iterator<Item = Definition>,
+    underneath: Underneath,
+    problems: &mut Vec<Problem>,
+) {
+    let mut visited = 0;
+    for owner in owners {
+        if visited > MOST_VISITS {
+            let message = "the entities play too many controllers' entries for the rest to be checked";
+            return problems.push(Problem::warning(
+                ProblemCode::LimitExceeded,
+                owner.id().location.clone(),
+                message,
+            ));
+        }
+        visited += check(definitions, &owner, underneath, problems);
+    }
+}
+
 /// Adds a warning for each broken reference of `definition`, and an error for each cycle among the
 /// controllers that an entity plays. The time is linear in the definition and those controllers, and the
 /// result is how many states and entries were visited.
-pub(crate) fn check(
+fn check(
     definitions: &Definitions,
     definition: &Definition,
     underneath: Underneath,

@@ -110,6 +110,7 @@ impl EntityNames {
                 let member = |(name, value)| format!("{}:{}", quoted(name), self.write(value));
                 ("struct", format!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(",")))
             }
+            other => ("other", quoted(&other.to_string())),
         }
     }
 }
