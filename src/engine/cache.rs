@@ -67,6 +67,7 @@ impl Cache {
         if let Some(winner) = find(&entries) {
             return Ok(winner);
         }
+        unit.enlist();
         let weight =
             expressions.iter().map(|(source, _)| 1 + source.len() / BYTES_PER_WEIGHT).sum::<usize>().max(1);
         entries

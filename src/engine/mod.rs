@@ -146,7 +146,11 @@ impl<W: World> Engine<W> {
     }
 
     fn unit(&self, expressions: &[(&str, &Options)]) -> Result<Arc<Unit>, CompileError> {
-        self.cache.get_or_insert(expressions, || Unit::from_sources(&self.core, expressions))
+        let unit = self.cache.get_or_insert(expressions, || Unit::from_sources(&self.core, expressions))?;
+        if self.core.scheduler.policy == Compile::Now {
+            let _ = unit.kernel(unit::Variant::FIRST);
+        }
+        Ok(unit)
     }
 
     /// Forgets every program. Those that the host still holds keep working; the rest are freed.

@@ -48,7 +48,8 @@ pub(crate) struct Unit {
     requested: AtomicU8,
     pub(super) tile_shape: Shape,
     pub(crate) core: Arc<Core>,
-    pub(super) cohort: Arc<Cohort>,
+    /// Set before the unit is handed out.
+    cohort: OnceLock<Arc<Cohort>>,
     pub(super) sources: SmallVec<[(Box<str>, Options); 1]>,
     pub(super) warnings: Box<[Diagnostic]>,
 }
@@ -61,18 +62,16 @@ impl Unit {
         let analysed = Analysed::new(core, sources.iter().copied())?;
         let function = analysed.lower(analysed.best_tier())?;
         let sources = sources.iter().map(|&(source, options)| (source.into(), options.clone())).collect();
-        let unit = Unit::new(core, analysed.layout, function, sources, analysed.warnings.into());
-        if core.scheduler.policy == Compile::Now {
-            let _ = unit.kernel(Variant::FIRST);
-        }
-        Ok(unit)
+        Ok(Unit::new(core, analysed.layout, function, sources, analysed.warnings.into()))
     }
 
     /// A unit for a function that was built by hand, and is not speculative.
     #[cfg(feature = "pack")]
     pub(crate) fn from_function(core: &Arc<Core>, layout: &Layout, function: Function) -> Arc<Unit> {
         assert_ne!(function.tier, Tier::Speculative);
-        Unit::new(core, layout, function, SmallVec::new(), Box::default())
+        let unit = Unit::new(core, layout, function, SmallVec::new(), Box::default());
+        unit.enlist();
+        unit
     }
 
     fn new(
@@ -82,18 +81,24 @@ impl Unit {
         sources: SmallVec<[(Box<str>, Options); 1]>,
         warnings: Box<[Diagnostic]>,
     ) -> Arc<Unit> {
-        Arc::new_cyclic(|unit| Unit {
+        Arc::new(Unit {
             layout: layout.clone(),
             kernels: Default::default(),
             backup: OnceLock::new(),
             requested: AtomicU8::new(0),
             tile_shape: Shape::for_tiles(&function),
             core: core.clone(),
-            cohort: core.scheduler.enlist(unit, function.insts.len()),
+            cohort: OnceLock::new(),
             primary: Arc::new(function),
             sources,
             warnings,
         })
+    }
+
+    /// Joins a cohort. A unit that loses a race for the cache never does, and so is never compiled.
+    pub(super) fn enlist(self: &Arc<Self>) {
+        self.cohort
+            .get_or_init(|| self.core.scheduler.enlist(&Arc::downgrade(self), self.primary.insts.len()));
     }
 
     pub(super) fn is_made_of(&self, expressions: &[(&str, &Options)]) -> bool {
@@ -144,11 +149,12 @@ impl Unit {
     #[cold]
     fn request(&self, variant: Variant) -> Result<&Arc<Kernel>, &Reason> {
         let (scheduler, bit) = (&self.core.scheduler, 1 << variant.index());
+        let cohort = self.cohort.get().expect("a unit is enlisted before it is handed out");
         if scheduler.policy != Compile::InBackground {
-            self.cohort.compile(variant);
+            cohort.compile(variant);
         } else if self.requested.load(Relaxed) & bit == 0 && self.requested.fetch_or(bit, Relaxed) & bit == 0
         {
-            scheduler.compile_later(&self.cohort, variant);
+            scheduler.compile_later(cohort, variant);
         }
         self.cell(variant).get().map_or(Err(&Reason::Compiling), Result::as_ref)
     }

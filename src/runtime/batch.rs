@@ -170,7 +170,8 @@ impl Batch {
     pub fn set_public(&mut self, index: usize, name: Name<'_>, value: Value) {
         let (tile, lane) = self.locate(index);
         if let Some(slot) = self.layout.visible(name) {
-            self.tiles[tile].set_any(slot, lane, value);
+            self.tiles[tile].put_shared(slot, lane, value);
+            self.tiles[tile].tidy();
         }
     }
 

@@ -268,8 +268,7 @@ impl<'a> Machine<'a> {
         let Some(entity) = self.entity(entity) else { return Some(()) };
         match self.borrowed(lane, entity) {
             Some((table, lane)) if table.layout.visible(table.layout.name(slot)).is_some() => {
-                let word = table.encode(value).unwrap_or_default();
-                table.put(slot, lane, word);
+                table.put_shared(slot, lane, value);
             }
             Some(_) => {}
             None => self.host.world().set(entity, self.table.layout.name(slot), value),

@@ -76,7 +76,8 @@ impl State {
     /// Answers [`World::set`](crate::World::set): assigns the variable if it is public.
     pub fn set_public(&mut self, name: Name<'_>, value: Value) {
         if let Some(slot) = self.layout().visible(name) {
-            self.table.set_any(slot, 0, value);
+            self.table.put_shared(slot, 0, value);
+            self.table.tidy();
         }
     }
 

@@ -236,6 +236,13 @@ impl Table {
         self.whole(self.layout.visible(name)?, lane, &mut 0)
     }
 
+    /// Carries out another entity's write to `slot`. How a struct is held decides what later copies
+    /// cost, so every such write, by whatever route, comes here.
+    pub fn put_shared(&mut self, slot: SlotId, lane: usize, value: Value) {
+        let word = self.encode(value).unwrap_or_default();
+        self.put(slot, lane, word);
+    }
+
     /// Frees unused objects if it is time to. No program may be running on this table.
     #[inline]
     pub fn tidy(&mut self) {

@@ -101,8 +101,8 @@ mod machine_code {
 
     #[test]
     fn a_first_use_compiles_once_when_threads_race() {
-        for _ in 0..20 {
-            let (engine, barrier) = (Engine::new(), Barrier::new(6));
+        for policy in [Compile::OnFirstUse, Compile::Now].repeat(20) {
+            let (engine, barrier) = (engine(policy), Barrier::new(6));
             let race = || {
                 barrier.wait();
                 assert_eq!(engine.compile("this + 2").unwrap().eval(&mut engine.state(), &()), 2.0);

@@ -11,6 +11,8 @@ fn sources() {
 
 #[test]
 fn programs() {
+    // A batch and the host once held such a struct differently, and so spent the budget differently.
+    fuzzed::programs(include_bytes!("finds/struct-written-through-arrow.bin"));
     fuzzed::programs(b"");
     fuzzed::programs(b"any bytes at all make a valid program");
 }
