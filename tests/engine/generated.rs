@@ -55,7 +55,7 @@ fn results_are_the_same_on_every_processor() {
 #[cfg(feature = "jit")]
 fn every_kind_of_instruction_compiles_for_both_processors() {
     let mut ir = String::new();
-    for seed in seeds(3 << 32, 400) {
+    for seed in (3 << 32)..(3 << 32) + 400 {
         let case = Case::generate(&mut Seeded::new(seed));
         let Ok(code) = case.compile(molang_jit::Compile::Never, Target::Host) else { continue };
         let explanation = code.fused.explain();

@@ -232,12 +232,14 @@ fn sine_and_cosine_are_accurate_at_every_magnitude() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn sine_and_cosine_are_accurate_for_every_number() {
+fn sine_and_cosine_are_accurate_for_every_inline_angle() {
     const STEP: u32 = 1 << 12;
     let engine = engine(POLICIES[1]);
     let (slot, mut crowd) = (engine.layout().slot("v.a").unwrap(), batch(engine.layout(), STEP as usize));
     let mut out = vec![0.0; STEP as usize];
-    for first in (0..=u32::MAX).step_by(STEP as usize) {
+    // From 2³² degrees on, the result is libm's.
+    let inline = |&first: &u32| f32::from_bits(first).abs() < 2f32.powi(32);
+    for first in (0..=u32::MAX).step_by(STEP as usize).filter(inline) {
         let angles: Vec<f32> = (0..STEP).map(|offset| f32::from_bits(first + offset)).collect();
         crowd.fill(slot, &angles);
         for wave in WAVES {
