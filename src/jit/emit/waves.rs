@@ -12,7 +12,7 @@ use crate::math::{self, Arithmetic, Lanes};
 const TOGETHER: usize = 6;
 
 /// How many instructions ahead to look for them.
-const LOOKAHEAD: usize = 64;
+const LOOKAHEAD: usize = 128;
 
 impl Emitter<'_> {
     /// Emits the sine or cosine at `first`, with those after it that can be brought forward.
