@@ -127,7 +127,7 @@ impl Unit {
         state: &State,
         mut world: impl FnMut() -> B,
     ) -> Result<Outcome, Mismatch> {
-        self.check_layout(&state.table);
+        self.check_layout(&state.table.layout);
         let expected = self.compare_erased(&mut |function, code| {
             let world = world();
             self.observe(function, code, state, &Bound { world: world.borrow(), callbacks })

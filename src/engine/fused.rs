@@ -60,7 +60,7 @@ impl<W: World> Fused<W> {
     /// Evaluates for one entity, and gives the results, of whatever kinds.
     #[track_caller]
     pub fn eval_values(&self, state: &mut State, world: &W) -> Vec<Value> {
-        self.unit.check_layout(&state.table);
+        self.unit.check_layout(&state.table.layout);
         let (host, mut words) = (Bound { world, callbacks: &self.callbacks }, vec![0.0; self.width()]);
         self.unit.run_one(&mut Machine::new(&mut state.table, &host, &self.unit.core.limits), 0, &mut words);
         let values = words.iter().map(|word| state.table.value(Word(word.to_bits())).into_owned()).collect();

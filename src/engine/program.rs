@@ -43,7 +43,8 @@ macro_rules! common_methods {
             /// If `out` has not exactly one place for each expression and entity.
             #[track_caller]
             pub fn eval_batch(&self, batch: &mut Batch, world: &W, out: &mut [f32]) {
-                self.unit.eval_batch(&self.callbacks, batch, world, out);
+                self.unit.check_batch(batch, out);
+                self.unit.run_batch(batch, &Bound { world, callbacks: &self.callbacks }, out);
             }
 
             /// [`eval_batch`](Self::eval_batch) on rayon's threads, with the same results. A program
@@ -54,7 +55,8 @@ macro_rules! common_methods {
             where
                 W: Sync,
             {
-                self.unit.par_eval_batch(&self.callbacks, batch, world, out);
+                self.unit.check_batch(batch, out);
+                self.unit.par_run_batch(batch, &Bound { world, callbacks: &self.callbacks }, out);
             }
 
             /// What the compiler had to say.
@@ -185,7 +187,7 @@ impl<W: World> Program<W> {
 
     #[track_caller]
     fn value(&self, machine: &mut Machine<'_>, lane: usize) -> Value {
-        self.unit.check_layout(machine.table);
+        self.unit.check_layout(&machine.table.layout);
         let mut out = [0.0];
         self.unit.run_one(machine, lane, &mut out);
         machine.table.value(Word(out[0].to_bits())).into_owned()

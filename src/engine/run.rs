@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::Unit;
 use super::unit::{Role, Variant};
-use super::{Bound, Callbacks, Unit};
 use crate::interp::{self, Bailed};
 use crate::ir::Function;
 use crate::jit::{Kernel, Shape};
-use crate::runtime::{Batch, GROUP, Host, Machine, Peers, TILE, Table, Word, World};
+use crate::runtime::{Batch, GROUP, Host, Layout, Machine, Peers, TILE, Table, Word};
 
 /// Ends an evaluation: replaces raw words with their numeric readings, and then frees what it can.
 #[inline]
@@ -61,8 +61,8 @@ impl Unit {
     }
 
     #[track_caller]
-    pub(super) fn check_layout(&self, table: &Table) {
-        assert!(table.layout == self.layout, "this program was compiled for another layout");
+    pub(super) fn check_layout(&self, layout: &Layout) {
+        assert!(*layout == self.layout, "this program was compiled for another layout");
     }
 
     /// Runs one of its functions on one entity, and writes raw words.
@@ -125,35 +125,10 @@ impl Unit {
     }
 
     #[track_caller]
-    fn check_batch(&self, batch: &Batch, out: &[f32]) {
-        assert!(batch.layout() == &self.layout, "this program was compiled for another layout");
+    pub(super) fn check_batch(&self, batch: &Batch, out: &[f32]) {
+        self.check_layout(batch.layout());
         let (wanted, found) = (batch.len() * self.width(), out.len());
         assert!(wanted == found, "expected room for {wanted} outputs, not {found}");
-    }
-
-    #[track_caller]
-    pub(super) fn eval_batch<W: World>(
-        &self,
-        callbacks: &Callbacks<W>,
-        batch: &mut Batch,
-        world: &W,
-        out: &mut [f32],
-    ) {
-        self.check_batch(batch, out);
-        self.run_batch(batch, &Bound { world, callbacks }, out);
-    }
-
-    #[cfg(feature = "rayon")]
-    #[track_caller]
-    pub(super) fn par_eval_batch<W: World + Sync>(
-        &self,
-        callbacks: &Callbacks<W>,
-        batch: &mut Batch,
-        world: &W,
-        out: &mut [f32],
-    ) {
-        self.check_batch(batch, out);
-        self.par_run_batch(batch, &Bound { world, callbacks }, out);
     }
 
     /// Runs every entity, in order. `out` has room for them, and may have more.

@@ -52,7 +52,7 @@ impl Shortcut {
     #[inline(never)]
     #[track_caller]
     fn eval_by_unit(&self, unit: &Unit, machine: &mut Machine<'_>, out: &mut [f32], declined: bool) {
-        unit.check_layout(machine.table);
+        unit.check_layout(&machine.table.layout);
         if self.0.get().is_none() {
             self.find(unit);
         }

@@ -85,12 +85,10 @@ impl<'a> Analysed<'a> {
             };
             let (tree, warnings) =
                 analyse(source, options, &scope, &core.limits).map_err(|error| error.in_expression(index))?;
-            analysed.warnings.extend(
-                warnings.into_iter().map(|warning| Diagnostic { expression: index as u32, ..warning }),
-            );
-            analysed.warnings.extend(
-                ignored_arguments(&tree).map(|warning| Diagnostic { expression: index as u32, ..warning }),
-            );
+            let warnings = warnings.into_iter().chain(ignored_arguments(&tree));
+            analysed
+                .warnings
+                .extend(warnings.map(|warning| Diagnostic { expression: index as u32, ..warning }));
             analysed.expressions.push((tree, options));
         }
         Ok(analysed)

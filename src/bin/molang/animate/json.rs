@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use molang_jit::pack::{EffectKind, EntityType};
+use molang_jit::pack::EntityType;
 
 use super::channels::ChannelTexts;
-use super::player::Frame;
+use super::player::{Frame, effect_label};
 use crate::cases::{quoted, write_number};
 
 pub struct Lines {
@@ -55,7 +55,7 @@ impl Lines {
         if frame.effects().next().is_some() {
             out.write_all(br#"],"effects":["#)?;
             list(out, frame.effects(), |out, effect| {
-                let kind = if effect.kind == EffectKind::Sound { "sound" } else { "particle" };
+                let kind = effect_label(effect.kind);
                 field(out, r#"{"kind":"#, Some(kind))?;
                 field(out, r#","name":"#, Some(&effect.name))?;
                 field(out, r#","id":"#, effect.id.as_deref())?;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use molang_jit::pack::{Appearance, Crowd, Effect, EntityType, Pose};
+use molang_jit::pack::{Appearance, Crowd, Effect, EffectKind, EntityType, Pose};
 use molang_jit::{Engine, Entity, Name, Report, Severity, Slot, State};
 
 use crate::diagnostic;
@@ -156,4 +156,9 @@ impl Reports {
             diagnostic::say(Severity::Warning, format_args!("only the first {MOST_LOGS} logs are shown"));
         }
     }
+}
+
+/// The word for a kind of effect, in tables and in JSON.
+pub fn effect_label(kind: EffectKind) -> &'static str {
+    if kind == EffectKind::Sound { "sound" } else { "particle" }
 }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use molang_jit::pack::{EffectKind, EntityType};
+use molang_jit::pack::EntityType;
 
 use super::channels::ChannelTexts;
-use super::player::Frame;
+use super::player::{Frame, effect_label};
 use crate::diagnostic::{head, printable};
 
 /// The most characters of a bone's name that are shown.
@@ -55,7 +55,7 @@ impl Table {
             writeln!(out, "  render  {}: {}", printable(draw.controller()), resources.join(", "))?;
         }
         for effect in frame.effects() {
-            let kind = if effect.kind == EffectKind::Sound { "sound" } else { "particle" };
+            let kind = effect_label(effect.kind);
             writeln!(out, "  effect  {kind}: {}", printable(effect.id.as_ref().unwrap_or(&effect.name)))?;
         }
         Ok(())
