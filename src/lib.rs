@@ -31,12 +31,18 @@
 //! - `rayon`: batches and crowds split across threads.
 //! - `cli`: the `molang` program, which a library does not need.
 
+#[cfg(feature = "pack")]
+mod check;
 mod engine;
+#[cfg(feature = "pack")]
+mod entity;
 mod interp;
 mod ir;
 #[cfg_attr(not(feature = "jit"), path = "jit/absent.rs")]
 mod jit;
 mod math;
+#[cfg(feature = "pack")]
+mod model;
 #[cfg(feature = "pack")]
 pub mod pack;
 mod runtime;

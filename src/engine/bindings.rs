@@ -51,7 +51,7 @@ pub(crate) struct Bindings {
 
 /// The names that one expression can use.
 #[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
+pub(crate) struct Resolver<'a> {
     pub bindings: &'a Bindings,
     pub arrays: Option<&'a Arrays>,
     /// Queries, without their prefix, whose values the caller of lowering supplies.
@@ -66,7 +66,7 @@ fn as_input(tree: &Tree<'_>, query: &Query) -> Binding {
     Binding::Input { keyed: literal_arguments(tree, query).is_some() }
 }
 
-impl Names for Scope<'_> {
+impl Names for Resolver<'_> {
     fn query(&self, tree: &Tree<'_>, query: &Query) -> Option<Binding> {
         let (queries, bare) = (&self.bindings.queries, input_key(tree, query, &[]));
         if let Some(position) = self.supplied.iter().position(|name| *name == bare) {

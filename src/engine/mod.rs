@@ -18,7 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use bindings::{Bindings, Bound, Callbacks, Scope};
+pub(crate) use bindings::{Bindings, Bound, Callbacks, Resolver};
 pub use builder::{Compile, EngineBuilder};
 use cache::Cache;
 pub use compare::{Mismatch, Outcome};

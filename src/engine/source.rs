@@ -2,22 +2,22 @@
 
 use smallvec::SmallVec;
 
-use super::{Core, Options, Scope};
+use super::{Core, Options, Resolver};
 use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
-use crate::runtime::{Layout, Limits, SlotId};
+use crate::runtime::{Layout, Limits, Meter, SlotId};
 use crate::syntax::{
-    self, Binding, Code, CompileError, Diagnostic, Effect, Kind, Query, Severity, Span, Tree,
+    self, Binding, Code, CompileError, Diagnostic, Kind, Query, Severity, SideEffect, Span, Tree,
 };
 
 /// Parses and checks one source. Gives its tree and its warnings.
 pub(crate) fn analyse<'s>(
     source: &'s str,
     options: &Options,
-    scope: &Scope<'_>,
+    resolver: &Resolver<'_>,
     limits: &Limits,
 ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
     let mut found = Vec::new();
-    let tree = examine(source, options, scope, limits, &mut found)?;
+    let tree = examine(source, options, resolver, limits, &mut found)?;
     Ok((tree, CompileError::sift(found)?))
 }
 
@@ -25,7 +25,7 @@ pub(crate) fn analyse<'s>(
 pub(crate) fn examine<'s>(
     source: &'s str,
     options: &Options,
-    scope: &Scope<'_>,
+    resolver: &Resolver<'_>,
     limits: &Limits,
     found: &mut Vec<Diagnostic>,
 ) -> Result<Tree<'s>, Diagnostic> {
@@ -35,7 +35,7 @@ pub(crate) fn examine<'s>(
         return Err(Diagnostic::error(Code::Limit, Span::default(), message));
     }
     let mut tree = syntax::parse(source, options.version, limits.depth, found)?;
-    syntax::check(&mut tree, scope, limits.struct_depth, found);
+    syntax::check(&mut tree, resolver, limits.struct_depth, found);
     for refusal in found.iter_mut().filter(|found| options.strict && found.code == Code::Refused) {
         refusal.severity = Severity::Error;
     }
@@ -76,15 +76,15 @@ impl<'a> Analysed<'a> {
             analysed.layout = layout;
 
             let bindings = &core.bindings;
-            let scope = Scope {
+            let resolver = Resolver {
                 bindings,
                 arrays: options.arrays.as_deref(),
                 supplied: &[],
                 all_inputs: bindings.all_inputs,
                 suggests: true,
             };
-            let (tree, warnings) =
-                analyse(source, options, &scope, &core.limits).map_err(|error| error.in_expression(index))?;
+            let (tree, warnings) = analyse(source, options, &resolver, &core.limits)
+                .map_err(|error| error.in_expression(index))?;
             let warnings = warnings.into_iter().chain(ignored_arguments(&tree));
             analysed
                 .warnings
@@ -97,13 +97,15 @@ impl<'a> Analysed<'a> {
     /// The fastest tier that the expressions allow.
     pub fn best_tier(&self) -> Tier {
         let leaves_traces =
-            self.expressions.iter().any(|(tree, _)| tree[tree.root()].effect == Effect::External);
+            self.expressions.iter().any(|(tree, _)| tree[tree.root()].effect == SideEffect::External);
         if leaves_traces { Tier::General } else { Tier::Speculative }
     }
 
     pub fn lower(&self, tier: Tier) -> Result<Function, CompileError> {
         let environment = Environment { layout: self.layout, limits: &self.core.limits };
-        let builder = Builder::new(tier, self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum());
+        let (limit, nodes) =
+            (self.core.limits.program_size, self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum());
+        let builder = Builder::new(tier, nodes, &Meter::new(limit));
         if tier == Tier::General {
             ir::hoist_pure_queries(&builder, environment, self.expressions.iter().map(|(tree, _)| tree));
         }
@@ -120,6 +122,11 @@ impl<'a> Analysed<'a> {
             builder
                 .output(index as u32, value.map_err(|error| CompileError::from(error).in_expression(index))?);
         }
-        Ok(builder.finish())
+        builder.finish().ok_or_else(|| {
+            let message = format!(
+                "the program needs more than {limit} operands and instructions (limit `program_size`)"
+            );
+            Diagnostic::error(Code::Limit, Span::default(), message).into()
+        })
     }
 }

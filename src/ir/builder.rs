@@ -4,21 +4,24 @@ use std::cell::RefCell;
 
 use super::draft::{Block, Draft, Local, NO_ARGS};
 use super::*;
-use crate::runtime::{Purity, Routine, SlotId, Tag, Word};
+use crate::runtime::{Meter, Purity, Routine, SlotId, Tag, Word};
 
 /// An open function. Its methods take `&self`, so that formulas can nest [`Term`]s.
 pub(crate) struct Builder(pub(super) RefCell<Draft>);
 
 impl Builder {
-    /// `size` is a guess at the number of instructions.
-    pub fn new(tier: Tier, size: usize) -> Self {
-        Builder(RefCell::new(Draft::new(tier, size)))
+    /// `size` is a guess at the number of instructions. `meter` counts every value, instruction,
+    /// block, local and word of a table that is asked for, whether or not it is optimised away. Once
+    /// it is spent, nothing more is kept.
+    pub fn new(tier: Tier, size: usize, meter: &Meter) -> Self {
+        Builder(RefCell::new(Draft::new(tier, size, meter.clone())))
     }
 
-    pub fn finish(self) -> Function {
-        let function = compact::compact(self.0.into_inner());
+    /// The function, unless the meter is spent.
+    pub fn finish(self) -> Option<Function> {
+        let function = compact::compact(Some(self.0.into_inner()).filter(|draft| !draft.meter.is_spent())?);
         debug_assert_eq!(verify::verify(&function), Ok(()), "in\n{function}");
-        function
+        Some(function)
     }
 
     pub fn tier(&self) -> Tier {
@@ -26,7 +29,8 @@ impl Builder {
     }
 
     fn with<'b>(&'b self, build: impl FnOnce(&mut Draft) -> Operand) -> Term<'b> {
-        Term::new(self, build(&mut self.0.borrow_mut()))
+        let draft = &mut *self.0.borrow_mut();
+        Term::new(self, if draft.meter.count(1) { build(draft) } else { Operand::ZERO })
     }
 
     pub fn number(&self, number: f32) -> Term<'_> {
@@ -45,23 +49,19 @@ impl Builder {
     /// The id of a table of constants, which may not be empty. Equal tables share one.
     pub fn table(&self, words: &[Word]) -> TableId {
         assert!(!words.is_empty());
-        let Draft { table_ids, tables, table_words, .. } = &mut *self.0.borrow_mut();
-        *table_words += words.len();
+        let Draft { table_ids, tables, meter, .. } = &mut *self.0.borrow_mut();
+        if !meter.count(words.len()) {
+            return TableId(0);
+        }
         *table_ids.entry(words.into()).or_insert_with(|| {
             tables.push(words.into());
             TableId(tables.len() as u32 - 1)
         })
     }
 
-    /// Counts words that were gathered for a table, and are not in it.
-    pub fn count_table_words(&self, words: usize) {
-        self.0.borrow_mut().table_words += words;
-    }
-
-    /// How many words have been offered to [`Builder::table`], or counted.
-    #[cfg(feature = "pack")]
-    pub fn table_words(&self) -> usize {
-        self.0.borrow().table_words
+    /// Counts work that asks for no instruction, and gives whether the meter allows more.
+    pub fn count(&self, amount: usize) -> bool {
+        self.0.borrow().meter.count(amount)
     }
 
     /// The element at `index`, a whole number in range. `ty` covers every element.
@@ -89,8 +89,10 @@ impl Builder {
 
     /// A new local, which must be set before it is read. `ty` covers all that will be stored in it.
     pub fn declare(&self, ty: Type) -> LocalId {
-        let locals = &mut self.0.borrow_mut().locals;
-        locals.push(Local { ty, unread_store: None });
+        let Draft { locals, meter, .. } = &mut *self.0.borrow_mut();
+        if meter.count(1) || locals.is_empty() {
+            locals.push(Local { ty, unread_store: None });
+        }
         LocalId(locals.len() as u32 - 1)
     }
 
@@ -117,7 +119,7 @@ impl Builder {
 
     pub fn set(&self, local: LocalId, value: Term<'_>) {
         let draft = &mut *self.0.borrow_mut();
-        if !draft.reachable {
+        if !draft.meter.count(1) || !draft.reachable {
             return;
         }
         let store =
@@ -170,6 +172,7 @@ impl Builder {
                     None => draft.pure(Op::AsNumber, cast),
                 };
             }
+            draft.meter.count(args.len());
             let purity = routine.purity();
             let site = CallSite { routine, args: args.iter().map(|arg| arg.operand()).collect() };
             let fresh = SiteId(draft.sites.len() as u32);

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::function::type_of;
 use super::*;
-use crate::runtime::Word;
+use crate::runtime::{Meter, Word};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Block {
@@ -55,7 +55,7 @@ pub(super) struct Draft {
     known: HashMap<(Op, [Operand; 3]), Known>,
     pub pure_sites: HashMap<CallSite, SiteId>,
     pub table_ids: HashMap<Box<[Word]>, TableId>,
-    pub table_words: usize,
+    pub meter: Meter,
     /// What was learnt of slots, or of locals, before this many instructions no longer holds.
     pub slots_since: u32,
     pub locals_since: u32,
@@ -66,7 +66,7 @@ pub(super) struct Draft {
 pub(super) const NO_ARGS: [Operand; 3] = [Operand::ZERO; 3];
 
 impl Draft {
-    pub fn new(tier: Tier, size: usize) -> Self {
+    pub fn new(tier: Tier, size: usize, meter: Meter) -> Self {
         let mut draft = Draft {
             tier,
             insts: Vec::with_capacity(size + 2),
@@ -80,12 +80,12 @@ impl Draft {
             known: HashMap::with_capacity(size.min(256)),
             pure_sites: HashMap::new(),
             table_ids: HashMap::new(),
-            table_words: 0,
+            meter,
             slots_since: 0,
             locals_since: 0,
             budget: None,
         };
-        draft.push(Op::Label, NO_ARGS, Type::Number);
+        draft.insts.push(Inst::new(Op::Label, NO_ARGS, Type::Number));
         draft
     }
 
@@ -110,7 +110,7 @@ impl Draft {
     }
 
     pub fn push(&mut self, op: Op, args: [Operand; 3], ty: Type) -> Operand {
-        if !self.reachable {
+        if !self.meter.count(1) || !self.reachable {
             return Operand::ZERO;
         }
         self.insts.push(Inst::new(op, args, ty));
@@ -123,7 +123,7 @@ impl Draft {
     }
 
     pub fn remember(&mut self, op: Op, args: [Operand; 3], operand: Operand) {
-        if self.tier != Tier::Plain && self.reachable {
+        if self.tier != Tier::Plain && self.reachable && !self.meter.is_spent() {
             self.known
                 .insert((op, args), Known { operand, block: self.current(), when: self.insts.len() as u32 });
         }
@@ -165,6 +165,9 @@ impl Draft {
     }
 
     pub fn add_edge(&mut self, target: BlockId, passed: Operand) {
+        if self.meter.is_spent() {
+            return;
+        }
         let mut block = self.blocks[target.index()];
         if block.edges == 0 {
             (block.dominator, block.passed) = (self.current(), Some(passed));
@@ -187,14 +190,16 @@ impl Draft {
     }
 
     pub fn new_block(&mut self) -> BlockId {
-        self.blocks.push(Block::default());
+        if self.meter.count(1) {
+            self.blocks.push(Block::default());
+        }
         BlockId(self.blocks.len() as u32 - 1)
     }
 
     /// Starts a block, if anything leads to it, and gives the value of its label.
     pub fn start(&mut self, id: BlockId) -> Operand {
         let Block { edges, dominator, boxed, .. } = self.blocks[id.index()];
-        self.reachable = edges > 0;
+        self.reachable = edges > 0 && !self.meter.is_spent();
         if self.reachable {
             let mut descent: SmallVec<[BlockId; 4]> = SmallVec::from_slice(&[id]);
             let mut above = dominator;

@@ -7,7 +7,7 @@ use std::fs;
 
 use super::verify::verify;
 use super::*;
-use crate::runtime::SlotId;
+use crate::runtime::{Meter, SlotId};
 use crate::{Engine, Options};
 
 fn optimised(case: &str) -> String {
@@ -63,11 +63,11 @@ fn dead_code() {
 ///     output 0, v7
 /// ```
 fn valid() -> Function {
-    let b = Builder::new(Tier::General, 0);
+    let b = Builder::new(Tier::General, 0, &Meter::new(100));
     let (this, done) = (b.load(SlotId::THIS, Type::Number), b.block());
     b.branch_if(this.lt(2.0), done, this);
     b.output(0, b.join(done, this.sqrt()));
-    b.finish()
+    b.finish().unwrap()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The names that the game itself gives to a pack's expressions.
 
-use crate::engine::{Bindings, Scope};
+use crate::engine::{Bindings, Resolver};
 use crate::ir::Arrays;
 
 /// The queries that a frame answers itself, in the order that lowering takes their values.
@@ -12,8 +12,8 @@ pub(crate) const SUGGESTED_NAMES: usize = 500;
 
 /// The names that a pack's expression can use. Every documented query is an input unless the host
 /// has bound it to a callback.
-pub(crate) fn scope<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Scope<'a> {
-    Scope { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true, suggests: true }
+pub(crate) fn resolver<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Resolver<'a> {
+    Resolver { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true, suggests: true }
 }
 
 /// Variables that the game sets on entities. A `*` stands for any run of characters.

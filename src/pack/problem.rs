@@ -101,7 +101,7 @@ problem_codes! {
 
 /// Where a problem lies.
 #[derive(Clone, Debug)]
-pub(crate) enum Place {
+pub(crate) enum Origin {
     /// A whole file, or with an empty `file` a whole pack.
     Whole {
         pack: Arc<str>,
@@ -110,13 +110,13 @@ pub(crate) enum Place {
     Text(Location),
 }
 
-impl Place {
+impl Origin {
     pub(crate) fn whole(pack: &str, file: &str) -> Self {
         Self::Whole { pack: pack.into(), file: file.into() }
     }
 }
 
-impl From<Location> for Place {
+impl From<Location> for Origin {
     fn from(location: Location) -> Self {
         Self::Text(location)
     }
@@ -130,24 +130,24 @@ pub struct Problem {
     code: ProblemCode,
     message: String,
     help: Option<Box<str>>,
-    place: Place,
+    place: Origin,
 }
 
 impl Problem {
     pub(crate) fn new(
         severity: Severity,
         code: ProblemCode,
-        place: impl Into<Place>,
+        place: impl Into<Origin>,
         message: impl Into<String>,
     ) -> Self {
         Self { severity, code, message: message.into(), help: None, place: place.into() }
     }
 
-    pub(crate) fn error(code: ProblemCode, place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub(crate) fn error(code: ProblemCode, place: impl Into<Origin>, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, code, place, message)
     }
 
-    pub(crate) fn warning(code: ProblemCode, place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub(crate) fn warning(code: ProblemCode, place: impl Into<Origin>, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, code, place, message)
     }
 
@@ -188,16 +188,16 @@ impl Problem {
     /// The path to the pack's root, through any archives.
     pub fn pack(&self) -> &str {
         match &self.place {
-            Place::Whole { pack, .. } => pack,
-            Place::Text(location) => &location.file.pack.name,
+            Origin::Whole { pack, .. } => pack,
+            Origin::Text(location) => &location.file.pack.name,
         }
     }
 
     /// The file's path from the pack's root, unless the fault is in the pack as a whole.
     pub fn file(&self) -> Option<&str> {
         match &self.place {
-            Place::Whole { file, .. } => Some(&**file).filter(|file| !file.is_empty()),
-            Place::Text(location) => Some(&location.file.name),
+            Origin::Whole { file, .. } => Some(&**file).filter(|file| !file.is_empty()),
+            Origin::Text(location) => Some(&location.file.name),
         }
     }
 
@@ -229,8 +229,8 @@ impl Problem {
     /// The file's text and the bytes at fault.
     pub(crate) fn location(&self) -> Option<&Location> {
         match &self.place {
-            Place::Whole { .. } => None,
-            Place::Text(location) => Some(location),
+            Origin::Whole { .. } => None,
+            Origin::Text(location) => Some(location),
         }
     }
 }

@@ -4,19 +4,19 @@ use super::{Problem, problem::Quoted};
 use crate::syntax::nearest;
 
 /// Only so many problems of one list get a suggestion, each from so many names.
-pub(super) const SUGGESTED_PROBLEMS: usize = 200;
+pub(crate) const SUGGESTED_PROBLEMS: usize = 200;
 const CANDIDATES: usize = 4000;
 
 /// Identifiers share long prefixes, so a likeness in proportion to length would match strangers.
 const MAX_EDITS: usize = 2;
 
 /// Whether the next problem to join `so_far` is worth a search.
-pub(super) fn is_affordable(so_far: &[Problem]) -> bool {
+pub(crate) fn is_affordable(so_far: &[Problem]) -> bool {
     so_far.len() < SUGGESTED_PROBLEMS
 }
 
 /// "did you mean ...?", if one of `known`, which are in lower case, is nearly `name`.
-pub(super) fn spelling<T: AsRef<str>>(
+pub(crate) fn spelling<T: AsRef<str>>(
     name: &str,
     known: impl IntoIterator<Item = T>,
     so_far: &[Problem],
@@ -26,7 +26,7 @@ pub(super) fn spelling<T: AsRef<str>>(
 }
 
 /// The one of `known` that is nearly `name`. All are in lower case.
-pub(super) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) -> Option<T> {
+pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) -> Option<T> {
     let last_part = name.rsplit('.').next().unwrap_or_default();
     let allowed = match last_part.len() {
         0..=2 => return None,

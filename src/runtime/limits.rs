@@ -25,6 +25,13 @@ pub struct Limits {
     pub struct_members: usize,
     /// Levels of structs within structs. Default: 32.
     pub struct_depth: usize,
+    /// Bytes in one name or string literal. Default: 1,024.
+    pub name_bytes: usize,
+    /// Bytes of structs and entity lists that one entity holds, with those that the running
+    /// evaluation has made. Default: 2 MiB.
+    pub entity_bytes: usize,
+    /// Particle and sound effects that one entity starts in one frame. Default: 256.
+    pub frame_effects: usize,
     /// Elements of an array, after the arrays that it names are spliced in. Default: 65,536.
     pub array_elements: usize,
     /// Distinct names in one layout, and distinct string and resource literals. Default: 262,144.
@@ -33,6 +40,9 @@ pub struct Limits {
     /// counts as several, and values that stay in use across many calls or branches add to the
     /// count. Default: 50,000.
     pub compile_effort: usize,
+    /// Operands and IR instructions that lowering one program or fused list asks for, before any is
+    /// optimised away. Default: 4,000,000.
+    pub program_size: usize,
     /// Operators, operands, keyframes and animation uses in one entity type, with its nested
     /// controllers unfolded. Default: 2,000,000.
     pub entity_size: usize,
@@ -60,9 +70,13 @@ impl Limits {
         frame_work: 4_000_000,
         struct_members: 4096,
         struct_depth: 32,
+        name_bytes: 1024,
+        entity_bytes: 2 << 20,
+        frame_effects: 256,
         array_elements: 1 << 16,
         names: 1 << 18,
         compile_effort: 50_000,
+        program_size: 4_000_000,
         entity_size: 2_000_000,
         controller_depth: 32,
         file_bytes: 64 << 20,

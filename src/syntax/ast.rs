@@ -148,7 +148,7 @@ pub(crate) enum Kind {
 
 /// The most that evaluating a subtree may do, apart from reading a name that is unset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
+pub(crate) enum SideEffect {
     /// Arithmetic and reads, which may run even where the source would skip them.
     #[default]
     None,
@@ -169,7 +169,7 @@ pub(crate) struct Node {
     /// Built only from number literals, operators and `math` functions that draw nothing.
     pub constant: bool,
     /// Filled in by the load-time checks.
-    pub effect: Effect,
+    pub effect: SideEffect,
 }
 
 /// One parsed source.

@@ -357,7 +357,7 @@ impl<'s> Parser<'s, '_> {
             Kind::Binary(..) | Kind::Conditional { .. } | Kind::Coalesce(..) => true,
             _ => false,
         };
-        let mut node = Node { kind, span, depth: 0, size: 1, constant, effect: Effect::None };
+        let mut node = Node { kind, span, depth: 0, size: 1, constant, effect: SideEffect::None };
         self.tree.for_each_child(&kind, |child| {
             let child = &self.tree[child];
             node.depth = node.depth.max(child.depth + levels);

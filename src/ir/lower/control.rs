@@ -4,7 +4,7 @@ use std::mem;
 
 use super::*;
 use crate::runtime::Tag;
-use crate::syntax::{Effect, NodeList, Scope};
+use crate::syntax::{NodeList, Scope, SideEffect};
 
 /// Computing a subtree of this many nodes for nothing costs less than a mispredicted branch.
 const LARGEST_SPECULATED: u32 = 16;
@@ -20,7 +20,7 @@ impl<'b> Lowerer<'_, 'b> {
         let copies = || want == Want::Kept && self.tier == Tier::General && self.may_yield_a_slot(id);
         self.tier != Tier::Plain
             && self.subject.is_none()
-            && self.tree[id].effect == Effect::None
+            && self.tree[id].effect == SideEffect::None
             && !copies()
     }
 

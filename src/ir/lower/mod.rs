@@ -79,6 +79,9 @@ pub(crate) fn lower<'b>(
         array_elements: 0,
         error: None,
     };
+    if !builder.count(expression.tree.nodes.len() / 8) {
+        return Ok(lowerer.zero());
+    }
     lowerer.declare_temps();
     let value = lowerer.evaluate(expression.tree.root());
     lowerer.error.map_or(Ok(value), Err)
@@ -139,7 +142,12 @@ impl<'b> Lowerer<'_, 'b> {
 
     /// The value of a node, which is a number if that is wanted.
     fn value(&mut self, id: NodeId, want: Want) -> Term<'b> {
-        let id = self.tree.peel(id);
+        let (outer, id) = (id, self.tree.peel(id));
+        // Brackets are walked and names are looked up at every use, so both count.
+        let text = if self.tree[id].size == 1 { self.tree[id].span.range().len() } else { 0 };
+        if !self.b.count(1 + (self.tree[outer].size - self.tree[id].size) as usize + text / 64) {
+            return self.zero();
+        }
         let value = match &self.tree[id].kind {
             &Kind::Number(number) => self.b.number(number),
             Kind::String(_) | Kind::Resource => self.literal(id),

@@ -124,7 +124,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         let Some(arrays) = self.expression.arrays.filter(|_| self.error.is_none()) else { return Ok(None) };
         let mut visited = 0;
         let values = arrays.flatten(name, span, limits, &mut visited);
-        self.b.count_table_words(visited - values.as_ref().map_or(0, Vec::len));
+        self.b.count(visited - values.as_ref().map_or(0, Vec::len));
         let values = values?;
         self.array_elements += visited;
         if self.array_elements > limits.array_elements.saturating_mul(LARGEST_ARRAYS) {

@@ -3,7 +3,7 @@
 use super::control::Arm;
 use super::*;
 use crate::runtime::{Tag, Text};
-use crate::syntax::{Effect, Scope};
+use crate::syntax::{Scope, SideEffect};
 
 /// The first name of a dotted path, and the rest.
 fn split(path: &str) -> (&str, &str) {
@@ -163,7 +163,7 @@ impl<'b> Lowerer<'_, 'b> {
     /// The value of `right` with `entity` as its subject, or 0 if that is no living entity.
     #[inline(never)]
     pub(super) fn through(&mut self, entity: NodeId, right: Arm<'_, Self, Term<'b>>) -> Term<'b> {
-        debug_assert!(!self.speculating && self.tree[self.tree.root()].effect == Effect::External);
+        debug_assert!(!self.speculating && self.tree[self.tree.root()].effect == SideEffect::External);
         let entity = self.value(entity, Want::Inspected);
         let on_entity = &mut |this: &mut Self| {
             let outer = this.subject.replace(entity);

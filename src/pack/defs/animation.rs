@@ -19,8 +19,8 @@ pub(crate) struct Animation {
     /// In the file's order. Names that differ only in case give one entry each.
     pub(crate) bones: Vec<BoneAnimation>,
     pub(crate) timeline: Vec<Timed<Molang>>,
-    pub(crate) particle_effects: Vec<Timed<Effect>>,
-    pub(crate) sound_effects: Vec<Timed<Effect>>,
+    pub(crate) particle_effects: Vec<Timed<EffectCue>>,
+    pub(crate) sound_effects: Vec<Timed<EffectCue>>,
 }
 scripts_in!(Animation: anim_time_update, blend_weight, start_delay, loop_delay, bones, timeline, particle_effects,
     sound_effects);
@@ -150,11 +150,11 @@ impl<T: VisitScripts> VisitScripts for Timed<T> {
 
 /// A particle or sound effect to start.
 #[derive(Debug)]
-pub(crate) struct Effect {
+pub(crate) struct EffectCue {
     /// The entity's short name for it.
     pub(crate) name: Name,
     pub(crate) locator: Option<Name>,
     pub(crate) pre_effect_script: Option<Molang>,
     pub(crate) bind_to_actor: bool,
 }
-scripts_in!(Effect: pre_effect_script);
+scripts_in!(EffectCue: pre_effect_script);

@@ -2,7 +2,7 @@
 
 use super::{
     Molang, Name, Table,
-    animation::Effect,
+    animation::EffectCue,
     entity::{Conditional, Play},
     script::scripts_in,
 };
@@ -40,8 +40,8 @@ pub(crate) struct State {
     pub(crate) blend_transition: Option<Curve>,
     pub(crate) blend_via_shortest_path: bool,
     pub(crate) variables: Vec<StateVariable>,
-    pub(crate) particle_effects: Vec<Effect>,
-    pub(crate) sound_effects: Vec<Effect>,
+    pub(crate) particle_effects: Vec<EffectCue>,
+    pub(crate) sound_effects: Vec<EffectCue>,
 }
 scripts_in!(State: animations, transitions, on_entry, on_exit, variables, particle_effects, sound_effects);
 

@@ -14,7 +14,7 @@ use super::{
     defs::{Definition, Definitions, ScriptGroup},
     file::{Pack, Side},
     read::{self, Reader},
-    source::{self, FileKind, RawFile, RawPack, Scope},
+    source::{self, FileKind, Purpose, RawFile, RawPack},
 };
 use crate::{Limits, Severity, Version};
 
@@ -47,7 +47,7 @@ pub(crate) struct Survey {
 /// Loads what entities need in order to be posed.
 pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
     let mut loader = Loader::new(options);
-    let packs = loader.gather(sources, Scope::Play);
+    let packs = loader.gather(sources, Purpose::Play);
     for file in files(packs) {
         loader.read(&file, None);
     }
@@ -63,12 +63,12 @@ pub(crate) fn survey(
     progress: &mut dyn FnMut(f32),
 ) -> Survey {
     let mut loader = Loader::new(options);
-    let mut packs = loader.gather(base, Scope::Play);
+    let mut packs = loader.gather(base, Purpose::Play);
     loader.problems.retain(|problem| problem.severity() == Severity::Error);
     // Packs are told apart by address, since one source may be both base and checked.
     let base: hashbrown::HashSet<*const Pack> = packs.iter().map(|raw| Arc::as_ptr(&raw.pack)).collect();
     let is_checked = |pack: &Arc<Pack>| !base.contains(&Arc::as_ptr(pack));
-    packs.extend(loader.gather(checked, Scope::Check));
+    packs.extend(loader.gather(checked, Purpose::Check));
     let total: usize = packs.iter().map(|pack| pack.files.len()).sum();
     let mut kept = Kept::default();
     for (index, file) in files(packs).enumerate() {
@@ -105,8 +105,8 @@ impl<'a> Loader<'a> {
         Self { options, stack: Stack::default(), packs: Vec::new(), problems: Vec::new() }
     }
 
-    fn gather(&mut self, sources: &[PackSource], scope: Scope) -> Vec<RawPack> {
-        let gather = |source| source::gather(source, scope, &self.options.limits, &mut self.problems);
+    fn gather(&mut self, sources: &[PackSource], purpose: Purpose) -> Vec<RawPack> {
+        let gather = |source| source::gather(source, purpose, &self.options.limits, &mut self.problems);
         let packs: Vec<RawPack> = sources.iter().flat_map(gather).collect();
         self.packs.extend(packs.iter().map(|raw| raw.pack.clone()));
         packs

@@ -7,7 +7,7 @@ use super::{
 use crate::pack::{
     defs::{
         Name,
-        animation::{Animation, BoneAnimation, Channel, Effect, Looping, Timed},
+        animation::{Animation, BoneAnimation, Channel, EffectCue, Looping, Timed},
     },
     json::{FieldExt, Json, JsonExt},
 };
@@ -113,12 +113,12 @@ fn events<'a, T>(
 }
 
 /// Reads one particle or sound effect, or a list of them.
-pub(super) fn effects(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<Effect> {
+pub(super) fn effects(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<EffectCue> {
     r.list(json, |r, json| {
         let name = if json.text().is_some() { json } else { r.required(json, "effect")? };
         // Blockbench writes an empty string for a script or locator that was left blank.
         let filled = |key| json.get(key).filter(|value| value.text() != Some(""));
-        Some(Effect {
+        Some(EffectCue {
             name: r.name(name)?,
             locator: filled("locator").and_then(|locator| r.name(locator)),
             pre_effect_script: filled("pre_effect_script").and_then(|script| r.program(script)),

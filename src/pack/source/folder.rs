@@ -6,12 +6,12 @@ use hashbrown::HashSet;
 use walkdir::WalkDir;
 
 use super::layout::is_litter;
-use crate::pack::{Problem, ProblemCode, problem::Place};
+use crate::pack::{Problem, ProblemCode, problem::Origin};
 
 /// Everything under `root` that is not a folder, as paths from `root`.
 pub(super) fn list(root: &Path, name: &str, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
-    let place = |path: &Path| Place::whole(name, &relative(path).to_string_lossy());
+    let place = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
     let repeated = |path: &Path| {
         Problem::warning(
             ProblemCode::Skipped,

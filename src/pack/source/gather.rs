@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Content, FileKind, PackSource, Scope,
+    Content, FileKind, PackSource, Purpose,
     container::{Container, ReadSeek, Refusal, Spent},
     folder,
     layout::{Entry, PackLayout, split_into_packs},
@@ -17,7 +17,7 @@ use crate::{
     pack::{
         Problem, ProblemCode,
         file::{Location, Pack, Side, SourceFile, join_path},
-        problem::Place,
+        problem::Origin,
         read::{self, Reader},
     },
 };
@@ -43,13 +43,13 @@ pub(in crate::pack) struct RawFile {
 /// The packs of a source, lowest first.
 pub(in crate::pack) fn gather(
     source: &PackSource,
-    scope: Scope,
+    purpose: Purpose,
     limits: &Limits,
     problems: &mut Vec<Problem>,
 ) -> Vec<RawPack> {
     let reported = problems.len();
     let mut gatherer =
-        Gatherer { scope, limits, problems, packs: Vec::new(), spent: Spent::default(), depth: 0 };
+        Gatherer { purpose, limits, problems, packs: Vec::new(), spent: Spent::default(), depth: 0 };
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
@@ -62,13 +62,13 @@ pub(in crate::pack) fn gather(
         Content::Files(files) => gatherer.container(name, Container::Memory(files), None),
     };
     if let Err(refusal) = outcome {
-        gatherer.report(Place::whole(name, ""), refusal);
+        gatherer.report(Origin::whole(name, ""), refusal);
     }
     let packs = gatherer.packs;
     if packs.is_empty() && problems.len() == reported {
         problems.push(Problem::warning(
             ProblemCode::NoContent,
-            Place::whole(name, ""),
+            Origin::whole(name, ""),
             "there is no pack or JSON file here",
         ));
     }
@@ -77,7 +77,7 @@ pub(in crate::pack) fn gather(
 
 /// Its methods fail only with a refusal that costs the outermost archive.
 struct Gatherer<'a> {
-    scope: Scope,
+    purpose: Purpose,
     limits: &'a Limits,
     problems: &'a mut Vec<Problem>,
     packs: Vec<RawPack>,
@@ -100,7 +100,7 @@ impl Gatherer<'_> {
 
     /// When a part of a pack is checked, adds the manifest in or above `root` to its `files`.
     fn outer_manifest(&self, root: &Path, files: &mut Vec<PathBuf>) -> Option<Entry> {
-        let found = (self.scope == Scope::Check).then(|| folder::nearest_manifest(root))??;
+        let found = (self.purpose == Purpose::Check).then(|| folder::nearest_manifest(root))??;
         let entry = Entry { index: files.len(), path: found.to_string_lossy().into(), kind: FileKind::Json };
         files.push(found);
         Some(entry)
@@ -147,7 +147,7 @@ impl Gatherer<'_> {
             Err(refusal) if refusal.is_fatal && self.depth > 0 => return Err(refusal),
             Err(refusal) => {
                 self.packs.truncate(packs_before);
-                self.report(Place::whole(name, ""), refusal);
+                self.report(Origin::whole(name, ""), refusal);
             }
             Ok(()) => {}
         }
@@ -161,9 +161,9 @@ impl Gatherer<'_> {
         let pack = self.manifest(name, container, layout.manifest.as_ref())?;
         let has_manifest = layout.manifest.is_some();
         let mut entries = layout.files;
-        let is_wanted = self.scope == Scope::Check || pack.side == Side::Resources;
-        entries.retain(|entry| is_wanted && entry.matters(self.scope));
-        if self.scope == Scope::Play && entries.iter().any(Entry::is_in_subpack) {
+        let is_wanted = self.purpose == Purpose::Check || pack.side == Side::Resources;
+        entries.retain(|entry| is_wanted && entry.matters(self.purpose));
+        if self.purpose == Purpose::Play && entries.iter().any(Entry::is_in_subpack) {
             entries.retain(|entry| !entry.is_in_subpack());
             self.skip(name, "subpacks", "subpacks are not loaded; to use one, stack its folder on the pack");
         }
@@ -217,7 +217,7 @@ impl Gatherer<'_> {
             Ok(bytes) => bytes,
             Err(refusal) if refusal.is_fatal => return Err(refusal),
             Err(refusal) => {
-                self.report(Place::Whole { pack: pack.name.clone(), file: (*entry.path).into() }, refusal);
+                self.report(Origin::Whole { pack: pack.name.clone(), file: (*entry.path).into() }, refusal);
                 return Ok(None);
             }
         };
@@ -236,11 +236,11 @@ impl Gatherer<'_> {
         Ok(Some(file))
     }
 
-    fn report(&mut self, place: Place, refusal: Refusal) {
+    fn report(&mut self, place: Origin, refusal: Refusal) {
         self.problems.push(Problem::error(refusal.code, place, refusal.message));
     }
 
     fn skip(&mut self, pack: &str, file: &str, message: &str) {
-        self.problems.push(Problem::warning(ProblemCode::Skipped, Place::whole(pack, file), message));
+        self.problems.push(Problem::warning(ProblemCode::Skipped, Origin::whole(pack, file), message));
     }
 }

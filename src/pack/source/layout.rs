@@ -22,7 +22,7 @@ const ONLY_CHECKED: &[&str] = &[
 
 /// How much of a pack is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::pack) enum Scope {
+pub(in crate::pack) enum Purpose {
     /// What entities need in order to be posed.
     Play,
     /// Everything that may hold Molang.
@@ -66,10 +66,10 @@ impl Entry {
     }
 
     /// Whether a file with this path from its pack's root is worth reading.
-    pub(super) fn matters(&self, scope: Scope) -> bool {
+    pub(super) fn matters(&self, purpose: Purpose) -> bool {
         let folder = self.top_folder();
         !is_any(folder, NEVER_READ)
-            && (scope == Scope::Check || (self.kind != FileKind::Molang && !is_any(folder, ONLY_CHECKED)))
+            && (purpose == Purpose::Check || (self.kind != FileKind::Molang && !is_any(folder, ONLY_CHECKED)))
     }
 
     pub(super) fn is_in_subpack(&self) -> bool {

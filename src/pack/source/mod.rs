@@ -14,7 +14,7 @@ use std::{
 };
 
 pub(super) use gather::{RawFile, RawPack, gather};
-pub(super) use layout::{FileKind, Scope};
+pub(super) use layout::{FileKind, Purpose};
 
 /// A place to load packs from. Nothing is read until it is loaded, and clones are cheap.
 ///

@@ -9,7 +9,7 @@ const GAME_DEPTH: u32 = 255;
 
 /// What encloses a node.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Enclosure {
     in_loop: bool,
     /// Inside query arguments or `[ ]`.
     blockless: bool,
@@ -33,21 +33,21 @@ pub(super) fn check(tree: &Tree<'_>, struct_depth: usize, found: &mut Vec<Diagno
             "split it up with `temp.` variables",
         );
     }
-    let mut places: SmallVec<[Place; 64]> = smallvec![Place::default(); tree.nodes.len()];
+    let mut enclosures: SmallVec<[Enclosure; 64]> = smallvec![Enclosure::default(); tree.nodes.len()];
     for id in tree.ids().rev() {
-        let (place, kind) = (places[id.index()], &tree[id].kind);
-        checker.node(id, place);
+        let (around, kind) = (enclosures[id.index()], &tree[id].kind);
+        checker.node(id, around);
         tree.for_each_child(kind, |child| {
-            let inherited = Place { written: false, ..place };
-            places[child.index()] = match *kind {
-                Kind::Query(_) => Place { in_loop: false, blockless: true, written: false },
-                Kind::Group { square, .. } => Place { blockless: place.blockless || square, ..place },
-                Kind::Element { .. } => Place { blockless: true, ..inherited },
+            let inherited = Enclosure { written: false, ..around };
+            enclosures[child.index()] = match *kind {
+                Kind::Query(_) => Enclosure { in_loop: false, blockless: true, written: false },
+                Kind::Group { square, .. } => Enclosure { blockless: around.blockless || square, ..around },
+                Kind::Element { .. } => Enclosure { blockless: true, ..inherited },
                 Kind::Loop { body, .. } | Kind::ForEach { body, .. } if body == child => {
-                    Place { in_loop: true, ..inherited }
+                    Enclosure { in_loop: true, ..inherited }
                 }
                 Kind::Assign { target, .. } | Kind::ForEach { variable: target, .. } => {
-                    Place { written: target == child, ..place }
+                    Enclosure { written: target == child, ..around }
                 }
                 _ => inherited,
             };
@@ -78,7 +78,7 @@ impl Checker<'_> {
         self.found.push(Diagnostic::graded(grade, self.tree[at].span, what).with_help(help));
     }
 
-    fn node(&mut self, id: NodeId, place: Place) {
+    fn node(&mut self, id: NodeId, around: Enclosure) {
         let tree = self.tree;
         match tree[id].kind {
             Kind::Not(operand) => self.numeric(operand, false),
@@ -100,7 +100,7 @@ impl Checker<'_> {
             }
             Kind::Variable { scope, path } => {
                 self.path(id, path);
-                if place.written && scope == Scope::Temp && tree.name(path).contains('.') {
+                if around.written && scope == Scope::Temp && tree.name(path).contains('.') {
                     self.log(id, id, "writing a member of a `temp.` variable", "use a `variable.` struct");
                 }
             }
@@ -118,8 +118,8 @@ impl Checker<'_> {
             Kind::Conditional { then, otherwise: Some(_), .. } if self.bare(then) == Kind::Break => {
                 self.log(id, then, "`break` before `:`", "write `{ break; }`");
             }
-            Kind::Break if !place.in_loop => self.log(id, id, "`break` outside a loop", "use `return 0;`"),
-            Kind::Block { statements, .. } => self.block(id, tree.list(statements), place),
+            Kind::Break if !around.in_loop => self.log(id, id, "`break` outside a loop", "use `return 0;`"),
+            Kind::Block { statements, .. } => self.block(id, tree.list(statements), around),
             Kind::Loop { count, body } => {
                 self.arguments(&[count, body]);
                 if !matches!(self.bare(body), Kind::Block { .. }) {
@@ -254,8 +254,8 @@ impl Checker<'_> {
         }
     }
 
-    fn block(&mut self, id: NodeId, statements: &[NodeId], place: Place) {
-        if place.blockless {
+    fn block(&mut self, id: NodeId, statements: &[NodeId], around: Enclosure) {
+        if around.blockless {
             self.refuse(id, "a block inside query arguments or `[ ]`", "move its statements before this one");
         }
         let jumps =

@@ -113,23 +113,25 @@ fn unknown(namespace: &str, name: &str, span: Span, names: &dyn Names, suggest: 
     error.suggesting(nearest(&full, known))
 }
 
-fn own_effect(tree: &Tree<'_>, kind: &Kind) -> Effect {
+fn own_effect(tree: &Tree<'_>, kind: &Kind) -> SideEffect {
     match *kind {
         Kind::Assign { target, .. } => match tree[tree.peel(target)].kind {
-            Kind::Variable { scope: Scope::Temp, path } if !tree.name(path).contains('.') => Effect::Internal,
-            _ => Effect::External,
+            Kind::Variable { scope: Scope::Temp, path } if !tree.name(path).contains('.') => {
+                SideEffect::Internal
+            }
+            _ => SideEffect::External,
         },
         Kind::Query(Query { binding, args, .. }) => match binding {
             Binding::Callback { .. } | Binding::Builtin(Builtin::Log | Builtin::CombineEntities) => {
-                Effect::External
+                SideEffect::External
             }
-            _ if tree.list(args).iter().all(|&arg| tree.is_fixed(arg)) => Effect::None,
+            _ if tree.list(args).iter().all(|&arg| tree.is_fixed(arg)) => SideEffect::None,
             // Each argument is an evaluation of its own.
-            _ => Effect::Internal,
+            _ => SideEffect::Internal,
         },
-        Kind::Math(function, _) if function.is_random() => Effect::External,
-        Kind::Arrow { .. } | Kind::Loop { .. } | Kind::ForEach { .. } => Effect::External,
-        Kind::Break | Kind::Continue | Kind::Return(_) | Kind::Block { .. } => Effect::Internal,
-        _ => Effect::None,
+        Kind::Math(function, _) if function.is_random() => SideEffect::External,
+        Kind::Arrow { .. } | Kind::Loop { .. } | Kind::ForEach { .. } => SideEffect::External,
+        Kind::Break | Kind::Continue | Kind::Return(_) | Kind::Block { .. } => SideEffect::Internal,
+        _ => SideEffect::None,
     }
 }

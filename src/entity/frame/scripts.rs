@@ -8,10 +8,11 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Cell;
 use crate::engine::Core;
+use crate::entity::LoadOptions;
 use crate::ir::{self, Arrays, Builder, Environment, Expression, Term, This, Want};
+use crate::pack::Problem;
 use crate::pack::defs::{Molang, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
-use crate::pack::{LoadOptions, Problem};
 use crate::runtime::{Layout, SlotId, SlotKind};
 use crate::syntax::{Binding, Kind, Query, Scope, Tree};
 
@@ -178,11 +179,9 @@ impl<'a> Scripts<'a> {
         // Names and strings are looked up at every use, so long ones count for more.
         let size = |tree: &Tree<'_>| tree.nodes.len().max(script.text.len() / 64);
         let tree = self.script_tree(script, place.arrays).filter(|tree| self.charge(size(tree)))?;
-        let words = place.b.table_words();
         let value = self
             .lower_tree(&tree, place, want)
             .map_err(|error| self.report(Problem::in_script(script, &error)));
-        self.charge(place.b.table_words() - words);
         value.ok()
     }
 

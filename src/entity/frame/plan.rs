@@ -59,7 +59,7 @@ pub(super) fn code(start: usize, state: usize) -> f32 {
 }
 
 /// One use of a controller, for telling its state.
-pub(in crate::pack) struct ControllerUse {
+pub(in crate::entity) struct ControllerUse {
     pub controller: Arc<Controller>,
     pub code: Cell,
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Code, Options,
-    engine::{Scope, examine},
+    engine::{Resolver, examine},
     ir::Arrays,
     pack::{
         Problem,
@@ -136,12 +136,12 @@ impl Run<'_> {
     fn examine<'s>(&mut self, script: &'s Script, arrays: Option<&Arrays>) -> Option<Tree<'s>> {
         let core = &self.checker.core;
         let options = Options::new().version(script.version).strict(self.checker.strict);
-        let scope = Scope {
+        let resolver = Resolver {
             suggests: self.unknown_names < game::SUGGESTED_NAMES,
-            ..game::scope(&core.bindings, arrays)
+            ..game::resolver(&core.bindings, arrays)
         };
         let mut found = Vec::new();
-        let tree = examine(&script.text, &options, &scope, &core.limits, &mut found);
+        let tree = examine(&script.text, &options, &resolver, &core.limits, &mut found);
         let tree = tree.map_err(|error| found.push(error)).ok();
         self.unknown_names += found
             .iter()

@@ -17,16 +17,17 @@ use std::sync::{Arc, OnceLock, RwLock, Weak};
 use hashbrown::HashMap;
 
 pub(super) use plan::ControllerUse;
-pub(super) use render::{Dressing, RenderUse};
+pub(super) use render::{RenderUse, Rendering};
 
 use self::scripts::Scripts;
-use super::defs::entity::Entity;
-use super::defs::{Molang, Script, animation::Animation};
-use super::model::{CHANNELS_PER_BONE, Skeleton};
+use super::Effect;
 use super::resources::Library;
-use super::{Effect, Problem, ProblemCode};
 use crate::engine::{Core, Unit};
 use crate::ir::{Builder, Term, Tier, Want};
+use crate::model::{CHANNELS_PER_BONE, Skeleton};
+use crate::pack::defs::entity::Entity;
+use crate::pack::defs::{Molang, Script, animation::Animation};
+use crate::pack::{Problem, ProblemCode};
 use crate::runtime::{Layout, SlotId, SlotKind, State, Table, Word};
 
 /// Where a frame leaves a result that is no bone channel.
@@ -86,12 +87,12 @@ pub(super) struct Frame {
     pub layout: Layout,
     pub skeleton: Skeleton,
     pub posing: Posing,
-    pub dressing: Dressing,
+    pub rendering: Rendering,
     /// The defaults of what the game supplies.
-    pub newborn: State,
-    /// The slots of `q.delta_time` and `q.life_time`. Every type has them, as an attachable or a
+    pub initial_state: State,
+    /// The slots of `q.delta_time`, `q.life_time`, and what rounding has left out of that. Every type has them, as an attachable or a
     /// reloaded type may read what this one does not.
-    pub clocks: [SlotId; 2],
+    pub clocks: [SlotId; 3],
     pub problems: Vec<Problem>,
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
@@ -107,7 +108,7 @@ impl Frame {
             .or(solo.map(|solo| &solo.id))
             .expect("there is something to play");
         Self::build(library, name.text.clone(), entity, solo).unwrap_or_else(|limit| {
-            let message = format!("{} {limit}, and is left out", super::problem::Quoted(&name.text));
+            let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));
             let mut empty =
                 Self::build(library, name.text.clone(), None, None).expect("nothing passes no limit");
             empty.problems.push(Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message));
@@ -147,12 +148,16 @@ impl Frame {
 
         let controllers = render::controllers(&scripts, &library.definitions, described);
         let posing = pose::build(&scripts, described, &plan, &skeleton, &symbols, &controllers);
-        let dressing =
+        let rendering =
             render::build(&scripts, &library.definitions, described, &skeleton, symbols, &controllers);
-        let newborn = defaults::newborn(&scripts, described, &skeleton);
+        let initial_state = defaults::initial_state(&scripts, described, &skeleton);
         scripts.within_limits()?;
-        let clocks = ["delta_time", "life_time"]
-            .map(|name| layout.intern(SlotKind::Input, name, &[], usize::MAX).unwrap_or(SlotId::THIS));
+        let clocks = [
+            (SlotKind::Input, "delta_time"),
+            (SlotKind::Input, "life_time"),
+            (SlotKind::Engine, "<life_time residual>"),
+        ]
+        .map(|(kind, name)| layout.intern(kind, name, &[], usize::MAX).unwrap_or(SlotId::THIS));
         Ok(Frame {
             id,
             definition: entity.cloned(),
@@ -162,8 +167,8 @@ impl Frame {
             layout,
             skeleton,
             posing,
-            dressing,
-            newborn,
+            rendering,
+            initial_state,
             clocks,
             initializer: OnceLock::new(),
             setups: RwLock::default(),
@@ -172,12 +177,14 @@ impl Frame {
 
     /// A script as a function of its own, on this type's layout.
     fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
-        let (scripts, b) =
-            (Scripts::new(&self.core, &self.options, &self.layout), Builder::new(Tier::General, 16));
+        let (scripts, b) = (
+            Scripts::new(&self.core, &self.options, &self.layout),
+            Builder::new(Tier::General, 16, &crate::runtime::Meter::new(usize::MAX)),
+        );
         b.open_budget(self.core.limits.frame_work);
         script.and_then(|script| scripts.lower(script, &scripts::Place::outside(&b), Want::Inspected));
         b.output(0, b.number(0.0));
-        Unit::from_function(&self.core, &self.layout, b.finish())
+        Unit::from_function(&self.core, &self.layout, b.finish().expect("it has no limit"))
     }
 
     /// `initialize` alone.

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::defs::render::ResourceKind;
 use super::frame::{Cell, Frame, RenderUse};
-use super::{Bone, Model};
+use crate::model::{Bone, Model};
+use crate::pack::defs::render::ResourceKind;
 use crate::runtime::Table;
 
 /// What to draw for one entity, as of the last
@@ -29,7 +29,7 @@ impl<'a> Appearance<'a> {
     pub fn draws(&self) -> impl Iterator<Item = Draw<'a>> + use<'a> {
         let entity = *self;
         self.frame
-            .dressing
+            .rendering
             .uses
             .iter()
             .filter(move |used| entity.holds(used.active))
@@ -38,29 +38,29 @@ impl<'a> Appearance<'a> {
 
     /// `hide_held_items`.
     pub fn hides_held_items(&self) -> bool {
-        self.holds(self.frame.dressing.hide_held_items)
+        self.holds(self.frame.rendering.hide_held_items)
     }
 
     /// `held_item_scale`, or 1.
     pub fn held_item_scale(&self) -> f32 {
-        self.number(self.frame.dressing.held_item_scale)
+        self.number(self.frame.rendering.held_item_scale)
     }
 
     /// `should_update_bones_and_effects_offscreen`.
     pub fn updates_bones_offscreen(&self) -> bool {
-        self.holds(self.frame.dressing.bones_offscreen)
+        self.holds(self.frame.rendering.bones_offscreen)
     }
 
     /// `should_update_effects_offscreen`, which the flag for bones implies.
     pub fn updates_effects_offscreen(&self) -> bool {
-        self.updates_bones_offscreen() || self.holds(self.frame.dressing.effects_offscreen)
+        self.updates_bones_offscreen() || self.holds(self.frame.rendering.effects_offscreen)
     }
 
     /// The items that an attachable stands for, of those whose condition holds.
     pub fn items(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let (entity, items) = (*self, self.frame.definition.iter().flat_map(|entity| &entity.items));
         items
-            .zip(&self.frame.dressing.items)
+            .zip(&self.frame.rendering.items)
             .filter(move |(_, holds)| entity.holds(**holds))
             .map(|(item, _)| &*item.name.text)
     }
@@ -68,7 +68,7 @@ impl<'a> Appearance<'a> {
     /// The name of the holder's bone that an attachable's bone follows, if its `binding` gives one.
     pub fn binding(&self, bone: &Bone) -> Option<&'a str> {
         self.table
-            .object(self.frame.dressing.bindings.get(&bone.index)?.word(self.table, self.lane))?
+            .object(self.frame.rendering.bindings.get(&bone.index)?.word(self.table, self.lane))?
             .as_str()
     }
 }
@@ -99,7 +99,7 @@ impl<'a> Draw<'a> {
     fn resolve(&self, kind: ResourceKind, cell: Cell) -> Option<(usize, &'a str)> {
         let Appearance { frame, table, lane } = self.entity;
         frame
-            .dressing
+            .rendering
             .symbols
             .resolve(kind, cell, table, lane)
             .map(|resource| (resource.index, &*resource.id))

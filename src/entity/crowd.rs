@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::defs::Molang;
 use super::{Appearance, Effect, EntityType, Pose};
 use crate::engine::{Bound, Unit};
+use crate::pack::defs::Molang;
 use crate::runtime::{GROUP, Machine, SlotId, SlotKind, TILE, Table, Word};
 use crate::{Batch, Entity, Name, Struct, Value, World};
 
@@ -55,7 +55,7 @@ impl<W: World> Crowd<W> {
     /// Adds an entity, and gives its index. The variables that the game would supply have working
     /// defaults; it is alive and on the ground, and its other inputs are 0.
     pub fn spawn(&mut self, entity: Entity) -> usize {
-        let index = self.states.push(&self.entity_type.frame.newborn.for_entity(entity));
+        let index = self.states.push(&self.entity_type.frame.initial_state.for_entity(entity));
         self.fit_buffers();
         index
     }
@@ -74,7 +74,7 @@ impl<W: World> Crowd<W> {
 
     /// Sets every entity's `q.delta_time`, and adds it to their `q.life_time`.
     pub fn advance(&mut self, delta_time: f32) {
-        let [delta, age] = self.entity_type.frame.clocks;
+        let [delta, age, _] = self.entity_type.frame.clocks;
         for tile in &mut self.states.tiles {
             tile.column(delta).fill(Word::number(delta_time));
             tile.column(age).iter_mut().for_each(|age| *age = Word::number(age.float() + delta_time));
@@ -136,7 +136,7 @@ impl<W: World> Crowd<W> {
     pub fn update_appearances(&mut self, world: &W) {
         self.fit_buffers();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.dressing.unit.run_batch(&mut self.states, &Bound { world, callbacks }, &mut self.unused);
+        frame.rendering.unit.run_batch(&mut self.states, &Bound { world, callbacks }, &mut self.unused);
     }
 
     /// Every entity's [`Pose::channels`], one entity after another.
@@ -192,7 +192,11 @@ impl<W: World> Crowd<W> {
         let kept = old.states.layout().names().filter(|name| name.info().member.is_none());
         // An input that still has its default, such as a bone's pivot, takes the new type's.
         let default = |name: Name<'_>| {
-            old.entity_type.frame.newborn.get(name.slot()).filter(|_| name.info().kind == SlotKind::Input)
+            old.entity_type
+                .frame
+                .initial_state
+                .get(name.slot())
+                .filter(|_| name.info().kind == SlotKind::Input)
         };
         let moves: Vec<_> = kept
             .filter_map(|name| {

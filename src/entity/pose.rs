@@ -4,10 +4,10 @@ use std::fmt;
 
 use glam::{Mat4, Vec3, Vec4};
 
-use super::Model;
 use super::frame::Frame;
-use super::model::{CHANNELS_PER_BONE, ROOT, to_model_space};
-use super::rotation::rotate;
+use crate::model::Model;
+use crate::model::rotation::rotate;
+use crate::model::{CHANNELS_PER_BONE, ROOT, to_model_space};
 use crate::runtime::Table;
 
 /// One entity's pose, as of the last [`Crowd::update_poses`](super::Crowd::update_poses).

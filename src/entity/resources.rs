@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashSet;
 
-use super::defs::entity::Entity;
-use super::defs::{Definition, Definitions, Script, Table, VisitScripts};
+use super::EntityType;
 use super::frame::Frame;
-use super::references::{self, Underneath};
-use super::{EntityType, PackSource, Problem, game, load};
 use crate::engine::{self, Callbacks, Core};
 use crate::ir::Arrays;
+use crate::pack::defs::entity::Entity;
+use crate::pack::defs::{Definition, Definitions, Script, Table, VisitScripts};
+use crate::pack::references::{self, Underneath};
+use crate::pack::{PackSource, Problem, game, load};
 use crate::syntax::Tree;
 use crate::{CompileError, Diagnostic, Engine, Options, Version, World};
 
@@ -53,8 +54,8 @@ impl LoadOptions {
         suggests: bool,
     ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
         let options = Options::new().version(script.version).strict(self.strict);
-        let scope = engine::Scope { suggests, ..game::scope(&core.bindings, arrays) };
-        engine::analyse(&script.text, &options, &scope, &core.limits)
+        let resolver = engine::Resolver { suggests, ..game::resolver(&core.bindings, arrays) };
+        engine::analyse(&script.text, &options, &resolver, &core.limits)
     }
 }
 

@@ -15,7 +15,7 @@ mod versions;
 
 use std::{fmt, sync::Arc};
 
-use super::{
+use crate::pack::{
     PackSource, Problem, ProblemCode,
     defs::Script,
     load::{LoadOptions, survey},

@@ -1,24 +1,26 @@
 //! An entity type's bones, and the models that are built on them.
 
+pub(crate) mod rotation;
+
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec3A, Vec4};
 use indexmap::IndexSet;
 
-use super::defs::geometry;
-use super::rotation::rotate;
+use self::rotation::rotate;
+use crate::pack::defs::geometry;
 
 /// Numbers in a pose for each bone: position, rotation and scale, each along X, Y and Z.
 pub const CHANNELS_PER_BONE: usize = 9;
 
 /// Where a root bone's position is measured from.
-pub(super) const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
+pub(crate) const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
 
 /// The channels of a bone that no geometry places.
 const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
 
 /// A point of a pack's files in model space, whose X axis points the other way.
-pub(super) fn to_model_space(point: Vec3) -> Vec3 {
+pub(crate) fn to_model_space(point: Vec3) -> Vec3 {
     Vec3::new(-point.x, point.y, point.z)
 }
 
@@ -31,21 +33,21 @@ fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
 /// A bone of one [`Model`].
 #[derive(Debug)]
 pub struct Bone {
-    pub(super) index: usize,
-    pub(super) parent: Option<usize>,
-    pub(super) rest: [f32; CHANNELS_PER_BONE],
+    pub(crate) index: usize,
+    pub(crate) parent: Option<usize>,
+    pub(crate) rest: [f32; CHANNELS_PER_BONE],
     /// What takes the pivot to the origin, as a point.
-    pub(super) from_pivot: Vec4,
+    pub(crate) from_pivot: Vec4,
     geometry: Arc<geometry::Geometry>,
     position: usize,
 }
 
 impl Bone {
-    pub(super) fn definition(&self) -> &geometry::Bone {
+    pub(crate) fn definition(&self) -> &geometry::Bone {
         &self.geometry.bones[self.position]
     }
 
-    /// Its place in [`EntityType::bones`](super::EntityType::bones), and so in a pose.
+    /// Its place in [`EntityType::bones`](crate::pack::EntityType::bones), and so in a pose.
     pub fn index(&self) -> usize {
         self.index
     }
@@ -84,10 +86,10 @@ impl Bone {
 pub struct Model {
     id: Arc<str>,
     index: usize,
-    pub(super) bones: Vec<Bone>,
+    pub(crate) bones: Vec<Bone>,
     /// The rest pose of every bone of the type, when this model is the body. Bones that it lacks
     /// rest as in the first model that has them.
-    pub(super) rest: Vec<f32>,
+    pub(crate) rest: Vec<f32>,
 }
 
 impl Model {
@@ -96,7 +98,7 @@ impl Model {
         &self.id
     }
 
-    /// Its place in [`EntityType::models`](super::EntityType::models), to find its mesh by.
+    /// Its place in [`EntityType::models`](crate::pack::EntityType::models), to find its mesh by.
     pub fn index(&self) -> usize {
         self.index
     }
@@ -109,7 +111,7 @@ impl Model {
 
 /// All the bones of an entity type's models, by lower-case name.
 #[derive(Debug, Default)]
-pub(super) struct Skeleton {
+pub(crate) struct Skeleton {
     pub bones: IndexSet<Arc<str>, foldhash::fast::RandomState>,
     /// Never empty. The first is the default.
     pub models: Vec<Model>,

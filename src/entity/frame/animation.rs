@@ -4,8 +4,8 @@ use super::plan::AnimationNode;
 use super::pose::{Poser, once};
 use super::scripts::{FrameQuery, Place};
 use super::when;
+use crate::entity::EffectKind;
 use crate::ir::Term;
-use crate::pack::EffectKind;
 use crate::pack::defs::animation::{Animation, Looping};
 
 /// A delay is over when less than this many seconds are left, which absorbs rounding in the sum.

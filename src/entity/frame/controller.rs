@@ -5,10 +5,11 @@ use super::plan::{self, ControllerNode, Entry, Node, code};
 use super::pose::{Poser, once};
 use super::scripts::{FrameQuery, Place};
 use super::{curve, when};
+use crate::entity::EffectKind;
 use crate::ir::{LocalId, Term, Type, Want};
+use crate::model::CHANNELS_PER_BONE;
 use crate::pack::defs::controller::State;
-use crate::pack::model::CHANNELS_PER_BONE;
-use crate::pack::{EffectKind, Problem, ProblemCode};
+use crate::pack::{Problem, ProblemCode};
 use crate::runtime::SlotKind;
 
 /// A channel during a blend by the shortest path: its value before the controller, and after each

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::frame::Frame;
-use super::{Model, Problem};
 use crate::engine::Callbacks;
 use crate::ir::Function;
+use crate::model::Model;
+use crate::pack::Problem;
 use crate::runtime::Routine;
 use crate::{Backend, Layout, Name};
 
@@ -54,7 +55,7 @@ impl<W> EntityType<W> {
     }
 
     fn functions(&self) -> impl Iterator<Item = &Function> {
-        [&self.frame.posing.unit, &self.frame.dressing.unit].into_iter().map(|unit| &*unit.primary)
+        [&self.frame.posing.unit, &self.frame.rendering.unit].into_iter().map(|unit| &*unit.primary)
     }
 
     fn routines(&self) -> impl Iterator<Item = &Routine> {
@@ -97,7 +98,7 @@ impl<W> EntityType<W> {
     /// How its poses are computed, and why. Asking counts as a first use, and so makes the machine
     /// code: do it behind a loading screen to keep that out of the first frame.
     pub fn backend(&self) -> Backend {
-        self.frame.dressing.unit.batch_backend();
+        self.frame.rendering.unit.batch_backend();
         self.frame.posing.unit.batch_backend()
     }
 }

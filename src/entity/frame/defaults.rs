@@ -2,14 +2,14 @@
 
 use super::render::{COLORS, color_variable};
 use super::scripts::Scripts;
+use crate::model::Skeleton;
 use crate::pack::defs::entity::Entity;
 use crate::pack::game;
-use crate::pack::model::Skeleton;
 use crate::runtime::{self, Name, SlotKind, State, Value};
 
 /// Publishes the entity's variables, and gives a state with a default for each name of the game's
 /// that its scripts use.
-pub(super) fn newborn(scripts: &Scripts<'_>, entity: Option<&Entity>, skeleton: &Skeleton) -> State {
+pub(super) fn initial_state(scripts: &Scripts<'_>, entity: Option<&Entity>, skeleton: &Skeleton) -> State {
     let layout = scripts.layout;
     for name in entity.iter().flat_map(|entity| &entity.scripts.public_variables) {
         let root = name.text.split('.').next().unwrap_or_default();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::defs::entity::Entity;
-use super::defs::{Molang, animation};
+use crate::pack::defs::entity::Entity;
+use crate::pack::defs::{Molang, animation};
 
 /// What an [`Effect`] starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub struct Effect {
 }
 
 impl Effect {
-    pub(super) fn new(kind: EffectKind, effect: &animation::Effect, entity: Option<&Entity>) -> Self {
+    pub(super) fn new(kind: EffectKind, effect: &animation::EffectCue, entity: Option<&Entity>) -> Self {
         let names = entity.map(|entity| {
             if kind == EffectKind::Particle { &entity.particle_effects } else { &entity.sound_effects }
         });

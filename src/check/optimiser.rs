@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     pack::{ProblemCode, problem::Quoted},
-    syntax::{BinaryOp, Effect, Kind, MathFunction, NodeId, Tree},
+    syntax::{BinaryOp, Kind, MathFunction, NodeId, SideEffect, Tree},
 };
 
 /// Nodes in the largest operand that is compared with others. It keeps nested sums linear.
@@ -157,7 +157,7 @@ fn near_twins(lint: &mut Lint<'_>, terms: &[Term]) {
             },
             _ => continue,
         };
-        if tree[a].constant == tree[b].constant || tree[term.node].effect == Effect::External {
+        if tree[a].constant == tree[b].constant || tree[term.node].effect == SideEffect::External {
             continue;
         }
         let (other, constant) = if tree[a].constant { (b, a) } else { (a, b) };

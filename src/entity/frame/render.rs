@@ -9,11 +9,11 @@ use super::scripts::{Place, Scripts};
 use super::{Cell, when};
 use crate::engine::Unit;
 use crate::ir::{Arrays, Builder, Term, This, Tier, Want};
+use crate::model::Skeleton;
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::render::{BoneRule, RenderController, ResourceKind};
 use crate::pack::defs::{Definitions, Molang, Name};
 use crate::pack::game::matches_wildcard;
-use crate::pack::model::Skeleton;
 use crate::runtime::{SlotKind, Table, Value, Word};
 
 /// A render controller's colours, with what `this` is in each until the host says otherwise.
@@ -37,7 +37,7 @@ pub(super) fn geometries(entity: Option<&Entity>) -> Vec<(&str, &Name)> {
 }
 
 /// What a short name stands for.
-pub(in crate::pack) struct Resource {
+pub(in crate::entity) struct Resource {
     kind: ResourceKind,
     /// Its place among those of its kind, which for a geometry is its model's.
     pub index: usize,
@@ -46,7 +46,7 @@ pub(in crate::pack) struct Resource {
 
 /// The entity's short names, by the words that stand for them.
 #[derive(Default)]
-pub(in crate::pack) struct Symbols {
+pub(in crate::entity) struct Symbols {
     resources: HashMap<Word, Resource>,
     geometries: Vec<Word>,
 }
@@ -116,7 +116,7 @@ pub(super) fn controllers<'a>(
 }
 
 /// Where one render controller leaves its results.
-pub(in crate::pack) struct RenderUse {
+pub(in crate::entity) struct RenderUse {
     pub definition: Arc<RenderController>,
     pub active: Cell,
     pub geometry: Option<Cell>,
@@ -130,7 +130,7 @@ pub(in crate::pack) struct RenderUse {
     pub light_color_multiplier: Cell,
 }
 
-pub(in crate::pack) struct Dressing {
+pub(in crate::entity) struct Rendering {
     pub unit: Arc<Unit>,
     pub symbols: Symbols,
     pub uses: Vec<RenderUse>,
@@ -151,8 +151,8 @@ pub(super) fn build<'a>(
     skeleton: &Skeleton,
     symbols: Symbols,
     controllers: &[Controller<'a>],
-) -> Dressing {
-    let b = Builder::new(Tier::General, 64);
+) -> Rendering {
+    let b = Builder::new(Tier::General, 64, &crate::runtime::Meter::new(usize::MAX));
     b.open_budget(scripts.core.limits.frame_work);
     let place = Place::outside(&b);
     let mut written_names = vec![""; skeleton.bones.len()];
@@ -189,8 +189,8 @@ pub(super) fn build<'a>(
         }
     }
     b.output(0, b.number(0.0));
-    let unit = Unit::from_function(scripts.core, scripts.layout, b.finish());
-    Dressing {
+    let unit = Unit::from_function(scripts.core, scripts.layout, b.finish().expect("it has no limit"));
+    Rendering {
         unit,
         symbols,
         uses,

@@ -7,11 +7,11 @@ use glam::Vec4;
 use crate::math::{Arithmetic, sine_of_quarters};
 
 /// Model space counts the angles about X and Y the other way than packs do.
-pub(super) const SIGNS: [f32; 3] = [-1.0, -1.0, 1.0];
+pub(crate) const SIGNS: [f32; 3] = [-1.0, -1.0, 1.0];
 
 /// The X, Y and Z axes of a frame, turned about one of them. `T` is one coordinate of each, or all.
 #[inline(always)]
-pub(super) fn turn<T>(mut axes: [T; 3], about: usize, (sin, cos): (T, T)) -> [T; 3]
+pub(crate) fn turn<T>(mut axes: [T; 3], about: usize, (sin, cos): (T, T)) -> [T; 3]
 where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
 {
@@ -22,7 +22,7 @@ where
 
 /// The axes turned by all three angles, so that a point turns about X, then Y, then Z.
 #[inline(always)]
-pub(super) fn turn_all<T>(axes: [T; 3], [x, y, z]: [(T, T); 3]) -> [T; 3]
+pub(crate) fn turn_all<T>(axes: [T; 3], [x, y, z]: [(T, T); 3]) -> [T; 3]
 where
     T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
 {
@@ -52,7 +52,7 @@ impl Arithmetic for Vectors {
 
 /// The axes turned by a pack's angles, which are the first three of `degrees`.
 #[inline(always)]
-pub(super) fn rotate(axes: [Vec4; 3], mut degrees: Vec4) -> [Vec4; 3] {
+pub(crate) fn rotate(axes: [Vec4; 3], mut degrees: Vec4) -> [Vec4; 3] {
     // Below this, whole half turns come off exactly, and adding `ROUNDER` rounds their count.
     const LARGE: f32 = 1e6;
     const ROUNDER: f32 = (3 << 22) as f32;

@@ -6,9 +6,9 @@ use super::scripts::{FrameQuery, Place};
 use super::when;
 use crate::ir::{LocalId, Term};
 use crate::math::Library;
+use crate::model::CHANNELS_PER_BONE;
+use crate::model::rotation;
 use crate::pack::defs::animation::{Animation, AxisStep, Channel, Keyframe, LerpMode, Timed, Vector};
-use crate::pack::model::CHANNELS_PER_BONE;
-use crate::pack::rotation;
 use crate::syntax::Kind;
 
 /// The three kinds of channel, in their order within a bone.

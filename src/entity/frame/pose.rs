@@ -7,11 +7,12 @@ use super::render::{Controller, Symbols};
 use super::scripts::{FrameQuery, Place, Scripts};
 use super::{Cell, Posing, curve, when};
 use crate::engine::{Options, Unit, analyse};
+use crate::entity::{Effect, EffectKind};
 use crate::ir::{Builder, LocalId, Term, Tier, Type, Want};
+use crate::model::Skeleton;
 use crate::pack::defs::animation;
 use crate::pack::defs::entity::Entity;
-use crate::pack::model::Skeleton;
-use crate::pack::{Effect, EffectKind, game};
+use crate::pack::game;
 use crate::runtime::{GROUP, Routine, Signal, SlotId, Word};
 use crate::syntax::Kind;
 
@@ -38,7 +39,7 @@ pub(super) fn build<'a>(
     symbols: &Symbols,
     render_controllers: &[Controller<'a>],
 ) -> Posing {
-    let builder = Builder::new(Tier::General, 256);
+    let builder = Builder::new(Tier::General, 256, &crate::runtime::Meter::new(usize::MAX));
     let b = &builder;
     b.open_budget(scripts.core.limits.frame_work);
     let mut place = Place::outside(b);
@@ -82,7 +83,7 @@ pub(super) fn build<'a>(
     poser.write_channels();
 
     let effects = poser.effects.take();
-    let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish());
+    let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish().expect("it has no limit"));
     Posing { unit, initialized, body, scale, detached, controllers: plan.controllers(), effects }
 }
 
@@ -100,7 +101,7 @@ fn delta_time<'b>(scripts: &Scripts<'_>, place: &Place<'_, 'b>) -> Term<'b> {
     let analysed = analyse(
         "q.delta_time",
         &Options::new(),
-        &game::scope(&core.bindings, None),
+        &game::resolver(&core.bindings, None),
         &crate::Limits::default(),
     );
     analysed
@@ -161,7 +162,7 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
     }
 
     /// Tells the host to start a particle or sound effect.
-    pub fn raise(&self, kind: EffectKind, effect: &animation::Effect) {
+    pub fn raise(&self, kind: EffectKind, effect: &animation::EffectCue) {
         let effects = &mut *self.effects.borrow_mut();
         self.b.call(Routine::Raise(Signal(effects.len() as u32)), &[], Type::Number);
         effects.push(Effect::new(kind, effect, self.entity));
