@@ -46,6 +46,7 @@ mod model;
 #[cfg(feature = "pack")]
 pub mod pack;
 mod runtime;
+mod stack;
 mod syntax;
 
 pub use engine::{

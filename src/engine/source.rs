@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Core, Options, Resolver};
 use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
 use crate::runtime::{Layout, Limits, Meter, SlotId};
+use crate::stack;
 use crate::syntax::{
     self, Binding, Code, CompileError, Diagnostic, Kind, Query, Severity, SideEffect, Span, Tree,
 };
@@ -35,7 +36,7 @@ pub(crate) fn examine<'s>(
         return Err(Diagnostic::error(Code::Limit, Span::default(), message));
     }
     let mut tree = syntax::parse(source, options.version, limits.depth, found)?;
-    syntax::check(&mut tree, resolver, limits.struct_depth, found);
+    syntax::check(&mut tree, resolver, limits.struct_depth, limits.name_bytes, found);
     for refusal in found.iter_mut().filter(|found| options.strict && found.code == Code::Refused) {
         refusal.severity = Severity::Error;
     }
@@ -118,7 +119,8 @@ impl<'a> Analysed<'a> {
             if tier != Tier::Speculative {
                 builder.open_budget(self.core.limits.work);
             }
-            let value = ir::lower(&builder, environment, &expression, Want::Kept);
+            let value =
+                stack::with_room(tree.depth(), || ir::lower(&builder, environment, &expression, Want::Kept));
             builder
                 .output(index as u32, value.map_err(|error| CompileError::from(error).in_expression(index))?);
         }

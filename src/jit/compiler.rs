@@ -14,6 +14,7 @@ use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 use super::memory::{CodeMemory, Image};
 use super::{Kernel, Reason, Shape, Target, emit};
 use crate::ir::{Function, Tier};
+use crate::stack;
 
 /// The most stack that one kernel may take.
 const LARGEST_FRAME: u32 = 96 << 10;
@@ -85,8 +86,10 @@ impl<'a> Workspace<'a> {
 
 /// The listing of a function's machine code, for any target.
 pub(crate) fn assembly(function: &Function, shape: Shape, target: Target) -> Result<String, Reason> {
-    let isa = isa_for(target)?;
-    Ok(Workspace::new(&*isa).compile(Some((function, shape)), true)?.vcode.unwrap_or_default())
+    stack::with_room(0, || {
+        let isa = isa_for(target)?;
+        Ok(Workspace::new(&*isa).compile(Some((function, shape)), true)?.vcode.unwrap_or_default())
+    })
 }
 
 /// Makes code that runs on this machine.
@@ -108,11 +111,16 @@ impl Compiler {
         if !runs_here || cfg!(any(target_endian = "big", not(target_pointer_width = "64"))) {
             return Err(Reason::UnsupportedProcessor);
         }
-        Ok(Self { isa: isa_for(target)?, trampoline: OnceLock::new(), latest: Mutex::default(), code_bytes })
+        let isa = stack::with_room(0, || isa_for(target))?;
+        Ok(Self { isa, trampoline: OnceLock::new(), latest: Mutex::default(), code_bytes })
     }
 
     /// A kernel for each function. They share pages, which are freed with the last of them.
     pub fn compile(&self, functions: &[Arc<Function>], shape: Shape) -> Vec<Result<Kernel, Reason>> {
+        stack::with_room(0, || self.compile_here(functions, shape))
+    }
+
+    fn compile_here(&self, functions: &[Arc<Function>], shape: Shape) -> Vec<Result<Kernel, Reason>> {
         let (mut workspace, mut image, mut trampoline) = (Workspace::new(&*self.isa), Image::default(), None);
         let mut place = |function: &Arc<Function>| {
             if function.tier != Tier::Speculative && trampoline.is_none() {
@@ -144,7 +152,7 @@ impl Compiler {
         {
             return Ok(shared);
         }
-        let memory = image.seal(self.isa.clone(), self.code_bytes.clone())?;
+        let memory = image.seal(self.code_bytes.clone())?;
         *latest = Arc::downgrade(&memory);
         Ok((memory, 0))
     }

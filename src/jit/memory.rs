@@ -1,15 +1,13 @@
 //! Executable memory. Pages are filled while writable, then sealed, and never both at once.
 
-use std::error::Error;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{ExternalName, LibCall};
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::{CompiledCode, FinalizedRelocTarget};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleError, ModuleReloc, ModuleRelocTarget, default_libcall_names};
+use cranelift_codegen::{CompiledCode, FinalizedMachReloc, FinalizedRelocTarget};
+use region::{Allocation, Protection};
 
 use super::Reason;
 
@@ -30,154 +28,146 @@ fn library_call(call: LibCall) -> Option<*const u8> {
         LibCall::FloorF32 => address!(f32::floor),
         LibCall::CeilF32 => address!(f32::ceil),
         LibCall::TruncF32 => address!(f32::trunc),
+        LibCall::NearestF32 => address!(f32::round_ties_even),
+        LibCall::FloorF64 => address!(f64::floor),
+        LibCall::CeilF64 => address!(f64::ceil),
         LibCall::TruncF64 => address!(f64::trunc),
+        LibCall::NearestF64 => address!(f64::round_ties_even),
         _ => None,
     }
 }
 
-/// The operating system's own words, which Cranelift wraps in its.
-fn root_cause(error: ModuleError) -> String {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
-    causes.last().unwrap_or(&error).to_string()
+/// The bytes that a relocation stands for. Only absolute addresses are accepted, so that code can be
+/// linked before it has a place.
+fn resolve(relocation: &FinalizedMachReloc) -> Result<[u8; 8], Reason> {
+    let target = match (relocation.kind, &relocation.target) {
+        (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => library_call(*call),
+        _ => None,
+    };
+    let target =
+        target.ok_or_else(|| Reason::CompilerFailed(format!("cannot link {relocation:?}").into()))?;
+    Ok((target.expose_provenance() as u64).wrapping_add_signed(relocation.addend).to_ne_bytes())
 }
 
-/// Functions laid end to end, before they have memory.
+/// New pages that hold each part at its offset, and can be run but not written.
+fn sealed_pages(len: usize, parts: &[(usize, &[u8])]) -> io::Result<Allocation> {
+    let mut pages = region::alloc(len, Protection::READ_WRITE)?;
+    // SAFETY: The pages are new, zeroed and writable, and nothing else refers to them.
+    let bytes = unsafe { std::slice::from_raw_parts_mut(pages.as_mut_ptr::<u8>(), pages.len()) };
+    for &(offset, part) in parts {
+        bytes[offset..][..part.len()].copy_from_slice(part);
+    }
+    // Some Arm processors cannot clear the cache of a page that is already read-only.
+    // SAFETY: The range lies within the pages.
+    unsafe { icache_coherence::clear_cache(pages.as_ptr(), len) }.map_err(cache_error)?;
+    // SAFETY: The range is exactly the pages, which are not written again.
+    unsafe { region::protect(pages.as_ptr::<u8>(), pages.len(), Protection::READ_EXECUTE) }?;
+    icache_coherence::pipeline_flush_mt().map_err(cache_error)?;
+    Ok(pages)
+}
+
+fn cache_error(cause: impl std::fmt::Display) -> io::Error {
+    io::Error::other(format!("the instruction cache cannot be flushed: {cause}"))
+}
+
+/// Linked functions laid end to end, before they have memory. They can run at any aligned address.
 #[derive(Default)]
 pub(super) struct Image {
     bytes: Vec<u8>,
-    relocations: Vec<ModuleReloc>,
+    /// The largest that any of the functions asks for.
+    alignment: usize,
 }
 
 impl Image {
     /// Gives the function's offset.
     pub fn append(&mut self, code: &CompiledCode) -> Result<usize, Reason> {
-        let start = self.bytes.len().next_multiple_of(ALIGNMENT.max(code.buffer.alignment as usize));
-        let relocation = |relocation: &cranelift_codegen::FinalizedMachReloc| match relocation.target {
-            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))
-                if library_call(call).is_some() =>
-            {
-                Ok(ModuleReloc {
-                    offset: start as u32 + relocation.offset,
-                    kind: relocation.kind,
-                    name: ModuleRelocTarget::LibCall(call),
-                    addend: relocation.addend,
-                })
-            }
-            ref other => Err(Reason::CompilerFailed(format!("unknown symbol {other:?}").into())),
-        };
-        self.relocations.extend(code.buffer.relocs().iter().map(relocation).collect::<Result<Vec<_>, _>>()?);
+        let alignment = ALIGNMENT.max(code.buffer.alignment as usize);
+        let start = self.bytes.len().next_multiple_of(alignment);
+        self.alignment = self.alignment.max(alignment);
         self.bytes.resize(start, 0);
         self.bytes.extend_from_slice(code.code_buffer());
+        for relocation in code.buffer.relocs() {
+            let address = resolve(relocation).inspect_err(|_| self.bytes.truncate(start))?;
+            self.bytes[start + relocation.offset as usize..][..address.len()].copy_from_slice(&address);
+        }
         Ok(start)
     }
 
     /// Adds the image to the last page of `memory`, if it fits and the system allows. Gives its offset.
     pub fn add_to(&self, memory: &CodeMemory) -> Option<usize> {
-        let len = memory.len.load(Relaxed);
-        let offset = len.next_multiple_of(ALIGNMENT);
-        (self.relocations.is_empty() && memory.extend(offset, &self.bytes)).then(|| {
-            memory.len.store(offset + self.bytes.len(), Relaxed);
-            memory.code_bytes.fetch_add(offset + self.bytes.len() - len, Relaxed);
-            offset
-        })
+        memory.extend(&self.bytes, self.alignment.max(ALIGNMENT))
     }
 
-    pub fn seal(self, isa: OwnedTargetIsa, code_bytes: Arc<AtomicUsize>) -> Result<Arc<CodeMemory>, Reason> {
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        for relocation in &self.relocations {
-            if let ModuleRelocTarget::LibCall(call) = relocation.name {
-                builder.symbols(library_call(call).map(|address| (default_libcall_names()(call), address)));
-            }
-        }
-        let mut module = JITModule::new(builder);
-        let load = AssertUnwindSafe(|| {
-            let id = module.declare_anonymous_function(&module.make_signature()).map_err(root_cause)?;
-            module.define_function_bytes(id, 64, &self.bytes, &self.relocations).map_err(root_cause)?;
-            module.finalize_definitions().map_err(root_cause)?;
-            Ok(module.get_finalized_function(id).expose_provenance())
-        });
-        let start =
-            catch_unwind(load).unwrap_or_else(|_| Err("the instruction cache cannot be flushed".to_owned()));
-
-        // Made before the result is looked at, so that a failure frees the pages too.
-        code_bytes.fetch_add(self.bytes.len(), Relaxed);
-        let mut memory = CodeMemory {
-            module: Mutex::new(Some(module)),
-            start: 0,
-            len: self.bytes.len().into(),
-            code_bytes,
-        };
-        memory.start = start.map_err(|cause: String| Reason::NoExecutableMemory(cause.into()))?;
-        Ok(Arc::new(memory))
+    /// Gives the image pages of its own, and counts it in `code_bytes` for as long as they last.
+    pub fn seal(self, code_bytes: Arc<AtomicUsize>) -> Result<Arc<CodeMemory>, Reason> {
+        let len = self.bytes.len();
+        let pages = sealed_pages(len, &[(0, &self.bytes)])
+            .map_err(|cause| Reason::NoExecutableMemory(cause.to_string().into()))?;
+        code_bytes.fetch_add(len, Relaxed);
+        Ok(Arc::new(CodeMemory { pages, len: Mutex::new(len), code_bytes }))
     }
 }
 
-/// A sealed image. Its code may be run for as long as this exists.
+/// A sealed image. Its code may be run for as long as this exists: only kernels call it, and each
+/// keeps this alive and is borrowed for the whole of a call. Dropping it frees the pages.
 pub(super) struct CodeMemory {
-    /// The mutex is never contended. It is here because a module is not `Sync`.
-    module: Mutex<Option<JITModule>>,
-    start: usize,
-    len: AtomicUsize,
+    pages: Allocation,
+    /// Bytes of code. It is locked while more is added.
+    len: Mutex<usize>,
     code_bytes: Arc<AtomicUsize>,
 }
 
+// SAFETY: The pages belong to the process, so any thread may free them.
+unsafe impl Send for CodeMemory {}
+// SAFETY: The pages are never written, and `extend` replaces one only while it holds the lock.
+unsafe impl Sync for CodeMemory {}
+
 impl CodeMemory {
-    pub fn address(&self, offset: usize) -> *const u8 {
-        assert!(offset < self.len.load(Relaxed));
-        std::ptr::with_exposed_provenance(self.start + offset)
+    fn len(&self) -> MutexGuard<'_, usize> {
+        self.len.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Puts `bytes` at `offset`, past all the code so far, if that is within the last page. Other
-    /// threads may be running that page, so it is not unsealed: a sealed copy with the new code takes
-    /// its place, which Linux does in one step. Callers take turns.
+    pub fn address(&self, offset: usize) -> *const u8 {
+        assert!(offset < *self.len());
+        self.pages.as_ptr::<u8>().wrapping_add(offset)
+    }
+
+    /// Puts `bytes` after all the code so far, if that is within the last page, and gives their
+    /// offset. Other threads may be running that page, so it is not unsealed: a sealed copy with the
+    /// new code takes its place, which Linux does in one step.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    fn extend(&self, offset: usize, bytes: &[u8]) -> bool {
-        const PAGE: usize = 4096;
-        let len = self.len.load(Relaxed);
-        let page = len / PAGE * PAGE;
-        if len == page
-            || !self.start.is_multiple_of(PAGE)
-            || offset < len
-            || offset + bytes.len() > page + PAGE
-        {
-            return false;
+    fn extend(&self, bytes: &[u8], alignment: usize) -> Option<usize> {
+        let (mut len, size) = (self.len(), region::page::size());
+        let (last, offset) = (self.pages.len() - size, len.next_multiple_of(alignment));
+        if offset + bytes.len() > self.pages.len() {
+            return None;
         }
-        let (old, anonymous) = (self.address(page), libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
-        // SAFETY: `old` is a whole, readable page that only this object's module maps, and `new` is a
-        // fresh one that both copies fit. The replacement has the same bytes wherever there is code,
-        // and the module unmaps it like the original.
-        unsafe {
-            let new =
-                libc::mmap(std::ptr::null_mut(), PAGE, libc::PROT_READ | libc::PROT_WRITE, anonymous, -1, 0);
-            if new == libc::MAP_FAILED {
-                return false;
-            }
-            new.cast::<u8>().copy_from_nonoverlapping(old, len - page);
-            new.cast::<u8>().add(offset - page).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-            let replaced = libc::mprotect(new, PAGE, libc::PROT_READ | libc::PROT_EXEC) == 0
-                && libc::mremap(new, PAGE, PAGE, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, old)
-                    != libc::MAP_FAILED;
-            if !replaced {
-                libc::munmap(new, PAGE);
-            }
-            replaced
+        let old = self.pages.as_ptr::<u8>().wrapping_add(last);
+        // SAFETY: The code ends within the last page, which is readable and never written.
+        let code = unsafe { std::slice::from_raw_parts(old, *len - last) };
+        let mut new = sealed_pages(size, &[(0, code), (offset - last, bytes)]).ok()?;
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+        // SAFETY: Both are whole pages of ours, and the new one has the same bytes wherever the old one
+        // has code. It is unmapped with the rest of `self.pages`.
+        if unsafe { libc::mremap(new.as_mut_ptr(), size, size, flags, old) } == libc::MAP_FAILED {
+            return None;
         }
+        // Its former address is no longer ours to free.
+        std::mem::forget(new);
+        self.code_bytes.fetch_add(offset + bytes.len() - *len, Relaxed);
+        *len = offset + bytes.len();
+        Some(offset)
     }
 
     /// Elsewhere a sealed page stays as it is.
     #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-    fn extend(&self, _: usize, _: &[u8]) -> bool {
-        false
+    fn extend(&self, _: &[u8], _: usize) -> Option<usize> {
+        None
     }
 }
 
 impl Drop for CodeMemory {
     fn drop(&mut self) {
-        self.code_bytes.fetch_sub(*self.len.get_mut(), Relaxed);
-        if let Some(module) = self.module.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
-            // SAFETY: Only kernels call this code. Each keeps this object alive, and is borrowed
-            // for the whole of a call, so nothing runs the code now or will later.
-            unsafe { module.free_memory() }
-        }
+        self.code_bytes.fetch_sub(*self.len(), Relaxed);
     }
 }

@@ -189,6 +189,11 @@ impl Tree<'_> {
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Levels below the root, which bounds the recursion of a pass.
+    pub fn depth(&self) -> usize {
+        self[self.root()].depth as usize
+    }
+
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }

@@ -1,10 +1,14 @@
 //! Runs the pest grammar within the nesting limit, and words its failures in Molang's terms.
 
 use pest::Parser;
-use pest::error::{ErrorVariant, InputLocation};
+use pest::error::{Error, ErrorVariant, InputLocation};
 use pest::iterators::{Pair, Pairs};
 
 use super::{Code, Diagnostic, Printable, Span};
+use crate::stack;
+
+/// Levels of brackets that take only a few kilobytes of stack, even with no optimisation.
+const SHALLOW: usize = 3;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/molang.pest"]
@@ -22,31 +26,60 @@ pub(super) fn too_deep(span: Span, limit: usize) -> Diagnostic {
 
 /// The tokens and brackets of `source`.
 pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Pairs<'_, Rule>, Diagnostic> {
-    check_nesting(source, depth_limit)?;
-    Grammar::parse(Rule::source, source).map_err(|error| {
+    let nesting = nesting_bound(source);
+    if nesting > depth_limit {
+        check_nesting(source, depth_limit)?;
+    }
+    run(Rule::source, source, nesting.min(depth_limit)).map_err(|error| {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         match error.variant {
             ErrorVariant::ParsingError { positives, .. } => explain(source, at, &positives),
-            ErrorVariant::CustomError { .. } => Diagnostic::error(
-                Code::Limit,
-                Span::new(at, at),
-                "this thread has too little stack to parse this",
-            ),
+            ErrorVariant::CustomError { .. } => gave_up(),
         }
     })
 }
 
-fn flat_tokens(source: &str) -> impl Iterator<Item = Pair<'_, Rule>> {
-    Grammar::parse(Rule::tokens, source).into_iter().flatten()
+/// Runs a rule that meets at most `nesting` levels of brackets.
+///
+/// Any crate of the host can turn on pest's stack guard, which wants 64 KB and takes every stack for
+/// the thread's own. What it refuses is tried again where it can measure. Shallow sources start on the
+/// caller's stack, since they fit any, and on an ordinary thread the guard accepts them there.
+fn run(rule: Rule, source: &str, nesting: usize) -> Result<Pairs<'_, Rule>, Box<Error<Rule>>> {
+    let attempt = || Grammar::parse(rule, source).map_err(Box::new);
+    match if nesting <= SHALLOW { attempt() } else { stack::with_room(nesting, attempt) } {
+        Err(error) if matches!(error.variant, ErrorVariant::CustomError { .. }) => {
+            stack::on_new_stack(nesting, attempt)
+        }
+        outcome => outcome,
+    }
+}
+
+/// The host can set a limit on calls for every pest parser in the process.
+fn gave_up() -> Diagnostic {
+    Diagnostic::error(Code::Limit, Span::default(), "the expression is past a limit that is set on pest")
+}
+
+/// At least the depth of the brackets. After a quote, a closing one may be part of a string.
+fn nesting_bound(source: &str) -> usize {
+    let (mut depth, mut deepest, mut quoted) = (0usize, 0, false);
+    for byte in source.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' => {
+                depth += 1;
+                deepest = deepest.max(depth);
+            }
+            b')' | b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            b'\'' => quoted = true,
+            _ => {}
+        }
+    }
+    deepest
 }
 
 /// The grammar recurses on brackets, so their depth is settled before it runs.
 fn check_nesting(source: &str, limit: usize) -> Result<(), Diagnostic> {
-    if source.len() <= limit || source.bytes().filter(|byte| b"([{".contains(byte)).count() <= limit {
-        return Ok(());
-    }
     let mut depth = 0usize;
-    for token in flat_tokens(source) {
+    for token in run(Rule::tokens, source, 0).map_err(|_| gave_up())? {
         match token.as_rule() {
             Rule::open if depth == limit => return Err(too_deep(span_of(&token), limit)),
             Rule::open => depth += 1,
@@ -67,7 +100,7 @@ struct Surroundings<'s> {
 
 fn surroundings(source: &str, at: usize) -> Surroundings<'_> {
     let mut around = Surroundings::default();
-    for token in flat_tokens(source) {
+    for token in run(Rule::tokens, source, 0).into_iter().flatten() {
         if token.as_span().end() > at {
             around.found = Some(token);
             break;

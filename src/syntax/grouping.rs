@@ -1,17 +1,18 @@
 //! Writes a tree back as source, with every operator in parentheses.
 
 use super::{Kind, NodeId, Tree};
+use crate::stack;
 
 impl Tree<'_> {
     /// Two trees have the same grouping exactly when this text is the same.
     pub fn grouping(&self) -> String {
         let mut text = String::new();
-        match self[self.root()].kind {
+        stack::with_room(self.depth(), || match self[self.root()].kind {
             Kind::Block { statements, yields_last } => {
                 self.joined("", self.list(statements), "; ", if yields_last { "" } else { ";" }, &mut text);
             }
             _ => self.write(self.root(), &mut text),
-        }
+        });
         text
     }
 
@@ -19,7 +20,7 @@ impl Tree<'_> {
     #[cfg(feature = "pack")]
     pub fn grouping_of(&self, id: NodeId) -> String {
         let mut text = String::new();
-        self.write(id, &mut text);
+        stack::with_room(self[id].depth as usize, || self.write(id, &mut text));
         text
     }
 

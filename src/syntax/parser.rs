@@ -1,4 +1,7 @@
 //! Builds the tree from the grammar's tokens, applying the precedence of one language version.
+//!
+//! `climb` recurses once for each level of the tree. What it calls is `#[inline(never)]`, so that a
+//! level takes only the stack of its own kind of node, and not that of every kind.
 
 use std::borrow::Cow;
 use std::iter::Peekable;
@@ -10,6 +13,7 @@ use super::grammar::{self, Rule, span_of, too_deep};
 use super::operators::{ASSIGN, CONDITIONAL, DIVIDE, Infix, Level, UNARY};
 use super::queries::arguments;
 use super::*;
+use crate::stack;
 
 type Tokens<'s> = Peekable<Pairs<'s, Rule>>;
 type Parsed<T = NodeId> = Result<T, Box<Diagnostic>>;
@@ -30,7 +34,7 @@ pub(crate) fn parse<'s>(
     let nodes = Vec::with_capacity((source.len() / 4).clamp(4, 16));
     let tree = Tree { source, lower, version, nodes, lists: Vec::new() };
     let mut parser = Parser { tree, warnings, depth_limit, nesting: 0, needs_semicolon: false };
-    parser.source(&mut tokens).map_err(|error| *error)?;
+    stack::with_room(depth_limit.min(source.len()), || parser.source(&mut tokens)).map_err(|error| *error)?;
     Ok(parser.tree)
 }
 

@@ -1,6 +1,7 @@
 //! The faults that the game finds when it loads an expression, and the binding of its names.
 
 mod forms;
+mod lengths;
 mod names;
 
 pub(crate) use names::Names;
@@ -12,8 +13,10 @@ pub(crate) fn check(
     tree: &mut Tree<'_>,
     names: &dyn Names,
     struct_depth: usize,
+    name_bytes: usize,
     found: &mut Vec<Diagnostic>,
 ) {
+    lengths::check(tree, name_bytes, found);
     names::bind(tree, names, found);
     forms::check(tree, struct_depth, found);
     found.sort_by_key(|diagnostic| diagnostic.span.start);
