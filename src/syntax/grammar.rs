@@ -2,7 +2,8 @@
 
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
-use pest::iterators::{Pair, Pairs};
+use pest::iterators::Pairs;
+use smallvec::SmallVec;
 
 use super::{Code, Diagnostic, Printable, Span};
 use crate::stack;
@@ -14,9 +15,13 @@ const SHALLOW: usize = 3;
 #[grammar = "../grammar/molang.pest"]
 struct Grammar;
 
-pub(super) fn span_of(pair: &Pair<'_, Rule>) -> Span {
-    let span = pair.as_span();
-    Span::new(span.start(), span.end())
+/// A token or a pair of brackets, without the white space that the grammar takes along with it.
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    pub rule: Rule,
+    pub span: Span,
+    /// The index of the first token after this one and all that is inside it.
+    pub after: u32,
 }
 
 pub(super) fn too_deep(span: Span, limit: usize) -> Diagnostic {
@@ -24,8 +29,8 @@ pub(super) fn too_deep(span: Span, limit: usize) -> Diagnostic {
         .with_help("split it up with `temp.` variables")
 }
 
-/// The tokens and brackets of `source`.
-pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Pairs<'_, Rule>, Diagnostic> {
+/// The tokens of `source`, with each pair of brackets before its contents.
+pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Vec<Token>, Diagnostic> {
     let nesting = nesting_bound(source);
     if nesting > depth_limit {
         check_nesting(source, depth_limit)?;
@@ -44,14 +49,35 @@ pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Pairs<'_, Ru
 /// Any crate of the host can turn on pest's stack guard, which wants 64 KB and takes every stack for
 /// the thread's own. What it refuses is tried again where it can measure. Shallow sources start on the
 /// caller's stack, since they fit any, and on an ordinary thread the guard accepts them there.
-fn run(rule: Rule, source: &str, nesting: usize) -> Result<Pairs<'_, Rule>, Box<Error<Rule>>> {
-    let attempt = || Grammar::parse(rule, source).map_err(Box::new);
+fn run(rule: Rule, source: &str, nesting: usize) -> Result<Vec<Token>, Box<Error<Rule>>> {
+    let attempt = || Ok::<_, Box<Error<Rule>>>(flatten(Grammar::parse(rule, source)?, source));
     match if nesting <= SHALLOW { attempt() } else { stack::with_room(nesting, attempt) } {
         Err(error) if matches!(error.variant, ErrorVariant::CustomError { .. }) => {
             stack::on_new_stack(nesting, attempt)
         }
         outcome => outcome,
     }
+}
+
+fn flatten(pairs: Pairs<'_, Rule>, source: &str) -> Vec<Token> {
+    let edges = pairs.tokens();
+    let (mut tokens, mut open) = (Vec::with_capacity(edges.len() / 2), SmallVec::<[usize; 16]>::new());
+    for edge in edges {
+        match edge {
+            pest::Token::Start { rule, pos } => {
+                open.push(tokens.len());
+                tokens.push(Token { rule, span: Span::new(pos.pos(), pos.pos()), after: 0 });
+            }
+            pest::Token::End { rule, pos } => {
+                let after = tokens.len() as u32;
+                let token = &mut tokens[open.pop().expect("pest ends only what it has started")];
+                let text = &source.as_bytes()[token.span.start as usize..pos.pos()];
+                token.span.end += if rule == Rule::other { text } else { text.trim_ascii_end() }.len() as u32;
+                token.after = after;
+            }
+        }
+    }
+    tokens
 }
 
 /// The host can set a limit on calls for every pest parser in the process.
@@ -80,8 +106,8 @@ fn nesting_bound(source: &str) -> usize {
 fn check_nesting(source: &str, limit: usize) -> Result<(), Diagnostic> {
     let mut depth = 0usize;
     for token in run(Rule::tokens, source, 0).map_err(|_| gave_up())? {
-        match token.as_rule() {
-            Rule::open if depth == limit => return Err(too_deep(span_of(&token), limit)),
+        match token.rule {
+            Rule::open if depth == limit => return Err(too_deep(token.span, limit)),
             Rule::open => depth += 1,
             Rule::close => depth = depth.saturating_sub(1),
             _ => {}
@@ -94,36 +120,36 @@ fn check_nesting(source: &str, limit: usize) -> Result<(), Diagnostic> {
 #[derive(Default)]
 struct Surroundings<'s> {
     previous: Option<&'s str>,
-    found: Option<Pair<'s, Rule>>,
+    found: Option<Token>,
     open: Vec<&'s str>,
 }
 
 fn surroundings(source: &str, at: usize) -> Surroundings<'_> {
     let mut around = Surroundings::default();
     for token in run(Rule::tokens, source, 0).into_iter().flatten() {
-        if token.as_span().end() > at {
+        if token.span.range().end > at {
             around.found = Some(token);
             break;
         }
-        match token.as_rule() {
-            Rule::open => around.open.push(token.as_str()),
+        match token.rule {
+            Rule::open => around.open.push(&source[token.span.range()]),
             Rule::close => drop(around.open.pop()),
             _ => {}
         }
-        around.previous = Some(token.as_str());
+        around.previous = Some(&source[token.span.range()]);
     }
     around
 }
 
 fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
     let Surroundings { previous, found, open } = surroundings(source, at);
-    let span = found.as_ref().map_or(Span::new(source.len(), source.len()), span_of);
+    let span = found.map_or(Span::new(source.len(), source.len()), |token| token.span);
     let error = |message: String| Diagnostic::error(Code::Syntax, span, message);
-    let text = found.as_ref().map_or("", Pair::as_str);
+    let text = &source[span.range()];
     let shown = Printable(text);
     let wants_operand = !attempts.contains(&Rule::operator);
 
-    match found.as_ref().map(Pair::as_rule) {
+    match found.map(|token| token.rule) {
         Some(Rule::other) if text.starts_with('\'') => {
             let help =
                 if text.contains('\\') { "a backslash shields the next two bytes" } else { "add a `'`" };

@@ -68,15 +68,19 @@ pub(super) const UNARY: Level = 15;
 
 impl Infix {
     /// `text` is a token of the grammar's `operator` rule.
-    pub fn from_token(text: &str) -> Infix {
+    pub fn from_token(text: &[u8]) -> Infix {
         match text {
-            "->" => Infix::Arrow,
-            "?" => Infix::Question,
-            ":" => Infix::Colon,
-            "??" => Infix::Coalesce,
-            "=" => Infix::Assign,
+            b"->" => Infix::Arrow,
+            b"?" => Infix::Question,
+            b":" => Infix::Colon,
+            b"??" => Infix::Coalesce,
+            b"=" => Infix::Assign,
             _ => Infix::Binary(
-                TOKENS.iter().find(|entry| entry.0 == text).expect("the grammar has no other operator").1,
+                TOKENS
+                    .iter()
+                    .find(|entry| entry.0.as_bytes() == text)
+                    .expect("the grammar has no other operator")
+                    .1,
             ),
         }
     }

@@ -4,18 +4,15 @@
 //! level takes only the stack of its own kind of node, and not that of every kind.
 
 use std::borrow::Cow;
-use std::iter::Peekable;
 
-use pest::iterators::{Pair, Pairs};
 use smallvec::SmallVec;
 
-use super::grammar::{self, Rule, span_of, too_deep};
+use super::grammar::{self, Rule, Token, too_deep};
 use super::operators::{ASSIGN, CONDITIONAL, DIVIDE, Infix, Level, UNARY};
 use super::queries::arguments;
 use super::*;
 use crate::stack;
 
-type Tokens<'s> = Peekable<Pairs<'s, Rule>>;
 type Parsed<T = NodeId> = Result<T, Box<Diagnostic>>;
 type Children = SmallVec<[NodeId; 4]>;
 
@@ -26,12 +23,13 @@ pub(crate) fn parse<'s>(
     depth_limit: usize,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Tree<'s>, Diagnostic> {
-    let mut tokens = grammar::recognise(source, depth_limit)?.peekable();
-    let lower = match source.bytes().any(|byte| byte.is_ascii_uppercase()) {
+    let all = grammar::recognise(source, depth_limit)?;
+    let mut tokens = Tokens { all: &all, next: 0 };
+    let lower = match source.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase()) {
         true => Cow::Owned(source.to_ascii_lowercase()),
         false => Cow::Borrowed(source),
     };
-    let nodes = Vec::with_capacity((source.len() / 4).clamp(4, 16));
+    let nodes = Vec::with_capacity(all.len());
     let tree = Tree { source, lower, version, nodes, lists: Vec::new() };
     let mut parser = Parser { tree, warnings, depth_limit, nesting: 0, needs_semicolon: false };
     stack::with_room(depth_limit.min(source.len()), || parser.source(&mut tokens)).map_err(|error| *error)?;
@@ -61,12 +59,40 @@ fn fail<T>(code: Code, span: Span, message: impl Into<Box<str>>) -> Parsed<T> {
     Err(Box::new(Diagnostic::error(code, span, message)))
 }
 
-fn next_if<'s>(tokens: &mut Tokens<'s>, rule: Rule) -> Option<Pair<'s, Rule>> {
-    tokens.next_if(|token| token.as_rule() == rule)
+/// A place among the tokens of one pair of brackets, or of the whole source.
+struct Tokens<'t> {
+    /// They end where the brackets do.
+    all: &'t [Token],
+    next: usize,
 }
 
-impl<'s> Parser<'s, '_> {
-    fn source(&mut self, tokens: &mut Tokens<'s>) -> Parsed {
+impl<'t> Tokens<'t> {
+    fn peek(&self) -> Option<Token> {
+        self.all.get(self.next).copied()
+    }
+
+    /// Steps over the next token, and all that is inside it.
+    fn next(&mut self) -> Option<Token> {
+        self.peek().inspect(|token| self.next = token.after as usize)
+    }
+
+    fn next_if(&mut self, rule: Rule) -> Option<Token> {
+        self.peek().filter(|token| token.rule == rule).and_then(|_| self.next())
+    }
+
+    /// What is inside the next token.
+    fn inside(&self) -> Tokens<'t> {
+        let end = self.peek().map_or(0, |token| token.after as usize);
+        Tokens { all: &self.all[..end], next: self.next + 1 }
+    }
+}
+
+impl Parser<'_, '_> {
+    fn text(&self, token: Token) -> &[u8] {
+        &self.tree.source.as_bytes()[token.span.range()]
+    }
+
+    fn source(&mut self, tokens: &mut Tokens<'_>) -> Parsed {
         let whole = Span::new(0, self.tree.source.len());
         let list = self.statements(tokens)?;
         let Some(&last) = list.nodes.last() else {
@@ -89,10 +115,10 @@ impl<'s> Parser<'s, '_> {
         Ok(last)
     }
 
-    fn statements(&mut self, tokens: &mut Tokens<'s>) -> Parsed<Statements> {
+    fn statements(&mut self, tokens: &mut Tokens<'_>) -> Parsed<Statements> {
         let mut list = Statements::default();
         while let Some(token) = tokens.peek() {
-            match token.as_rule() {
+            match token.rule {
                 Rule::EOI => break,
                 Rule::semicolon => {
                     tokens.next();
@@ -100,7 +126,7 @@ impl<'s> Parser<'s, '_> {
                 }
                 _ if !list.nodes.is_empty() && !list.ends_in_semicolon => self.surplus(tokens)?,
                 _ => {
-                    let keyword = next_if(tokens, Rule::return_word).map(|token| span_of(&token));
+                    let keyword = tokens.next_if(Rule::return_word).map(|token| token.span);
                     let mut node = self.chain(tokens)?;
                     if let Some(keyword) = keyword {
                         node = self.push_at_depth(Kind::Return(node), keyword.to(self.tree[node].span), 0);
@@ -114,7 +140,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     /// Drops an operand that follows another with no operator between, where the version allows.
-    fn surplus(&mut self, tokens: &mut Tokens<'s>) -> Parsed<()> {
+    fn surplus(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
         let kept = self.tree.nodes.len();
         let node = self.chain(tokens)?;
         if self.tree.version >= Version::STRICT_OPERANDS {
@@ -124,10 +150,10 @@ impl<'s> Parser<'s, '_> {
         Ok(())
     }
 
-    fn chain(&mut self, tokens: &mut Tokens<'s>) -> Parsed {
+    fn chain(&mut self, tokens: &mut Tokens<'_>) -> Parsed {
         let node = self.climb(tokens, ASSIGN)?;
-        match next_if(tokens, Rule::operator) {
-            Some(colon) => Err(self.stray_colon(span_of(&colon))),
+        match tokens.next_if(Rule::operator) {
+            Some(colon) => Err(self.stray_colon(colon.span)),
             None => Ok(node),
         }
     }
@@ -143,20 +169,21 @@ impl<'s> Parser<'s, '_> {
     }
 
     /// Parses an operand and all the operators after it of at least `lowest`.
-    fn climb(&mut self, tokens: &mut Tokens<'s>, lowest: Level) -> Parsed {
+    fn climb(&mut self, tokens: &mut Tokens<'_>, lowest: Level) -> Parsed {
+        let inside = &mut tokens.inside();
         let first = tokens.next().expect("the grammar puts an operand here");
         if self.nesting > self.depth_limit {
-            return Err(Box::new(too_deep(span_of(&first), self.depth_limit)));
+            return Err(Box::new(too_deep(first.span, self.depth_limit)));
         }
         self.nesting += 1;
-        let mut left = match first.as_rule() {
-            Rule::prefix => self.prefixed(&first, tokens)?,
-            Rule::round | Rule::square | Rule::curly => self.brackets(first)?,
-            Rule::name | Rule::loop_word => self.named(span_of(&first), tokens)?,
-            _ => self.literal(&first)?,
+        let mut left = match first.rule {
+            Rule::prefix => self.prefixed(first, tokens)?,
+            Rule::round | Rule::square | Rule::curly => self.brackets(first, inside)?,
+            Rule::name | Rule::loop_word => self.named(first.span, tokens)?,
+            _ => self.literal(first)?,
         };
-        while let Some(token) = tokens.peek().filter(|token| token.as_rule() == Rule::operator) {
-            let infix = Infix::from_token(token.as_str());
+        while let Some(token) = tokens.peek().filter(|token| token.rule == Rule::operator) {
+            let infix = Infix::from_token(self.text(token));
             let level = infix.level(self.tree.version);
             if level < lowest {
                 break;
@@ -164,7 +191,8 @@ impl<'s> Parser<'s, '_> {
             tokens.next();
             let right = self.climb(tokens, self.right_level(infix, level))?;
             let mut otherwise = None;
-            if infix == Infix::Question && tokens.next_if(|token| token.as_str() == ":").is_some() {
+            if infix == Infix::Question && tokens.peek().is_some_and(|next| self.text(next) == b":") {
+                tokens.next();
                 otherwise = Some(self.climb(tokens, self.right_level(infix, level))?);
             }
             left = self.infix(infix, left, right, otherwise)?;
@@ -197,9 +225,9 @@ impl<'s> Parser<'s, '_> {
     }
 
     #[inline(never)]
-    fn prefixed(&mut self, prefix: &Pair<'s, Rule>, tokens: &mut Tokens<'s>) -> Parsed {
-        let (span, negate) = (span_of(prefix), prefix.as_str() == "-");
-        if negate && tokens.peek().is_some_and(|next| next.as_str() == "-") {
+    fn prefixed(&mut self, prefix: Token, tokens: &mut Tokens<'_>) -> Parsed {
+        let (span, negate) = (prefix.span, self.text(prefix) == b"-");
+        if negate && tokens.peek().is_some_and(|next| self.text(next) == b"-") {
             return fail(Code::Syntax, span, "two minus signs in a row need parentheses, as in `-(-x)`");
         }
         let operand = self.climb(tokens, UNARY)?;
@@ -208,9 +236,8 @@ impl<'s> Parser<'s, '_> {
     }
 
     #[inline(never)]
-    fn brackets(&mut self, token: Pair<'s, Rule>) -> Parsed {
-        let (rule, span) = (token.as_rule(), span_of(&token));
-        let list = self.statements(&mut token.into_inner().peekable())?;
+    fn brackets(&mut self, Token { rule, span, .. }: Token, inside: &mut Tokens<'_>) -> Parsed {
+        let list = self.statements(inside)?;
         if rule != Rule::curly && !list.has_semicolon {
             return self.push(Kind::Group { inner: list.nodes[0], square: rule == Rule::square }, span);
         }
@@ -228,10 +255,9 @@ impl<'s> Parser<'s, '_> {
     }
 
     #[inline(never)]
-    fn literal(&mut self, token: &Pair<'s, Rule>) -> Parsed {
-        let span = span_of(token);
-        let kind = match (token.as_rule(), self.tree.name(span)) {
-            (Rule::number, text) => Kind::Number(
+    fn literal(&mut self, Token { rule, span, .. }: Token) -> Parsed {
+        let kind = match (rule, self.tree.name(span)) {
+            (Rule::number | Rule::fraction, text) => Kind::Number(
                 text.trim_end_matches('f').parse().expect("the grammar's numbers are Rust's too"),
             ),
             (Rule::string, _) => Kind::String(Span { start: span.start + 1, end: span.end - 1 }),
@@ -246,24 +272,24 @@ impl<'s> Parser<'s, '_> {
 
     /// Parses a name with the arguments, index or members that follow it.
     #[inline(never)]
-    fn named(&mut self, name: Span, tokens: &mut Tokens<'s>) -> Parsed {
+    fn named(&mut self, name: Span, tokens: &mut Tokens<'_>) -> Parsed {
         let (mut args, mut span, mut members) = (Children::new(), name, None);
         // In old versions, a `[ ]` after any other name is a surplus operand.
         let indexed = self.tree.name(name).starts_with("array.");
-        if let Some(brackets) = next_if(tokens, if indexed { Rule::square } else { Rule::arguments }) {
-            span = name.to(span_of(&brackets));
-            let inner = &mut brackets.into_inner().peekable();
+        let inner = &mut tokens.inside();
+        if let Some(brackets) = tokens.next_if(if indexed { Rule::square } else { Rule::arguments }) {
+            span = name.to(brackets.span);
             while inner.peek().is_some() {
                 if indexed && !args.is_empty() {
                     self.surplus(inner)?;
                 } else {
                     args.push(self.chain(inner)?);
-                    next_if(inner, Rule::comma);
+                    inner.next_if(Rule::comma);
                 }
             }
-            members = next_if(tokens, Rule::members).map(|token| span_of(&token));
+            members = tokens.next_if(Rule::members).map(|token| token.span);
         }
-        if !indexed && args.is_empty() && tokens.peek().is_some_and(|next| next.as_rule() == Rule::square) {
+        if !indexed && args.is_empty() && tokens.peek().is_some_and(|next| next.rule == Rule::square) {
             return fail(Code::Syntax, name, "only an `array.` name can be indexed");
         }
         let kind = self.classify(name, span, &args, members)?;
