@@ -95,7 +95,8 @@ pub(crate) fn assembly(function: &Function, shape: Shape, target: Target) -> Res
 /// Makes code that runs on this machine.
 pub(crate) struct Compiler {
     isa: OwnedTargetIsa,
-    trampoline: OnceLock<Result<CompiledCode, Reason>>,
+    /// Boxed, since it is kilobytes that every move of an engine's parts would copy on the stack.
+    trampoline: OnceLock<Result<Box<CompiledCode>, Reason>>,
     latest: Mutex<Weak<CodeMemory>>,
     /// Counts the bytes of code that exist.
     code_bytes: Arc<AtomicUsize>,
@@ -124,7 +125,7 @@ impl Compiler {
         let (mut workspace, mut image, mut trampoline) = (Workspace::new(&*self.isa), Image::default(), None);
         let mut place = |function: &Arc<Function>| {
             if function.tier != Tier::Speculative && trampoline.is_none() {
-                let code = self.trampoline.get_or_init(|| workspace.compile(None, false));
+                let code = self.trampoline.get_or_init(|| workspace.compile(None, false).map(Box::new));
                 trampoline = Some(image.append(code.as_ref().map_err(Reason::clone)?)?);
             }
             image.append(&workspace.compile(Some((function, shape)), false)?)

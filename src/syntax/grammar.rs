@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::{Code, Diagnostic, Printable, Span};
 use crate::stack;
 
-/// Levels of brackets that take only a few kilobytes of stack, even with no optimisation.
-const SHALLOW: usize = 3;
+/// Levels of brackets that take only a few kilobytes of stack, once the code is optimised.
+const SHALLOW: usize = 4;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "../grammar/molang.pest"]
@@ -51,7 +51,8 @@ pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Vec<Token>, 
 /// caller's stack, since they fit any, and on an ordinary thread the guard accepts them there.
 fn run(rule: Rule, source: &str, nesting: usize) -> Result<Vec<Token>, Box<Error<Rule>>> {
     let attempt = || Ok::<_, Box<Error<Rule>>>(flatten(Grammar::parse(rule, source)?, source));
-    match if nesting <= SHALLOW { attempt() } else { stack::with_room(nesting, attempt) } {
+    let fits_anywhere = nesting <= SHALLOW && !cfg!(debug_assertions);
+    match if fits_anywhere { attempt() } else { stack::with_room(nesting, attempt) } {
         Err(error) if matches!(error.variant, ErrorVariant::CustomError { .. }) => {
             stack::on_new_stack(nesting, attempt)
         }

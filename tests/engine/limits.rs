@@ -11,7 +11,7 @@ fn assert_past_limit<T>(result: Result<T, molang_jit::CompileError>) {
 }
 
 /// Ways to nest: what is repeated before and after the innermost operand.
-const NESTINGS: [(&str, &str); 25] = [
+pub const NESTINGS: [(&str, &str); 25] = [
     ("(", ")"),
     ("[", "]"),
     ("{", ";}"),
@@ -39,7 +39,7 @@ const NESTINGS: [(&str, &str); 25] = [
     ("for_each(t.e,q.combine_entities(q.me),", ")"),
 ];
 
-fn nested((before, after): (&str, &str), levels: usize) -> String {
+pub fn nested((before, after): (&str, &str), levels: usize) -> String {
     format!("v.x = this + 1; return {}v.x{};", before.repeat(levels), after.repeat(levels))
 }
 

@@ -1,5 +1,7 @@
 //! The expression engine, through its public API.
 
+#[path = "../support/stacks.rs"]
+mod small_stacks;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -11,4 +13,6 @@ mod harness;
 mod hosts;
 mod limits;
 mod math;
+mod names;
 mod safety;
+mod stacks;

@@ -206,7 +206,11 @@ fn mod_is_exactly_fmod() {
 }
 
 type Wave = (&'static str, fn(f64) -> f64);
-const WAVES: [Wave; 2] = [("math.sin(v.a)", f64::sin), ("math.cos(v.a)", f64::cos)];
+/// MinGW's own sine and cosine are inexact for huge angles.
+const WAVES: [Wave; 2] = match cfg!(all(windows, target_env = "gnu")) {
+    true => [("math.sin(v.a)", libm::sin), ("math.cos(v.a)", libm::cos)],
+    false => [("math.sin(v.a)", f64::sin), ("math.cos(v.a)", f64::cos)],
+};
 
 fn check_wave((source, reference): Wave, degrees: f32, found: f32) {
     let expected = reference((degrees * 0.017_453_292).into());
