@@ -157,6 +157,7 @@ fn one_entity(bencher: Bencher<'_, '_>, case: &Case, policy: Compile) {
     let engine = engine(policy);
     let program = engine.compile_with(&case.source, &options()).expect("it is valid");
     let (farm, mut state) = (farm(&engine), state(&engine, 100));
+    program.backend();
     program.eval(&mut state, &farm);
     bencher.bench_local(|| program.eval(black_box(&mut state), &farm));
 }
@@ -174,9 +175,19 @@ fn jit(bencher: Bencher<'_, '_>, case: &Case) {
 /// A thousand entities, so microseconds read as nanoseconds for each.
 #[divan::bench(args = cases())]
 fn batch_of_1000(bencher: Bencher<'_, '_>, case: &Case) {
-    let engine = engine(Compile::OnFirstUse);
+    thousand_entities(bencher, case, Compile::OnFirstUse);
+}
+
+#[divan::bench(args = cases())]
+fn interpreted_batch_of_1000(bencher: Bencher<'_, '_>, case: &Case) {
+    thousand_entities(bencher, case, Compile::Never);
+}
+
+fn thousand_entities(bencher: Bencher<'_, '_>, case: &Case, policy: Compile) {
+    let engine = engine(policy);
     let program = engine.compile_with(&case.source, &options()).expect("it is valid");
     let (farm, mut batch, mut out) = (farm(&engine), batch(&engine, 1000), vec![0.0; 1000]);
+    program.backend();
     program.eval_batch(&mut batch, &farm, &mut out);
     bencher.bench_local(|| program.eval_batch(&mut batch, &farm, black_box(&mut out)));
 }
@@ -198,6 +209,7 @@ fn rig(entities: usize) -> (Fused, Batch, Vec<f32>) {
     let column: Vec<_> = (0..entities).map(|entity| 0.25 + (entity % 997) as f32 / 256.0).collect();
     rig.reads().iter().for_each(|name| batch.fill(name.slot(), &column));
     let mut out = vec![0.0; entities * rig.width()];
+    rig.backend();
     rig.eval_batch(&mut batch, &(), &mut out);
     (rig, batch, out)
 }

@@ -62,6 +62,8 @@ impl Scene {
     fn new(resources: &Resources) -> Scene {
         let mut herds = Vec::new();
         for kind in resources.entity_ids().filter_map(|id| resources.entity(id)) {
+            // As behind a loading screen. `first-frame` times a host that has none.
+            kind.backend();
             let read: Vec<_> = kind.reads().iter().map(|name| name.slot()).collect();
             let inputs =
                 INPUTS.iter().map(|&(name, input)| (kind.layout().slot(name).expect("it is a name"), input));
@@ -144,6 +146,28 @@ fn json_alone(paths: &[String]) -> Duration {
     })
 }
 
+/// For each type, with default settings: the time from asking for it to the end of one entity's first
+/// frame, and the time from asking for it until it has its machine code. Each is the best of three loads.
+fn first_uses(packs: &[PackSource]) -> (Vec<Duration>, Vec<Duration>) {
+    let best = |job: &dyn Fn(&Resources, &str)| {
+        let round = || {
+            let engine = Engine::new();
+            let resources = Resources::load(&engine, packs, &LoadOptions::new());
+            let time = |id| (timed(|| job(&resources, id)), engine.finish_compiling()).0;
+            resources.entity_ids().map(time).collect::<Vec<_>>()
+        };
+        (0..2).fold(round(), |best, _| best.into_iter().zip(round()).map(|(a, b)| a.min(b)).collect())
+    };
+    let first_frame = |resources: &Resources, id: &str| {
+        let mut crowd = Crowd::new(&resources.entity(id).expect("it is listed"));
+        crowd.spawn(Entity(0));
+        crowd.advance(FRAME_SECONDS);
+        crowd.update_poses(&());
+        crowd.update_appearances(&());
+    };
+    (best(&first_frame), best(&|resources, id| _ = resources.entity(id).map(|kind| kind.backend())))
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut paths = support::arguments();
     if paths.is_empty() {
@@ -160,6 +184,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         };
         Scene::new(&resources).report("jit-2-threads", pose);
     });
+
+    let milliseconds = |time: Duration| (time.as_secs_f64() * 1e5).round() / 100.0;
+    let (first_frames, compiles) = first_uses(&packs);
+    let longest = |times: &[Duration]| milliseconds(times.iter().copied().max().unwrap_or_default());
+    println!(
+        "{}",
+        json!({"name": "first-frame", "ms": longest(&first_frames), "compile_ms": longest(&compiles)})
+    );
 
     // The rest goes to standard error, so that the lines above are all that a script reads.
     let note = |name: &str, time| {
@@ -181,23 +213,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }),
     );
-    let milliseconds = |time: Duration| (time.as_secs_f64() * 1e4).round() / 10.0;
     let loading = fastest(1.0, || {
         let mut loaded = None;
         timed(|| loaded = Some(load(Compile::default(), &packs)))
     });
-    let fresh = load(Compile::default(), &packs);
-    let first_uses: Vec<_> =
-        fresh.entity_ids().map(|id| timed(|| _ = fresh.entity(id).map(|kind| kind.backend()))).collect();
-    let (all, longest) = (first_uses.iter().sum(), first_uses.iter().copied().max().unwrap_or_default());
-    let [loading, json, all, longest] = [loading, json_alone(&paths), all, longest].map(milliseconds);
+    let [loading, json, all] = [loading, json_alone(&paths), compiles.iter().sum()].map(milliseconds);
     eprintln!(
         "{}",
-        json!({"name": "load", "ms": loading, "json_alone_ms": json, "compile_all_types_ms": all, "compile_largest_type_ms": longest})
+        json!({"name": "load", "ms": loading, "json_alone_ms": json, "compile_all_types_ms": all})
     );
 
     if std::env::args().any(|arg| arg == "--by-type") {
-        for (index, first_use) in first_uses.into_iter().enumerate() {
+        for (index, first_use) in compiles.into_iter().enumerate() {
             let time = scene.time(0.02, |herds| pose(&mut herds[index..=index]));
             let crowd = &scene.herds[index].crowd;
             let (kind, time) = (crowd.entity_type(), nanoseconds_each(time, crowd.states().len()));

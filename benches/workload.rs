@@ -62,8 +62,8 @@ fn fused(engine: &Engine, sources: &[&str]) -> Vec<Fused> {
     sources.chunks(FUSED).map(fuse).collect()
 }
 
-/// From source text to full speed on a fresh engine: compiling, and the first use of every program.
-/// Only the setting of inputs is left out.
+/// From source text to full speed on a fresh engine: compiling, the first use of every program, and
+/// any wait for the background thread. Only the setting of inputs is left out.
 fn load_time<P, S>(
     policy: Compile,
     compile: impl Fn(&Engine) -> Vec<P>,
@@ -78,7 +78,8 @@ fn load_time<P, S>(
         });
         let (programs, engine) = loaded.expect("it was just set");
         let mut inputs = inputs(&engine);
-        compiling + timed(|| programs.iter().for_each(|program| run(program, &mut inputs)))
+        let using = timed(|| programs.iter().for_each(|program| run(program, &mut inputs)));
+        compiling + using + timed(|| engine.finish_compiling())
     })
 }
 
@@ -152,16 +153,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let first_use = |program: &Fused, batch: &mut Batch| {
         program.eval_batch(batch, &(), &mut [0.0; FUSED][..program.width()])
     };
-    let load = load_time(policy, compile, |engine| batch(engine, 1), first_use);
-    let (mut batch, mut out, mut checksum) = (batch(&engine, ENTITIES), vec![0.0; FUSED * ENTITIES], 0.0);
-    let mut job = |take: &mut dyn FnMut(&[f32])| {
-        for program in &programs {
-            let out = &mut out[..program.width() * ENTITIES];
-            program.eval_batch(&mut batch, &(), out);
-            take(out);
-        }
-    };
-    job(&mut |out| checksum += sum(out));
-    report("batch", fastest(EVAL_SECONDS, || timed(|| job(&mut |out| _ = black_box(out)))), load, checksum);
+    for (name, policy) in [("batch", Compile::default()), ("interpreter-batch", Compile::Never)] {
+        let load = load_time(policy, compile, |engine| batch(engine, 1), first_use);
+        let engine = self::engine(policy);
+        let programs = compile(&engine);
+        let (mut batch, mut out, mut checksum) = (batch(&engine, ENTITIES), vec![0.0; FUSED * ENTITIES], 0.0);
+        let mut job = |take: &mut dyn FnMut(&[f32])| {
+            for program in &programs {
+                let out = &mut out[..program.width() * ENTITIES];
+                program.eval_batch(&mut batch, &(), out);
+                take(out);
+            }
+        };
+        job(&mut |out| checksum += sum(out));
+        report(name, fastest(EVAL_SECONDS, || timed(|| job(&mut |out| _ = black_box(out)))), load, checksum);
+    }
     Ok(())
 }

@@ -31,6 +31,7 @@
 //! - `rayon`: batches and crowds split across threads.
 //! - `cli`: the `molang` program, which a library does not need.
 
+mod backend;
 #[cfg(feature = "pack")]
 mod check;
 mod engine;
@@ -38,7 +39,7 @@ mod engine;
 mod entity;
 mod interp;
 mod ir;
-#[cfg_attr(not(feature = "jit"), path = "jit/absent.rs")]
+#[cfg(feature = "jit")]
 mod jit;
 mod math;
 #[cfg(feature = "pack")]
@@ -49,11 +50,11 @@ mod runtime;
 mod stack;
 mod syntax;
 
+pub use backend::{Reason, Target};
 pub use engine::{
-    Backend, Compile, Engine, EngineBuilder, Explanation, Fused, Mismatch, Options, Outcome, Program,
+    Access, Backend, Borrowed, Borrows, Owned, Compile, Engine, EngineBuilder, Explanation, Fused, Mismatch, Options, Outcome, Program,
     Statistics,
 };
-pub use jit::{Reason, Target};
 pub use runtime::{
     Batch, Call, Entity, Layout, Limits, Name, Report, Slot, State, Struct, Text, Value, World,
 };

@@ -6,7 +6,7 @@
 use std::fs::read_to_string;
 use std::sync::Mutex;
 
-use molang_jit::{Backend, Engine, Program};
+use molang_jit::{Engine, Program};
 
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -43,9 +43,8 @@ fn programs_are_small(one_by_one: bool) -> Vec<Program> {
         program
     };
     let programs: Vec<_> = (0..COUNT).map(&mut load).collect();
-    for program in &programs {
-        assert_eq!((program.eval(&mut state, &()), program.backend()), (0.0, Backend::Native));
-    }
+    assert!(programs.iter().all(|program| program.eval(&mut state, &()) == 0.0));
+    assert_eq!(engine.statistics().compiles, COUNT as u64);
     let each = (resident_bytes() - before) / COUNT;
     println!("{each} resident bytes for each program, {} mappings", mapping_count());
     assert!(each <= 2048, "{each} bytes for each program");

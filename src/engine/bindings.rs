@@ -2,24 +2,32 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::Access;
 use crate::ir::Arrays;
 use crate::runtime::{Call, Host, Value, World, full_query_name, input_key, literal_arguments};
 use crate::syntax::{Binding, CallbackId, Diagnostic, Names, Query, Span, Tree};
 
-pub(crate) type Callback<W> = Box<dyn Fn(&W, &mut Call<'_>) -> Value + Send + Sync>;
+type Callback<W, A> = Box<dyn Fn(&<A as Access<W>>::World<'_>, &mut Call<'_>) -> Value + Send + Sync>;
 
 /// By [`CallbackId`].
-pub(crate) struct Callbacks<W>(pub Vec<Callback<W>>);
+pub(crate) struct Callbacks<W, A: Access<W>>(pub Vec<Callback<W, A>>);
 
-/// A world with its callbacks.
-pub(crate) struct Bound<'a, W> {
-    pub world: &'a W,
-    pub callbacks: &'a Callbacks<W>,
+impl<W, A: Access<W>> Callbacks<W, A> {
+    #[inline]
+    pub fn with<'a, 'w>(&'a self, world: &'a A::World<'w>) -> Bound<'a, 'w, W, A> {
+        Bound { world, callbacks: self }
+    }
 }
 
-impl<W: World> Host for Bound<'_, W> {
+/// A world with its callbacks.
+pub(crate) struct Bound<'a, 'w, W, A: Access<W>> {
+    world: &'a A::World<'w>,
+    callbacks: &'a Callbacks<W, A>,
+}
+
+impl<W: World, A: Access<W>> Host for Bound<'_, '_, W, A> {
     fn world(&self) -> &dyn World {
-        self.world
+        A::erase(self.world)
     }
 
     fn call(&self, callback: CallbackId, call: &mut Call<'_>) -> Value {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::bindings::{CallbackInfo, Sources};
-use super::{Bindings, Cache, Callbacks, Core, Engine, Scheduler};
-use crate::jit::Target;
+use super::{Access, Bindings, Cache, Owned, Callbacks, Core, Engine, Scheduler};
+use crate::backend::Target;
 use crate::runtime::{Call, HostName, Layout, Limits, SlotKind, Value, World, full_query_name};
 use crate::syntax::{CallbackId, Code, CompileError, Diagnostic, Printable, Span};
 
@@ -13,11 +13,11 @@ use crate::syntax::{CallbackId, Code, CompileError, Diagnostic, Printable, Span}
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compile {
-    /// At the first evaluation, which waits for it. A few small programs that were loaded just before
-    /// or after are compiled at the same time, to share its pages.
+    /// From the first evaluation on, which waits for about a millisecond at most. A program that would
+    /// take longer, and every entity type, is interpreted until another thread has compiled it.
     #[default]
     OnFirstUse,
-    /// While loading. Code for batches is still made at the first batch.
+    /// While loading, which leaves nothing to compile later.
     Now,
     /// On another thread, from the first evaluation on. Until it is ready, programs are interpreted.
     InBackground,
@@ -30,9 +30,9 @@ pub enum Compile {
 /// A query's name is written with or without its prefix: `is_baby`, `q.is_baby`. Any other prefix,
 /// as in `ysm.food_level`, adds a namespace. The name need not be a documented one.
 #[must_use]
-pub struct EngineBuilder<W> {
+pub struct EngineBuilder<W, A: Access<W> = Owned> {
     bindings: Bindings,
-    callbacks: Callbacks<W>,
+    callbacks: Callbacks<W, A>,
     limits: Limits,
     policy: Compile,
     target: Target,
@@ -40,7 +40,7 @@ pub struct EngineBuilder<W> {
     error: Option<CompileError>,
 }
 
-impl<W: World> EngineBuilder<W> {
+impl<W: World, A: Access<W>> EngineBuilder<W, A> {
     pub(super) fn new() -> Self {
         Self {
             bindings: Bindings::default(),
@@ -58,7 +58,7 @@ impl<W: World> EngineBuilder<W> {
     pub fn query<R: Into<Value>>(
         self,
         name: &str,
-        callback: impl Fn(&W, &mut Call<'_>) -> R + Send + Sync + 'static,
+        callback: impl Fn(&A::World<'_>, &mut Call<'_>) -> R + Send + Sync + 'static,
     ) -> Self {
         self.callback(name, false, callback)
     }
@@ -68,7 +68,7 @@ impl<W: World> EngineBuilder<W> {
     pub fn pure_query<R: Into<Value>>(
         self,
         name: &str,
-        callback: impl Fn(&W, &mut Call<'_>) -> R + Send + Sync + 'static,
+        callback: impl Fn(&A::World<'_>, &mut Call<'_>) -> R + Send + Sync + 'static,
     ) -> Self {
         self.callback(name, true, callback)
     }
@@ -77,7 +77,7 @@ impl<W: World> EngineBuilder<W> {
         mut self,
         name: &str,
         pure: bool,
-        callback: impl Fn(&W, &mut Call<'_>) -> R + Send + Sync + 'static,
+        callback: impl Fn(&A::World<'_>, &mut Call<'_>) -> R + Send + Sync + 'static,
     ) -> Self {
         if let Some(key) = self.key(name, false) {
             let id = CallbackId(self.callbacks.0.len() as u32);
@@ -141,11 +141,11 @@ impl<W: World> EngineBuilder<W> {
     /// # Errors
     ///
     /// If a name that was bound is not one that a query can have.
-    pub fn build(mut self) -> Result<Engine<W>, CompileError> {
+    pub fn build(mut self) -> Result<Engine<W, A>, CompileError> {
         self.error.take().map_or_else(|| Ok(self.finish()), Err)
     }
 
-    pub(super) fn finish(self) -> Engine<W> {
+    pub(super) fn finish(self) -> Engine<W, A> {
         let scheduler = Scheduler::new(self.policy, self.target);
         let core = Core { bindings: self.bindings, limits: self.limits, layout: Layout::new(), scheduler };
         Engine {
@@ -173,7 +173,7 @@ impl<W: World> EngineBuilder<W> {
     }
 }
 
-impl<W> fmt::Debug for EngineBuilder<W> {
+impl<W, A: Access<W>> fmt::Debug for EngineBuilder<W, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("EngineBuilder")
             .field("queries", &self.bindings.queries.keys())

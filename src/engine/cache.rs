@@ -1,7 +1,7 @@
 //! Programs by source text and options.
 //!
 //! A program that the host still holds costs the cache nothing, and always stays. Of the others, the
-//! least recently used go once there are too many.
+//! least recently used go once there are too many. All go when the host drops their layout.
 
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,10 +10,13 @@ use std::sync::{Arc, PoisonError, RwLock};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Options, Unit};
+use crate::runtime::Keeper;
 use crate::syntax::CompileError;
 
-/// A program weighs 1, and 1 more for each this many bytes of source.
+/// An expression weighs 1, and 1 more for each this many bytes of source, or if that is more, this many
+/// instructions.
 const BYTES_PER_WEIGHT: usize = 256;
+const INSTRUCTIONS_PER_WEIGHT: usize = 128;
 
 struct Entry {
     hash: u64,
@@ -45,7 +48,7 @@ impl Cache {
     }
 
     pub fn get_or_insert(
-        &self,
+        self: &Arc<Self>,
         expressions: &[(&str, &Options)],
         compile: impl FnOnce() -> Result<Arc<Unit>, CompileError>,
     ) -> Result<Arc<Unit>, CompileError> {
@@ -68,8 +71,11 @@ impl Cache {
             return Ok(winner);
         }
         unit.enlist();
-        let weight =
-            expressions.iter().map(|(source, _)| 1 + source.len() / BYTES_PER_WEIGHT).sum::<usize>().max(1);
+        if let Some(layout) = expressions.first().and_then(|(_, options)| options.layout.as_ref()) {
+            layout.notify(Arc::<Self>::downgrade(self));
+        }
+        let weight = expressions.iter().map(|(source, _)| 1 + source.len() / BYTES_PER_WEIGHT).sum::<usize>();
+        let weight = weight.max(1 + unit.function().insts.len() / INSTRUCTIONS_PER_WEIGHT);
         entries
             .table
             .insert_unique(hash, Entry { hash, unit: unit.clone(), weight, used }, |entry| entry.hash);
@@ -109,5 +115,12 @@ impl Cache {
 
     pub fn len(&self) -> usize {
         self.entries.read().unwrap_or_else(PoisonError::into_inner).table.len()
+    }
+}
+
+impl Keeper for Cache {
+    fn forget(&self, layout: u64) {
+        let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
+        entries.table.retain(|entry| entry.unit.layout.id() != layout);
     }
 }

@@ -5,13 +5,14 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-use super::run::execute;
-use super::unit::Role;
-use super::{Bindings, Bound, Callbacks, Unit};
-use crate::interp::Linear;
-use crate::ir::{Function, Tier};
-use crate::jit::{Kernel, Shape};
-use crate::runtime::{Batch, Call, Entity, Host, Machine, Name, Report, SlotId, State, Value, Word, World};
+use super::code::Batching;
+use super::direct::Formula;
+use super::{Access, Bindings, Callbacks, Unit};
+use crate::backend::{Kernel, Reason, Shape};
+use crate::interp::Interpreter;
+use crate::runtime::{
+    Batch, Call, Destination, Entity, Host, Machine, Name, Report, SlotId, State, Value, Word, World,
+};
 use crate::syntax::CallbackId;
 
 /// All that one evaluation did.
@@ -26,6 +27,8 @@ pub struct Outcome {
     pub reports: Vec<Report>,
     /// Each call of a callback that is not pure, and each write through `->`, in order, as text.
     pub calls: Vec<String>,
+    /// The state of its random numbers afterwards.
+    random: Word,
 }
 
 impl Outcome {
@@ -35,16 +38,17 @@ impl Outcome {
             ("values", format!("{:?}", self.values)),
             ("variables", format!("{:?}", self.state.variables().collect::<Vec<_>>())),
             ("calls", format!("{:?}", self.calls)),
-            ("random draws", format!("state {:#x}", self.state.table.word(SlotId::RANDOM, 0).0)),
+            ("random draws", format!("state {:#x}", self.random.0)),
             ("reports", format!("{:?}", self.reports)),
         ]
     }
 }
 
-/// Two backends disagreed.
+/// Two backends disagreed, or one could not be made.
 #[derive(Clone, Debug)]
 pub struct Mismatch {
     backend: &'static str,
+    reason: Option<Reason>,
     /// The reference's, then the other's.
     outcomes: Box<[Outcome; 2]>,
 }
@@ -55,7 +59,12 @@ impl Mismatch {
         &self.outcomes[0]
     }
 
-    /// What the other backend did.
+    /// Why the other backend could not be made, if that is the fault.
+    pub fn reason(&self) -> Option<&Reason> {
+        self.reason.as_ref()
+    }
+
+    /// What the other backend did. If it could not be made, this is the reference's outcome.
     pub fn found(&self) -> &Outcome {
         &self.outcomes[1]
     }
@@ -63,6 +72,9 @@ impl Mismatch {
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(reason) = &self.reason {
+            return write!(f, "{} could not be compared: {reason}", self.backend);
+        }
         write!(f, "{} differs from the reference", self.backend)?;
         let aspects = self.expected().aspects().into_iter().zip(self.found().aspects());
         aspects.filter(|(expected, found)| expected != found).try_for_each(
@@ -73,8 +85,8 @@ impl fmt::Display for Mismatch {
 
 impl std::error::Error for Mismatch {}
 
-/// Runs a function, in the interpreter unless it is given code.
-type Observer<'a> = dyn FnMut(&Function, Option<(&Kernel, Shape)>) -> Option<Outcome> + 'a;
+/// Runs a kernel of some shape, and gives what it did unless it bailed out.
+type Observer<'a> = dyn FnMut(&dyn Kernel, Shape) -> Option<Outcome> + 'a;
 
 /// Passes everything on to the real host, and notes what has an effect.
 struct Recorder<'a> {
@@ -121,51 +133,64 @@ impl Host for Recorder<'_> {
 
 impl Unit {
     #[track_caller]
-    pub(super) fn compare<W: World, B: Borrow<W>>(
+    pub(super) fn compare<'w, W: World, A: Access<W>, B: Borrow<A::World<'w>>>(
         &self,
-        callbacks: &Callbacks<W>,
+        callbacks: &Callbacks<W, A>,
         state: &State,
         mut world: impl FnMut() -> B,
     ) -> Result<Outcome, Mismatch> {
-        self.check_layout(&state.table.layout);
-        let expected = self.compare_erased(&mut |function, code| {
+        self.check_layout(state.layout());
+        let expected = self.compare_kernels(&mut |kernel, shape| {
             let world = world();
-            self.observe(function, code, state, &Bound { world: world.borrow(), callbacks })
+            self.observe(kernel, shape, state, &callbacks.with(world.borrow()))
         })?;
-        match Linear::of(&self.primary).and_then(|linear| linear.eval(&state.table.words)).map(Value::Number)
-        {
+        let formula = self.speculative.as_ref().and_then(|code| Formula::of(&code.function));
+        match formula.and_then(|formula| formula.eval(state.clone().table().words())).map(Value::Number) {
             Some(value) if !value.is_identical(&expected.values[0]) => {
                 let found = Outcome { values: vec![value], ..expected.clone() };
-                Err(Mismatch { backend: "the inline formula", outcomes: Box::new([expected, found]) })
+                Err(Mismatch {
+                    backend: "the inline formula",
+                    reason: None,
+                    outcomes: Box::new([expected, found]),
+                })
             }
             _ => Ok(expected),
         }
     }
 
-    fn compare_erased(&self, observe: &mut Observer<'_>) -> Result<Outcome, Mismatch> {
-        let mut functions: Vec<Arc<Function>> = vec![self.primary.clone()];
-        functions
-            .extend((self.primary.tier == Tier::Speculative).then(|| self.function(Role::Backup).clone()));
-        let expected = observe(&self.lower(Tier::Plain), None).expect("only speculative functions bail out");
+    fn compare_kernels(&self, observe: &mut Observer<'_>) -> Result<Outcome, Mismatch> {
+        let expected =
+            observe(&self.analysed().plain(), Shape::Scalar).expect("only speculative functions bail out");
         let aspects = expected.aspects();
-        let mut check =
-            |backend, function: &Function, code: Option<(&Kernel, Shape)>| match observe(function, code) {
-                Some(found) if found.aspects() != aspects => {
-                    Err(Mismatch { backend, outcomes: Box::new([expected.clone(), found]) })
-                }
-                _ => Ok(()),
+        let mut check = |backend, shape, kernel: Result<&dyn Kernel, &Reason>| {
+            let (reason, found) = match kernel.map(|kernel| observe(kernel, shape)) {
+                Ok(Some(found)) if found.aspects() != aspects => (None, found),
+                // No evaluation will use machine code for these two, so there is none to compare.
+                Ok(_) | Err(Reason::NotBuilt | Reason::TooLarge) => return Ok(()),
+                Err(reason) => (Some(reason.clone()), expected.clone()),
             };
+            Err(Mismatch { backend, reason, outcomes: Box::new([expected.clone(), found]) })
+        };
 
-        functions.iter().try_for_each(|function| check("the interpreter on optimised IR", function, None))?;
-        if let Ok(compiler) = self.core.scheduler.compiler() {
-            for (backend, shape) in
-                [("machine code", Shape::Row), ("machine code for batches", self.tile_shape)]
-            {
-                functions.retain(|function| {
-                    function.effort(shape == Shape::Vector) <= self.core.limits.compile_effort
-                });
-                for (function, kernel) in functions.iter().zip(compiler.compile(&functions, shape)) {
-                    kernel.map_or(Ok(()), |kernel| check(backend, function, Some((&kernel, shape))))?;
+        let compiler = &self.core.scheduler.compiler;
+        for function in self.speculative.iter().chain([&self.general]).map(|code| &code.function) {
+            let vector =
+                Batching::new(function, &self.layout, compiler.target).interpreter.map(Interpreter::Vector);
+            for (interpreter, shape, [interpreted, native]) in [
+                (
+                    Some(Interpreter::Scalar(Arc::clone(function))),
+                    Shape::Scalar,
+                    ["the interpreter on optimised IR", "machine code"],
+                ),
+                (vector, Shape::Vector, ["the interpreter for batches", "machine code for batches"]),
+            ] {
+                let Some(interpreter) = interpreter else { continue };
+                check(interpreted, shape, Ok(interpreter.kernel()))?;
+                if interpreter.effort() <= self.core.limits.compile_effort {
+                    compiler
+                        .compile(&[interpreter])
+                        .iter()
+                        .try_for_each(|made| check(native, shape, made.as_deref()))?;
                 }
             }
         }
@@ -173,34 +198,26 @@ impl Unit {
     }
 
     /// One run on a copy of `state`, or `None` if it bails out.
-    fn observe(
-        &self,
-        function: &Function,
-        code: Option<(&Kernel, Shape)>,
-        state: &State,
-        host: &dyn Host,
-    ) -> Option<Outcome> {
-        let mut table = state.table.clone();
-        if code.is_some_and(|(_, shape)| shape != Shape::Row) {
-            let mut batch = Batch::new(&self.layout);
-            batch.push(state);
-            table = batch.tiles.remove(0);
-        }
+    fn observe(&self, kernel: &dyn Kernel, shape: Shape, state: &State, host: &dyn Host) -> Option<Outcome> {
         let recorder = Recorder { host, bindings: &self.core.bindings, calls: RefCell::default() };
-        let mut words = vec![0.0; self.width()];
-        if !words.is_empty() {
-            execute(
-                function,
-                code,
-                &mut Machine::new(&mut table, &recorder, &self.core.limits),
-                0..1,
-                &mut words,
-            )
-            .ok()?;
+        let (mut state, mut values) = (state.clone(), None);
+        let mut run = |table: &mut _| {
+            let (mut machine, mut words) =
+                (Machine::new(table, &recorder, &self.core.limits), vec![0.0; self.width()]);
+            machine.open_budget(0, self.function().budget);
+            let ran = kernel.run(&mut machine, 0..1, &mut words);
+            let value = |word: &f32| machine.table.value(Word(word.to_bits())).into_owned();
+            values = ran.ok().map(|()| words.iter().map(value).collect());
+        };
+        if shape == Shape::Scalar {
+            run(state.table());
+        } else {
+            let mut batch = Batch::new(state.layout());
+            batch.push(&state);
+            batch.for_each_tile(Destination::Rows(&mut []), |tile| run(tile.table));
+            state = batch.state(0);
         }
-        let values = words.iter().map(|word| table.value(Word(word.to_bits())).into_owned()).collect();
-        let mut state = State { table: table.extract(0) };
-        let reports = state.take_reports().collect();
-        Some(Outcome { values, state, reports, calls: recorder.calls.into_inner() })
+        let (reports, random) = (state.take_reports().collect(), state.table().word(SlotId::RANDOM, 0));
+        Some(Outcome { values: values?, state, reports, calls: recorder.calls.into_inner(), random })
     }
 }

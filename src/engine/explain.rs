@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::Unit;
-use crate::ir::Tier;
-use crate::jit::{self, Reason, Shape, Target};
+use super::compiler::Compiler;
+use super::unit::Variant;
+use crate::backend::{Reason, Shape, Target};
 
 /// How a program was understood and compiled, as text for people. The text may change in any release.
 pub struct Explanation<'a> {
@@ -21,13 +22,19 @@ impl Explanation<'_> {
 
     /// The IR as lowered, with every check and branch in place.
     pub fn plain_ir(&self) -> String {
-        self.unit.lower(Tier::Plain).display(&self.unit.layout).to_string()
+        self.unit.analysed().plain().display(&self.unit.layout).to_string()
     }
 
     /// The IR that runs. Where it has `load_number` or `bail`, a more general function takes over if
     /// a value is unset or no number.
     pub fn optimised_ir(&self) -> String {
-        self.unit.primary.display(&self.unit.layout).to_string()
+        self.unit.first().function.display(&self.unit.layout).to_string()
+    }
+
+    /// The steps that run over a batch's columns, unless its entities run one by one.
+    pub fn batch_plan(&self) -> Option<String> {
+        let interpreter = self.unit.batching(self.unit.first()).interpreter.as_ref()?;
+        Some(interpreter.plan.display(&self.unit.layout).to_string())
     }
 
     /// The machine code for one entity, for any target.
@@ -36,7 +43,10 @@ impl Explanation<'_> {
     ///
     /// If there can be none.
     pub fn assembly(&self, target: Target) -> Result<String, Reason> {
-        self.listing(Shape::Row, target)
+        self.listing(
+            Variant { is_speculative: self.unit.speculative.is_some(), shape: Shape::Scalar },
+            target,
+        )
     }
 
     /// The machine code for batches, for any target.
@@ -45,14 +55,15 @@ impl Explanation<'_> {
     ///
     /// If there can be none.
     pub fn batch_assembly(&self, target: Target) -> Result<String, Reason> {
-        self.listing(self.unit.tile_shape, target)
+        self.listing(self.unit.batch_variant(), target)
     }
 
-    fn listing(&self, shape: Shape, target: Target) -> Result<String, Reason> {
-        if self.unit.primary.effort(shape == Shape::Vector) > self.unit.core.limits.compile_effort {
-            return Err(Reason::TooLarge);
-        }
-        jit::assembly(&self.unit.primary, shape, target)
+    fn listing(&self, variant: Variant, target: Target) -> Result<String, Reason> {
+        let effort = self.unit.effort(variant, self.unit.core.limits.compile_effort);
+        Compiler::assembly(
+            &effort.and_then(|_| self.unit.interpreter(variant)).ok_or(Reason::TooLarge)?,
+            target,
+        )
     }
 }
 

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::direct::Direct;
 use super::program::common_methods;
-use super::shortcut::{Shortcut, Way};
-use super::{Bound, Callbacks, Unit};
-use crate::runtime::{Batch, Machine, State, Value, Word, World};
+use super::{Access, Callbacks, Owned, Unit};
+use crate::runtime::{Batch, Destination, Machine, State, Value, Word, World};
 
 /// A list of expressions compiled as one function, with an output for each.
 ///
@@ -15,15 +15,15 @@ use crate::runtime::{Batch, Machine, State, Value, Word, World};
 /// that they have in common is done once.
 ///
 /// Every way of evaluating it panics if the state or batch is of another layout.
-pub struct Fused<W = ()> {
+pub struct Fused<W = (), A: Access<W> = Owned> {
     pub(super) unit: Arc<Unit>,
-    pub(super) callbacks: Arc<Callbacks<W>>,
-    pub(super) shortcut: Shortcut,
+    pub(super) callbacks: Arc<Callbacks<W, A>>,
+    pub(super) direct: Direct,
 }
 
 common_methods!(Fused);
 
-impl<W: World> Fused<W> {
+impl<W: World, A: Access<W>> Fused<W, A> {
     /// The number of expressions, and so of outputs for each entity.
     pub fn width(&self) -> usize {
         self.unit.width()
@@ -36,35 +36,30 @@ impl<W: World> Fused<W> {
     /// If `out` has not exactly one place for each expression.
     #[inline]
     #[track_caller]
-    pub fn eval(&self, state: &mut State, world: &W, out: &mut [f32]) {
-        let done = matches!(self.shortcut.way(&state.table), Some(Way::Native(code)) if code.eval_into(&mut state.table.words, out));
-        if !done {
-            self.eval_in_full(state, world, out);
+    pub fn eval(&self, state: &mut State, world: &A::World<'_>, out: &mut [f32]) {
+        if !self.direct.eval_into(state.table(), out) {
+            self.eval_by_unit(state, world, out);
         }
     }
 
+    // Out of line, so that little is inlined in the host's loop.
     #[inline(never)]
     #[track_caller]
-    fn eval_in_full(&self, state: &mut State, world: &W, out: &mut [f32]) {
+    fn eval_by_unit(&self, state: &mut State, world: &A::World<'_>, out: &mut [f32]) {
         assert!(out.len() == self.width(), "expected room for {} outputs, not {}", self.width(), out.len());
-        let declined = out.len() > 1 && matches!(self.shortcut.way(&state.table), Some(Way::Native(_)));
-        self.shortcut.eval(
-            &self.unit,
-            &mut state.table,
-            &Bound { world, callbacks: &self.callbacks },
-            out,
-            declined,
-        );
+        self.unit.run_state(state, &self.callbacks.with(world), out);
+        self.direct.settle(&self.unit);
     }
 
     /// Evaluates for one entity, and gives the results, of whatever kinds.
     #[track_caller]
-    pub fn eval_values(&self, state: &mut State, world: &W) -> Vec<Value> {
-        self.unit.check_layout(&state.table.layout);
-        let (host, mut words) = (Bound { world, callbacks: &self.callbacks }, vec![0.0; self.width()]);
-        self.unit.run_one(&mut Machine::new(&mut state.table, &host, &self.unit.core.limits), 0, &mut words);
-        let values = words.iter().map(|word| state.table.value(Word(word.to_bits())).into_owned()).collect();
-        state.table.tidy();
+    pub fn eval_values(&self, state: &mut State, world: &A::World<'_>) -> Vec<Value> {
+        self.unit.check_layout(state.layout());
+        let (host, table) = (self.callbacks.with(world), state.table());
+        let mut words = vec![0.0; self.width()];
+        self.unit.run_one(&mut Machine::new(table, &host, &self.unit.core.limits), 0, &mut words);
+        let values = words.iter().map(|word| table.value(Word(word.to_bits())).into_owned()).collect();
+        table.tidy();
         values
     }
 }

@@ -1,16 +1,19 @@
 //! The public face: binding queries, compiling and caching programs, and choosing how they run.
 
+mod access;
 mod bindings;
 mod builder;
 mod cache;
+mod code;
 mod compare;
+mod compiler;
+mod direct;
 mod explain;
 mod fused;
 mod options;
 mod program;
 mod run;
 mod scheduler;
-mod shortcut;
 mod source;
 mod unit;
 
@@ -18,7 +21,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use bindings::{Bindings, Bound, Callbacks, Resolver};
+pub use access::{Access, Borrowed, Borrows, Owned};
+pub(crate) use bindings::{Bindings, Callbacks, Resolver};
 pub use builder::{Compile, EngineBuilder};
 use cache::Cache;
 pub use compare::{Mismatch, Outcome};
@@ -46,9 +50,9 @@ pub(crate) struct Core {
 ///
 /// An engine is `Send + Sync`, and its clones share everything. Programs keep working after it is
 /// dropped.
-pub struct Engine<W = ()> {
+pub struct Engine<W = (), A: Access<W> = Owned> {
     pub(crate) core: Arc<Core>,
-    pub(crate) callbacks: Arc<Callbacks<W>>,
+    pub(crate) callbacks: Arc<Callbacks<W, A>>,
     cache: Arc<Cache>,
 }
 
@@ -61,7 +65,7 @@ pub struct Statistics {
     /// Sources that had to be parsed.
     pub misses: u64,
     /// Functions made into machine code. A program has one for single entities and one for batches,
-    /// and a second of each once it has met an unset or non-numeric value.
+    /// and may have a third for values that are unset or no numbers.
     pub compiles: u64,
     /// Functions that could not be, and are interpreted.
     pub fallbacks: u64,
@@ -89,7 +93,16 @@ impl<W: World> Engine<W> {
     pub fn builder() -> EngineBuilder<W> {
         EngineBuilder::new()
     }
+}
 
+impl<W: Borrows> Engine<W, Borrowed> {
+    /// [`Engine::builder`] for a world that [holds borrows](Borrows).
+    pub fn borrowing() -> EngineBuilder<W, Borrowed> {
+        EngineBuilder::new()
+    }
+}
+
+impl<W: World, A: Access<W>> Engine<W, A> {
     /// The layout of programs whose [`Options`] name no other.
     pub fn layout(&self) -> &Layout {
         &self.core.layout
@@ -106,7 +119,7 @@ impl<W: World> Engine<W> {
     /// # Errors
     ///
     /// If the source is not valid Molang, or passes a limit.
-    pub fn compile(&self, source: &str) -> Result<Program<W>, CompileError> {
+    pub fn compile(&self, source: &str) -> Result<Program<W, A>, CompileError> {
         self.compile_with(source, &Options::new())
     }
 
@@ -115,11 +128,11 @@ impl<W: World> Engine<W> {
     /// # Errors
     ///
     /// If the source is not valid Molang, or passes a limit.
-    pub fn compile_with(&self, source: &str, options: &Options) -> Result<Program<W>, CompileError> {
+    pub fn compile_with(&self, source: &str, options: &Options) -> Result<Program<W, A>, CompileError> {
         Ok(Program {
             unit: self.unit(&[(source, options)])?,
             callbacks: self.callbacks.clone(),
-            shortcut: Default::default(),
+            direct: Default::default(),
         })
     }
 
@@ -136,19 +149,19 @@ impl<W: World> Engine<W> {
     pub fn fuse<'a>(
         &self,
         expressions: impl IntoIterator<Item = (&'a str, &'a Options)>,
-    ) -> Result<Fused<W>, CompileError> {
+    ) -> Result<Fused<W, A>, CompileError> {
         let expressions: smallvec::SmallVec<[_; 32]> = expressions.into_iter().collect();
         Ok(Fused {
             unit: self.unit(&expressions)?,
             callbacks: self.callbacks.clone(),
-            shortcut: Default::default(),
+            direct: Default::default(),
         })
     }
 
     fn unit(&self, expressions: &[(&str, &Options)]) -> Result<Arc<Unit>, CompileError> {
         let unit = self.cache.get_or_insert(expressions, || Unit::from_sources(&self.core, expressions))?;
         if self.core.scheduler.policy == Compile::Now {
-            let _ = unit.kernel(unit::Variant::FIRST);
+            unit.prepare();
         }
         Ok(unit)
     }
@@ -156,6 +169,12 @@ impl<W: World> Engine<W> {
     /// Forgets every program. Those that the host still holds keep working; the rest are freed.
     pub fn clear_cache(&self) {
         self.cache.clear();
+    }
+
+    /// Waits for the machine code that is being made in the background, as at the end of a loading
+    /// screen. [`Program::backend`] also asks for the code that no evaluation has needed yet.
+    pub fn finish_compiling(&self) {
+        self.core.scheduler.finish();
     }
 
     /// The counts so far.
@@ -166,19 +185,19 @@ impl<W: World> Engine<W> {
             misses: self.cache.misses.load(Relaxed),
             compiles: scheduler.compiles.load(Relaxed),
             fallbacks: scheduler.fallbacks.load(Relaxed),
-            code_bytes: scheduler.code_bytes.load(Relaxed),
+            code_bytes: scheduler.compiler.code_bytes.load(Relaxed),
             cached: self.cache.len(),
         }
     }
 }
 
-impl<W> Clone for Engine<W> {
+impl<W, A: Access<W>> Clone for Engine<W, A> {
     fn clone(&self) -> Self {
         Self { core: self.core.clone(), callbacks: self.callbacks.clone(), cache: self.cache.clone() }
     }
 }
 
-impl<W: World> fmt::Debug for Engine<W> {
+impl<W: World, A: Access<W>> fmt::Debug for Engine<W, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Engine").field(&self.statistics()).finish()
     }

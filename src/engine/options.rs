@@ -69,6 +69,13 @@ impl Options {
     }
 }
 
+impl Options {
+    /// A copy for a program to keep, which does not keep its layout in use.
+    pub(super) fn unleased(&self) -> Self {
+        Self { layout: self.layout.as_ref().map(Layout::unleased), arrays: self.arrays.clone(), ..*self }
+    }
+}
+
 impl Hash for Options {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self { version, strict, unset_is_zero, layout, this, arrays } = self;

@@ -1,127 +1,143 @@
-//! Running a unit over one entity or a batch, in machine code where there is some.
+//! Runs a unit on one entity or on a batch. This is the one place that chooses a backend:
+//!
+//! - the speculative function first, if there is one, and the general one if that bails out;
+//! - for a tile, by its plan if it has one, and otherwise an entity at a time;
+//! - in machine code once there is some, and until then in the interpreter.
 
-use std::cell::Cell;
-use std::ops::Range;
+use std::sync::Arc;
 
-use super::Unit;
-use super::unit::{Role, Variant};
-use crate::interp::{self, Bailed};
-use crate::ir::Function;
-use crate::jit::{Kernel, Shape};
-use crate::runtime::{Batch, GROUP, Host, Layout, Machine, Peers, TILE, Table, Word};
+use super::unit::Variant;
+use super::{Compile, Unit};
+use crate::backend::{Kernel, Shape};
+use crate::ir::plan::Order;
+use crate::runtime::{Batch, Destination, Host, Layout, Machine, State, Table, Tile, Word};
 
-/// Ends an evaluation: replaces raw words with their numeric readings, and then frees what it can.
+/// Replaces raw words with their numeric readings.
 #[inline]
-pub(super) fn finish(table: &mut Table, out: &mut [f32]) {
+fn to_numbers(table: &Table, out: &mut [f32]) {
     if out.iter().fold(false, |any, word| any | word.is_nan()) {
         out.iter_mut().for_each(|word| *word = table.reading(Word(word.to_bits())));
     }
-    table.tidy();
 }
 
-/// Runs a function over `lanes` of a table, and writes raw words, entity by entity.
-pub(super) fn execute(
-    function: &Function,
-    code: Option<(&Kernel, Shape)>,
-    machine: &mut Machine<'_>,
-    lanes: Range<usize>,
-    out: &mut [f32],
-) -> Result<(), Bailed> {
-    thread_local! {
-        static LAST_GROUP: Cell<Vec<f32>> = const { Cell::new(Vec::new()) };
-    }
-    let width = function.width as usize;
-    let Some((kernel, Shape::Vector)) = code else {
-        return lanes.zip(out.chunks_mut(width)).try_for_each(|(lane, out)| match code {
-            Some((kernel, _)) => kernel.run(machine, lane..lane + 1, out),
-            None => interp::run(function, machine, lane, out),
-        });
-    };
-    // Vector code writes whole groups, so one that `out` has no room for goes through a buffer.
-    let direct = lanes.len().next_multiple_of(GROUP).min(out.len() / width / GROUP * GROUP);
-    let (out, rest) = out.split_at_mut(direct * width);
-    if direct > 0 {
-        kernel.run(machine, lanes.start..lanes.start + direct, out)?;
-    }
-    if direct >= lanes.len() {
-        return Ok(());
-    }
-    let mut buffer = LAST_GROUP.try_with(Cell::take).unwrap_or_default();
-    buffer.resize(GROUP * width, 0.0);
-    let result = kernel.run(machine, lanes.start + direct..lanes.start + direct + GROUP, &mut buffer);
-    rest.copy_from_slice(&buffer[..rest.len()]);
-    let _ = LAST_GROUP.try_with(|kept| kept.set(buffer));
-    result
+/// The kernels for all the tiles of one evaluation.
+#[derive(Clone, Copy)]
+enum Route<'a> {
+    Vector(&'a dyn Kernel),
+    OneByOne(&'a dyn Kernel),
 }
 
 impl Unit {
+    /// The machine code for a variant if it is ready, having asked for it if the policy says so.
     #[inline]
-    pub(crate) fn width(&self) -> usize {
-        self.primary.width as usize
+    pub(super) fn machine_code(self: &Arc<Self>, variant: Variant) -> Option<&Arc<dyn Kernel>> {
+        let made = &self.native(variant).made;
+        if made.get().is_none() && self.core.scheduler.policy != Compile::Never {
+            self.core.scheduler.request(self, variant);
+        }
+        made.get()?.as_ref().ok()
     }
 
+    #[inline]
+    fn scalar_kernel(self: &Arc<Self>, is_speculative: bool) -> &dyn Kernel {
+        let variant = Variant { is_speculative, shape: Shape::Scalar };
+        self.machine_code(variant).map_or(&*self.code(variant).function, |code| &**code)
+    }
+
+    #[inline]
+    fn route(self: &Arc<Self>) -> Route<'_> {
+        let batching = self.batching(self.first());
+        let variant = Variant { is_speculative: self.speculative.is_some(), shape: Shape::Vector };
+        match &batching.interpreter {
+            Some(interpreter) if batching.order.is_current(&self.layout) || self.order().is_free() => {
+                Route::Vector(self.machine_code(variant).map_or(interpreter, |code| &**code))
+            }
+            _ => Route::OneByOne(self.scalar_kernel(false)),
+        }
+    }
+
+    /// How entities depend on each other with the variables that are public now.
+    #[cold]
+    fn order(&self) -> Order {
+        Order::of(self.function(), &self.layout)
+    }
+
+    #[inline]
     #[track_caller]
     pub(super) fn check_layout(&self, layout: &Layout) {
         assert!(*layout == self.layout, "this program was compiled for another layout");
     }
 
-    /// Runs one of its functions on one entity, and writes raw words.
-    pub(super) fn attempt(
-        &self,
-        role: Role,
-        machine: &mut Machine<'_>,
-        lane: usize,
-        out: &mut [f32],
-    ) -> Result<(), Bailed> {
-        let shape = if machine.table.stride() == 1 { Shape::Row } else { Shape::Lane };
-        match self.kernel(Variant { shape, role }) {
-            Ok(kernel) => kernel.run(machine, lane..lane + 1, out),
-            Err(_) => interp::run(self.function(role), machine, lane, out),
-        }
-    }
-
     /// Runs one entity, and writes raw words.
     #[inline]
-    pub(super) fn run_one(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
-        if self.attempt(Role::Primary, machine, lane, out).is_err() {
-            let _ = self.attempt(Role::Backup, machine, lane, out);
+    pub(super) fn run_one(self: &Arc<Self>, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
+        // Speculative machine code is for states alone.
+        let speculates = self.speculative.is_some() && machine.table.stride() == 1;
+        if !speculates || self.scalar_kernel(true).run(machine, lane..lane + 1, out).is_err() {
+            self.run_general(self.scalar_kernel(false), machine, lane, out);
         }
     }
 
-    /// Runs one entity, and writes numbers.
+    /// Runs a state, and writes numbers.
     #[inline]
-    pub(crate) fn run_numbers(&self, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
-        self.run_one(machine, lane, out);
-        finish(machine.table, out);
+    #[track_caller]
+    pub(super) fn run_state(self: &Arc<Self>, state: &mut State, host: &dyn Host, out: &mut [f32]) {
+        self.check_layout(state.layout());
+        let table = state.table();
+        self.run_one(&mut Machine::new(table, host, &self.core.limits), 0, out);
+        to_numbers(table, out);
+        table.tidy();
     }
 
-    /// Runs a whole tile, and writes numbers. `out` may have room past the last entity.
-    fn run_tile(&self, machine: &mut Machine<'_>, out: &mut [f32]) {
-        let (width, entities, shape) = (self.width(), machine.table.lanes.len(), self.tile_shape);
-        let (mut next, mut boxed) = (0, false);
-        for role in [Role::Primary, Role::Backup] {
-            let Some(kernel) = self.kernel(Variant { shape, role }).ok().filter(|_| shape == Shape::Vector)
-            else {
-                break;
-            };
-            let function = self.function(role);
-            boxed |= function.boxed_outputs;
-            let result = execute(
-                function,
-                Some((&**kernel, shape)),
-                machine,
-                next..entities,
-                &mut out[next * width..],
-            );
-            next = result.err().map_or(entities, |bailed| bailed.lane);
-            if next == entities {
-                break;
+    #[inline]
+    fn run_general(&self, kernel: &dyn Kernel, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
+        machine.open_budget(lane, self.function().budget);
+        let _ = kernel.run(machine, lane..lane + 1, out);
+    }
+
+    /// Runs the active entities of a tile, and writes numbers.
+    fn run_tile(
+        self: &Arc<Self>,
+        route: Route<'_>,
+        host: &dyn Host,
+        Tile { table, peers, signals, out }: Tile<'_>,
+    ) {
+        let lanes = 0..table.len();
+        let machine =
+            &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
+        let ran = match route {
+            Route::OneByOne(kernel) => return self.run_one_by_one(kernel, machine, out),
+            Route::Vector(kernel) if kernel.run(machine, lanes.clone(), out).is_ok() => self.first(),
+            Route::Vector(_) => match &self.batching(&self.general).interpreter {
+                Some(general) if general.run(machine, lanes, out).is_ok() => &self.general,
+                _ => return self.run_one_by_one(self.scalar_kernel(false), machine, out),
+            },
+        };
+        if ran.function.boxed_outputs {
+            to_numbers(machine.table, out);
+        }
+        machine.table.tidy();
+    }
+
+    fn run_one_by_one(&self, kernel: &dyn Kernel, machine: &mut Machine<'_>, out: &mut [f32]) {
+        let (entities, width) = (machine.table.len(), out.len() / machine.table.len());
+        for lane in 0..entities {
+            if machine.table.is_active(lane) {
+                let out = &mut out[lane * width..][..width];
+                self.run_general(kernel, machine, lane, out);
+                to_numbers(machine.table, out);
+                machine.table.tidy();
             }
         }
-        finish(machine.table, &mut out[..if boxed { next * width } else { 0 }]);
-        for (lane, out) in (next..entities).zip(out[next * width..].chunks_mut(width)) {
-            self.run_numbers(machine, lane, out);
-        }
+    }
+
+    /// Runs one entity of a tile for its effects. Such scripts are short, and no frame should wait for
+    /// their machine code.
+    #[cfg(feature = "pack")]
+    pub(crate) fn interpret_one(&self, host: &dyn Host, Tile { table, peers, .. }: Tile<'_>, lane: usize) {
+        let machine = &mut Machine { peers: Some(peers), ..Machine::new(table, host, &self.core.limits) };
+        self.run_general(self.function(), machine, lane, &mut []);
+        machine.table.tidy();
     }
 
     #[track_caller]
@@ -131,30 +147,36 @@ impl Unit {
         assert!(wanted == found, "expected room for {wanted} outputs, not {found}");
     }
 
-    /// Runs every entity, in order. `out` has room for them, and may have more.
-    pub(crate) fn run_batch(&self, batch: &mut Batch, host: &dyn Host, out: &mut [f32]) {
-        for (index, out) in (0..batch.tiles.len()).zip(out.chunks_mut(TILE * self.width().max(1))) {
-            let (before, rest) = batch.tiles.split_at_mut(index);
-            let Some((tile, after)) = rest.split_first_mut() else { return };
-            let peers = Some(Peers { before, after, positions: &batch.positions });
-            self.run_tile(&mut Machine { peers, ..Machine::new(tile, host, &self.core.limits) }, out);
+    /// Runs every active entity, with the results of running them in order.
+    pub(crate) fn run_batch(self: &Arc<Self>, batch: &mut Batch, host: &dyn Host, to: Destination<'_>) {
+        if !batch.is_empty() {
+            let route = self.route();
+            batch.for_each_tile(to, |tile| self.run_tile(route, host, tile));
         }
     }
 
-    /// [`Unit::run_batch`] on rayon's threads, unless the entities can see each other's variables.
+    /// [`Unit::run_batch`] on rayon's threads, unless one entity may see what another writes.
     #[cfg(feature = "rayon")]
-    pub(crate) fn par_run_batch(&self, batch: &mut Batch, host: &(dyn Host + Sync), out: &mut [f32]) {
-        use rayon::prelude::*;
-
+    pub(crate) fn par_run_batch(
+        self: &Arc<Self>,
+        batch: &mut Batch,
+        host: &(dyn Host + Sync),
+        to: Destination<'_>,
+    ) {
         /// Handing out less work than this many instructions costs more than it saves.
         const SMALLEST_TASK: usize = 100_000;
-        let tiles_per_task = SMALLEST_TASK.div_ceil(TILE * self.primary.insts.len());
-        if self.primary.sees_peers() || batch.tiles.len() < 2 * tiles_per_task {
-            return self.run_batch(batch, host, out);
+
+        let entities_per_task =
+            SMALLEST_TASK.div_ceil(self.first().function.insts.len()).max(crate::runtime::TILE);
+        let order = &self.batching(self.first()).order;
+        let is_free =
+            || if order.is_current(&self.layout) { order.is_free() } else { self.order().is_free() };
+        if batch.len() <= entities_per_task || !is_free() {
+            return self.run_batch(batch, host, to);
         }
-        let tiles = batch.tiles.par_iter_mut().zip(out.par_chunks_mut(TILE * self.width().max(1)));
-        tiles.with_min_len(tiles_per_task).for_each(|(tile, out)| {
-            self.run_tile(&mut Machine::new(tile, host, &self.core.limits), out);
+        let route = self.route();
+        batch.par_for_each_tile(to, entities_per_task, order.reads_peers, |tile| {
+            self.run_tile(route, host, tile)
         });
     }
 }

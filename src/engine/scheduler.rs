@@ -1,107 +1,128 @@
-//! Decides which programs are compiled together, and on which thread.
+//! Decides when machine code is made, for which programs together, and on which thread.
 //!
-//! Sealing a page of code closes it, and most programs need a fiftieth of one. So programs that are
-//! loaded one after another form a *cohort* of bounded size, which the first use of any compiles.
+//! Sealing a page of code closes it, and most programs need a twentieth of one. So programs that are
+//! loaded one after another form a *cohort*, and compiling one also compiles some of the next. No
+//! evaluation waits for another thread: while one is compiling, the others interpret.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use super::compiler::Compiler;
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::jit::{Compiler, Reason, Shape, Target};
+use crate::backend::{Reason, Target};
 
-/// A cohort closes at this many programs, or before it would pass this many IR instructions.
-const COHORT_PROGRAMS: usize = 48;
-const COHORT_INSTRUCTIONS: usize = 640;
+/// Programs in a cohort.
+const COHORT: usize = 64;
+
+/// The effort that Cranelift gets through in about a millisecond, which is as long as an evaluation
+/// may wait.
+const QUICK_EFFORT: usize = 240;
+
+/// What starting on a function adds to its effort.
+const EFFORT_PER_FUNCTION: usize = 5;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[derive(Default)]
-pub(super) struct Cohort {
-    members: Mutex<Vec<Weak<Unit>>>,
-    /// Held while compiling, so that threads which race for a first use compile once.
-    compiling: Mutex<()>,
-}
+pub(super) type Cohort = Mutex<Vec<Weak<Unit>>>;
 
-impl Cohort {
-    /// Gives every member that lacks it the machine code for `variant`, or the reason for none.
-    pub fn compile(&self, variant: Variant) {
-        let _compiling = lock(&self.compiling);
-        let mut units: Vec<_> = lock(&self.members).iter().filter_map(Weak::upgrade).collect();
-        units.retain(|unit| unit.can_use(variant) && unit.cell(variant).get().is_none());
-        let Some(core) = units.first().map(|unit| unit.core.clone()) else { return };
-
-        let fits = |unit: &Arc<Unit>| {
-            unit.function(variant.role).effort(variant.shape == Shape::Vector) <= core.limits.compile_effort
-        };
-        let (units, too_large): (Vec<_>, Vec<_>) = units.into_iter().partition(fits);
-        let functions: Vec<_> = units.iter().map(|unit| unit.function(variant.role).clone()).collect();
-        let kernels = match core.scheduler.compiler() {
-            Ok(compiler) => compiler.compile(&functions, variant.shape),
-            Err(reason) => units.iter().map(|_| Err(reason.clone())).collect(),
-        };
-        for (unit, kernel) in
-            units.iter().zip(kernels).chain(too_large.iter().map(|unit| (unit, Err(Reason::TooLarge))))
-        {
-            (if kernel.is_ok() { &core.scheduler.compiles } else { &core.scheduler.fallbacks })
-                .fetch_add(1, Relaxed);
-            let _ = unit.cell(variant).set(kernel.map(Arc::new));
-        }
-    }
-}
-
-type Job = (Weak<Cohort>, Variant);
+type Job = Box<dyn FnOnce() + Send>;
 
 pub(super) struct Scheduler {
     pub policy: Compile,
-    target: Target,
-    compiler: OnceLock<Result<Compiler, Reason>>,
-    /// The cohort that new programs join, and the instructions in it.
-    open: Mutex<(Arc<Cohort>, usize)>,
+    pub compiler: Compiler,
+    /// The cohort that new programs join.
+    open: Mutex<Arc<Cohort>>,
     /// Leads to the background thread, if one could be started. It ends when this is dropped.
     worker: OnceLock<Option<Sender<Job>>>,
     pub compiles: AtomicU64,
     pub fallbacks: AtomicU64,
-    pub code_bytes: Arc<AtomicUsize>,
 }
 
 impl Scheduler {
     pub fn new(policy: Compile, target: Target) -> Self {
-        let (compiler, open, worker, compiles, fallbacks, code_bytes) = Default::default();
-        Self { policy, target, compiler, open, worker, compiles, fallbacks, code_bytes }
+        let (open, worker, compiles, fallbacks) = Default::default();
+        Self { policy, compiler: Compiler::new(target), open, worker, compiles, fallbacks }
     }
 
-    pub fn compiler(&self) -> Result<&Compiler, &Reason> {
-        self.compiler.get_or_init(|| Compiler::new(self.target, self.code_bytes.clone())).as_ref()
-    }
-
-    /// Puts a new unit of `size` instructions in a cohort.
-    pub fn enlist(&self, unit: &Weak<Unit>, size: usize) -> Arc<Cohort> {
-        let (cohort, instructions) = &mut *lock(&self.open);
-        if *instructions + size > COHORT_INSTRUCTIONS || lock(&cohort.members).len() == COHORT_PROGRAMS {
-            (*cohort, *instructions) = Default::default();
+    /// Puts a new program in a cohort.
+    pub fn enlist(&self, unit: &Arc<Unit>) -> Arc<Cohort> {
+        let cohort = &mut *lock(&self.open);
+        if lock(cohort).len() == COHORT {
+            *cohort = Arc::default();
         }
-        *instructions += size;
-        lock(&cohort.members).push(unit.clone());
+        lock(cohort).push(Arc::downgrade(unit));
         cohort.clone()
     }
 
-    /// Compiles on the background thread, or here if there can be none.
-    pub fn compile_later(&self, cohort: &Arc<Cohort>, variant: Variant) {
+    /// Starts on the machine code that an evaluation lacks: here if that is quick, and otherwise on
+    /// the background thread. A unit that is in no cohort is one of many that a frame runs, and their
+    /// waits would add up.
+    #[cold]
+    pub fn request(&self, unit: &Arc<Unit>, variant: Variant) {
+        let native = unit.native(variant);
+        if native.is_queued.load(Relaxed) || native.is_queued.swap(true, Relaxed) {
+            return;
+        }
+        let may_wait = self.policy != Compile::InBackground && unit.cohort().is_some();
+        let is_quick = may_wait && unit.effort(variant, QUICK_EFFORT).is_some();
+        if is_quick || !cfg!(feature = "jit") || !self.compile_later(unit, variant) {
+            self.compile(unit, variant);
+        }
+    }
+
+    /// Gives false if there can be no background thread.
+    fn compile_later(&self, unit: &Arc<Unit>, variant: Variant) -> bool {
         let worker = self.worker.get_or_init(|| {
             let (sender, jobs) = mpsc::channel::<Job>();
-            let work = move || {
-                for (cohort, variant) in jobs {
-                    cohort.upgrade().inspect(|cohort| cohort.compile(variant));
-                }
-            };
+            let work = move || jobs.into_iter().for_each(|job| job());
             std::thread::Builder::new().name("molang-jit".into()).spawn(work).ok().map(|_| sender)
         });
-        if worker.as_ref().is_none_or(|worker| worker.send((Arc::downgrade(cohort), variant)).is_err()) {
-            cohort.compile(variant);
+        let unit = Arc::downgrade(unit);
+        let job =
+            Box::new(move || _ = unit.upgrade().map(|unit| unit.core.scheduler.compile(&unit, variant)));
+        worker.as_ref().is_some_and(|worker| worker.send(job).is_ok())
+    }
+
+    /// Waits until the background thread has done all that it has been asked for.
+    pub fn finish(&self) {
+        let (done, finished) = mpsc::channel::<()>();
+        self.worker.get().and_then(Option::as_ref).map(|worker| worker.send(Box::new(move || drop(done))));
+        let _ = finished.recv();
+    }
+
+    /// Makes a variant's machine code, unless another thread has begun to. That of the next programs in
+    /// its cohort is made too, for as long as all stays quick.
+    pub fn compile(&self, first: &Arc<Unit>, variant: Variant) {
+        let claim = |unit: &Unit| !unit.native(variant).is_claimed.swap(true, Relaxed);
+        if !claim(first) {
+            return;
+        }
+        let limit = first.core.limits.compile_effort;
+        let Some(mut effort) = first.effort(variant, limit) else {
+            self.fallbacks.fetch_add(1, Relaxed);
+            let _ = first.native(variant).made.set(Err(Reason::TooLarge));
+            return;
+        };
+
+        let (mut units, members) = (vec![first.clone()], first.cohort().map(|cohort| lock(cohort).clone()));
+        let later = members.into_iter().flatten().skip_while(|member| member.as_ptr() != Arc::as_ptr(first));
+        for unit in later.filter_map(|member| member.upgrade()).filter(|unit| unit.has(variant)) {
+            let room = QUICK_EFFORT.saturating_sub(effort + EFFORT_PER_FUNCTION * units.len());
+            if !unit.native(variant).is_claimed.load(Relaxed) {
+                let Some(more) = unit.effort(variant, room.min(limit)) else { break };
+                effort += more;
+                units.extend(claim(&unit).then_some(unit));
+            }
+        }
+
+        let sources: Vec<_> = units.iter().filter_map(|unit| unit.interpreter(variant)).collect();
+        for (unit, kernel) in units.iter().zip(self.compiler.compile(&sources)) {
+            (if kernel.is_ok() { &self.compiles } else { &self.fallbacks }).fetch_add(1, Relaxed);
+            let _ = unit.native(variant).made.set(kernel);
         }
     }
 }

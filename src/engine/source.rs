@@ -6,9 +6,7 @@ use super::{Core, Options, Resolver};
 use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
 use crate::runtime::{Layout, Limits, Meter, SlotId};
 use crate::stack;
-use crate::syntax::{
-    self, Binding, Code, CompileError, Diagnostic, Kind, Query, Severity, SideEffect, Span, Tree,
-};
+use crate::syntax::{self, Binding, Code, CompileError, Diagnostic, Kind, Query, Severity, Span, Tree};
 
 /// Parses and checks one source. Gives its tree and its warnings.
 pub(crate) fn analyse<'s>(
@@ -95,18 +93,21 @@ impl<'a> Analysed<'a> {
         Ok(analysed)
     }
 
-    /// The fastest tier that the expressions allow.
-    pub fn best_tier(&self) -> Tier {
-        let leaves_traces =
-            self.expressions.iter().any(|(tree, _)| tree[tree.root()].effect == SideEffect::External);
-        if leaves_traces { Tier::General } else { Tier::Speculative }
+    /// The IR with nothing optimised, for sources that have compiled. It names the same slots and
+    /// literals, so only its size could stop it, and that is in proportion.
+    pub fn plain(&self) -> Function {
+        self.lower_within(Tier::Plain, usize::MAX).expect("these sources compiled before")
     }
 
-    pub fn lower(&self, tier: Tier) -> Result<Function, CompileError> {
+    pub fn lower(&self) -> Result<Function, CompileError> {
+        self.lower_within(Tier::General, self.core.limits.program_size)
+    }
+
+    fn lower_within(&self, tier: Tier, limit: usize) -> Result<Function, CompileError> {
         let environment = Environment { layout: self.layout, limits: &self.core.limits };
-        let (limit, nodes) =
-            (self.core.limits.program_size, self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum());
+        let nodes = self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum();
         let builder = Builder::new(tier, nodes, &Meter::new(limit));
+        builder.open_budget(self.core.limits.work);
         if tier == Tier::General {
             ir::hoist_pure_queries(&builder, environment, self.expressions.iter().map(|(tree, _)| tree));
         }
@@ -116,7 +117,7 @@ impl<'a> Analysed<'a> {
             let arrays = options.arrays.as_deref();
             let expression =
                 Expression { tree, arrays, unset_is_zero: options.unset_is_zero, this, supplied: &[] };
-            if tier != Tier::Speculative {
+            if index > 0 {
                 builder.open_budget(self.core.limits.work);
             }
             let value =

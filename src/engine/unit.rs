@@ -1,57 +1,43 @@
-//! A compiled program, whatever its world's type: its functions, and their machine code once made.
+//! A compiled program, whatever its world's type: its functions, and the machine code that they need.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::code::{Batching, Code, Native};
 use super::scheduler::Cohort;
 use super::source::Analysed;
 use super::{Backend, Compile, Core, Options};
-use crate::ir::{Function, Tier};
-use crate::jit::{Kernel, Reason, Shape};
+use crate::backend::{Reason, Shape};
+use crate::interp::Interpreter;
+use crate::ir::{self, Function};
 use crate::runtime::{Layout, Name, SlotId, SlotKind};
 use crate::syntax::{CompileError, Diagnostic};
 
-/// Which of a unit's functions is meant.
+/// One function of a unit, in one shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// The one that runs first.
-    Primary,
-    /// The general one, which runs when a speculative primary bails out.
-    Backup,
-}
-
-/// One of the kernels that a unit can have.
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Variant {
+    pub is_speculative: bool,
     pub shape: Shape,
-    pub role: Role,
 }
 
-impl Variant {
-    const COUNT: usize = 6;
-    pub const FIRST: Variant = Variant { shape: Shape::Row, role: Role::Primary };
-
-    fn index(self) -> usize {
-        self.shape as usize * 2 + self.role as usize
-    }
+/// What a unit keeps of the sources that it was compiled from.
+#[derive(Default)]
+struct Sources {
+    expressions: SmallVec<[(Box<str>, Options); 1]>,
+    warnings: Box<[Diagnostic]>,
+    /// The steps that evaluating it from a callback takes, apart from its loops.
+    steps: u32,
 }
 
 pub(crate) struct Unit {
     pub(crate) layout: Layout,
-    kernels: [OnceLock<Result<Arc<Kernel>, Reason>>; Variant::COUNT],
-    pub(crate) primary: Arc<Function>,
-    /// Most speculative programs never need it, so it is lowered from the source when one does.
-    backup: OnceLock<Arc<Function>>,
-    /// A bit for each variant that the background thread has been asked for.
-    requested: AtomicU8,
-    pub(super) tile_shape: Shape,
     pub(crate) core: Arc<Core>,
-    /// Set before the unit is handed out.
+    /// What runs first, if the program has no effect.
+    pub(super) speculative: Option<Code>,
+    pub(super) general: Code,
     cohort: OnceLock<Arc<Cohort>>,
-    pub(super) sources: SmallVec<[(Box<str>, Options); 1]>,
-    pub(super) warnings: Box<[Diagnostic]>,
+    sources: Sources,
 }
 
 impl Unit {
@@ -60,45 +46,67 @@ impl Unit {
         sources: &[(&str, &Options)],
     ) -> Result<Arc<Unit>, CompileError> {
         let analysed = Analysed::new(core, sources.iter().copied())?;
-        let function = analysed.lower(analysed.best_tier())?;
-        let sources = sources.iter().map(|&(source, options)| (source.into(), options.clone())).collect();
-        Ok(Unit::new(core, analysed.layout, function, sources, analysed.warnings.into()))
+        let general = analysed.lower()?;
+        let speculative = ir::speculate(&general).map(Code::new);
+        let sources = Sources {
+            expressions: sources
+                .iter()
+                .map(|&(source, options)| (source.into(), options.unleased()))
+                .collect(),
+            steps: analysed.expressions.first().map_or(0, |(tree, _)| ir::steps(tree, tree.root())),
+            warnings: analysed.warnings.into(),
+        };
+        Ok(Arc::new(Unit { speculative, sources, ..Unit::new(core, analysed.layout, general) }))
     }
 
-    /// A unit for a function that was built by hand, and is not speculative.
+    /// A unit for a function that was built by hand, to run on batches.
     #[cfg(feature = "pack")]
     pub(crate) fn from_function(core: &Arc<Core>, layout: &Layout, function: Function) -> Arc<Unit> {
-        assert_ne!(function.tier, Tier::Speculative);
-        let unit = Unit::new(core, layout, function, SmallVec::new(), Box::default());
-        unit.enlist();
-        unit
+        Arc::new(Unit::new(core, layout, function))
     }
 
-    fn new(
-        core: &Arc<Core>,
-        layout: &Layout,
-        function: Function,
-        sources: SmallVec<[(Box<str>, Options); 1]>,
-        warnings: Box<[Diagnostic]>,
-    ) -> Arc<Unit> {
-        Arc::new(Unit {
-            layout: layout.clone(),
-            kernels: Default::default(),
-            backup: OnceLock::new(),
-            requested: AtomicU8::new(0),
-            tile_shape: Shape::for_tiles(&function),
+    fn new(core: &Arc<Core>, layout: &Layout, general: Function) -> Unit {
+        Unit {
+            layout: layout.unleased(),
             core: core.clone(),
+            speculative: None,
+            general: Code::new(general),
             cohort: OnceLock::new(),
-            primary: Arc::new(function),
-            sources,
-            warnings,
-        })
+            sources: Sources::default(),
+        }
     }
 
     /// Joins a cohort. A unit that loses a race for the cache never does, and so is never compiled.
     pub(super) fn enlist(self: &Arc<Self>) {
-        self.cohort
-            .get_or_init(|| self.core.scheduler.enlist(&Arc::downgrade(self), self.primary.insts.len()));
+        self.cohort.get_or_init(|| self.core.scheduler.enlist(self));
+    }
+
+    pub(super) fn cohort(&self) -> Option<&Cohort> {
+        self.cohort.get().map(|cohort| &**cohort)
+    }
+
+    /// The function that is right for every input.
+    #[inline]
+    pub(crate) fn function(&self) -> &Function {
+        &self.general.function
+    }
+
+    /// The function that runs first.
+    pub(super) fn first(&self) -> &Code {
+        self.speculative.as_ref().unwrap_or(&self.general)
+    }
+
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.function().width as usize
+    }
+
+    pub(super) fn warnings(&self) -> &[Diagnostic] {
+        &self.sources.warnings
+    }
+
+    pub(super) fn steps(&self) -> usize {
+        self.sources.steps as usize
     }
 
     pub(super) fn is_made_of(&self, expressions: &[(&str, &Options)]) -> bool {
@@ -106,72 +114,94 @@ impl Unit {
     }
 
     pub(super) fn expressions(&self) -> impl Iterator<Item = (&str, &Options)> {
-        self.sources.iter().map(|(source, options)| (&**source, options))
+        self.sources.expressions.iter().map(|(source, options)| (&**source, options))
     }
 
+    /// Parses the sources again, to explain or to compare. No evaluation does.
     pub(super) fn analysed(&self) -> Analysed<'_> {
         Analysed::new(&self.core, self.expressions()).expect("these sources compiled before")
     }
 
-    /// Lowers the sources again. Every tier names the same slots and literals, so this cannot fail.
-    pub(super) fn lower(&self, tier: Tier) -> Function {
-        self.analysed().lower(tier).expect("these sources compiled before")
-    }
-
-    pub(super) fn function(&self, role: Role) -> &Arc<Function> {
-        match role {
-            Role::Primary => &self.primary,
-            Role::Backup => self.backup.get_or_init(|| Arc::new(self.lower(Tier::General))),
-        }
-    }
-
-    /// Whether running could ever call for `variant`.
-    pub(super) fn can_use(&self, variant: Variant) -> bool {
-        (variant.role == Role::Primary || self.primary.tier == Tier::Speculative)
-            && (variant.shape != Shape::Vector || self.tile_shape == Shape::Vector)
-    }
-
-    #[inline(always)]
-    pub(super) fn cell(&self, variant: Variant) -> &OnceLock<Result<Arc<Kernel>, Reason>> {
-        &self.kernels[variant.index()]
-    }
-
-    /// The machine code for a variant, made or asked for now if the policy says so.
     #[inline]
-    pub(super) fn kernel(&self, variant: Variant) -> Result<&Arc<Kernel>, &Reason> {
-        match self.cell(variant).get() {
-            Some(made) => made.as_ref(),
-            None if self.core.scheduler.policy == Compile::Never => Err(&Reason::Policy),
-            None => self.request(variant),
+    pub(super) fn code(&self, variant: Variant) -> &Code {
+        self.speculative.as_ref().filter(|_| variant.is_speculative).unwrap_or(&self.general)
+    }
+
+    #[inline]
+    pub(super) fn native(&self, variant: Variant) -> &Native {
+        self.code(variant).native(variant.shape)
+    }
+
+    #[inline]
+    pub(super) fn batching<'a>(&self, code: &'a Code) -> &'a Batching {
+        code.batching(&self.layout, self.core.scheduler.compiler.target)
+    }
+
+    pub(super) fn interpreter(&self, variant: Variant) -> Option<Interpreter> {
+        self.code(variant).interpreter(variant.shape, &self.layout, self.core.scheduler.compiler.target)
+    }
+
+    /// Whether evaluations may ask for machine code of this variant.
+    pub(super) fn has(&self, variant: Variant) -> bool {
+        match variant.shape {
+            Shape::Scalar => !variant.is_speculative || self.speculative.is_some(),
+            // Where a guess fails for a tile, routines take most of the time, so the rest is interpreted.
+            Shape::Vector => variant.is_speculative == self.speculative.is_some(),
         }
     }
 
-    #[cold]
-    fn request(&self, variant: Variant) -> Result<&Arc<Kernel>, &Reason> {
-        let (scheduler, bit) = (&self.core.scheduler, 1 << variant.index());
-        let cohort = self.cohort.get().expect("a unit is enlisted before it is handed out");
-        if scheduler.policy != Compile::InBackground {
-            cohort.compile(variant);
-        } else if self.requested.load(Relaxed) & bit == 0 && self.requested.fetch_or(bit, Relaxed) & bit == 0
-        {
-            scheduler.compile_later(cohort, variant);
+    /// The effort of compiling a variant, unless that is more than `most`, or it has no plan.
+    pub(super) fn effort(&self, variant: Variant, most: usize) -> Option<usize> {
+        // A plan may have fewer steps than its function has instructions, but not by this much.
+        let is_hopeless = self.code(variant).function.insts.len() / 4 > most;
+        (!is_hopeless)
+            .then(|| self.interpreter(variant))?
+            .map(|source| source.effort())
+            .filter(|&effort| effort <= most)
+    }
+
+    /// The variant that batches run: the one for vectors if that has a plan, and else the general one.
+    pub(super) fn batch_variant(&self) -> Variant {
+        match self.batching(self.first()).interpreter {
+            Some(_) => Variant { is_speculative: self.speculative.is_some(), shape: Shape::Vector },
+            None => Variant { is_speculative: false, shape: Shape::Scalar },
         }
-        self.cell(variant).get().map_or(Err(&Reason::Compiling), Result::as_ref)
     }
 
-    /// How batches run.
-    #[cfg(feature = "pack")]
-    pub(crate) fn batch_backend(&self) -> Backend {
-        self.backend(self.tile_shape)
+    /// Makes all the machine code that evaluations may ask for, and tells how single ones run.
+    pub(super) fn prepare(self: &Arc<Self>) -> Backend {
+        let scalar = [true, false].map(|is_speculative| Variant { is_speculative, shape: Shape::Scalar });
+        let backend = self.prepare_variants(scalar.into_iter().filter(|&variant| self.has(variant)));
+        match self.prepare_batches() {
+            waiting @ Backend::Interpreter(Reason::Compiling) => waiting,
+            _ => backend,
+        }
     }
 
-    /// How evaluations in `shape` run. Asking counts as a first use.
-    pub(crate) fn backend(&self, shape: Shape) -> Backend {
-        let backup =
-            self.cell(Variant { shape, role: Role::Backup }).get().and_then(|made| made.as_ref().err());
-        match self.kernel(Variant { shape, role: Role::Primary }).err().or(backup) {
-            Some(reason) => Backend::Interpreter(reason.clone()),
-            None => Backend::Native,
+    /// The same for batches alone.
+    pub(crate) fn prepare_batches(self: &Arc<Self>) -> Backend {
+        self.prepare_variants(std::iter::once_with(|| self.batch_variant()))
+    }
+
+    fn prepare_variants(self: &Arc<Self>, variants: impl Iterator<Item = Variant>) -> Backend {
+        let scheduler = &self.core.scheduler;
+        let reason = |variant| match scheduler.policy {
+            Compile::InBackground => {
+                scheduler.request(self, variant);
+                self.native(variant).made.get().map_or(Some(&Reason::Compiling), |made| made.as_ref().err())
+            }
+            _ => {
+                scheduler.compile(self, variant);
+                self.native(variant).made.wait().as_ref().err()
+            }
+        };
+        match scheduler.policy {
+            Compile::Never => Backend::Interpreter(Reason::Policy),
+            _ => variants
+                .map(reason)
+                .fold(None, Option::or)
+                .cloned()
+                .map_or(Backend::Native, Backend::Interpreter),
         }
     }
 

@@ -1,11 +1,13 @@
 //! All the entities of one type, posed together.
 
 use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Appearance, Effect, EntityType, Pose};
 use crate::engine::{Bound, Unit};
 use crate::pack::defs::Molang;
-use crate::runtime::{GROUP, Machine, SlotId, SlotKind, TILE, Table, Word};
+use crate::runtime::{Destination, SlotId, SlotKind, Tile, Word};
 use crate::{Batch, Entity, Name, Struct, Value, World};
 
 /// The entities of one type.
@@ -14,27 +16,22 @@ use crate::{Batch, Entity, Name, Struct, Value, World};
 /// [`states_mut`](Self::states_mut), [`update_poses`](Self::update_poses), and then, to draw them,
 /// [`update_appearances`](Self::update_appearances). A steady frame allocates nothing.
 ///
-/// Entities have the indices of their states. Results are those of the last update, so after adding
-/// or removing entities, update before reading them. Methods panic if an index is out of range.
+/// Entities have the indices of their states. Results are those of the last update, and follow their
+/// entity when others are removed. Methods panic if an index is out of range.
 pub struct Crowd<W = ()> {
     entity_type: EntityType<W>,
+    /// It keeps each entity's channels. One that nothing moves stays at its rest value.
     states: Batch,
-    /// A pose for each entity, and spare ones up to a whole vector. A channel that nothing moves
-    /// keeps the rest value that it is given here.
-    channels: Vec<f32>,
-    /// Takes the one output of a function that leaves its results in slots.
-    unused: Vec<f32>,
+    rest_pose: Arc<[f32]>,
 }
 
 impl<W: World> Crowd<W> {
     /// A crowd with no entities yet.
     pub fn new(entity_type: &EntityType<W>) -> Self {
-        Self {
-            entity_type: entity_type.clone(),
-            states: Batch::new(entity_type.layout()),
-            channels: Vec::new(),
-            unused: Vec::new(),
-        }
+        let rest_pose = entity_type.frame.skeleton.models[0].rest[..].into();
+        let mut states = Batch::new(entity_type.layout());
+        states.keep_outputs(&rest_pose);
+        Self { entity_type: entity_type.clone(), states, rest_pose }
     }
 
     /// The type of its entities.
@@ -55,44 +52,43 @@ impl<W: World> Crowd<W> {
     /// Adds an entity, and gives its index. The variables that the game would supply have working
     /// defaults; it is alive and on the ground, and its other inputs are 0.
     pub fn spawn(&mut self, entity: Entity) -> usize {
-        let index = self.states.push(&self.entity_type.frame.initial_state.for_entity(entity));
-        self.fit_buffers();
-        index
+        self.spawn_all([entity]).start
     }
 
+    /// Adds entities as [`spawn`](Self::spawn) does, and gives their indices.
     #[track_caller]
-    fn fit_buffers(&mut self) {
-        let frame = &self.entity_type.frame;
-        assert!(self.states.layout() == &frame.layout, "a crowd's states must be of its type's layout");
-        let (poses, rest) = (self.states.len().next_multiple_of(GROUP), &frame.skeleton.models[0].rest);
-        let wanted = poses * frame.posing.unit.width();
-        let missing = wanted.saturating_sub(self.channels.len());
-        self.channels.extend(rest.iter().cycle().take(missing));
-        self.channels.resize(wanted, 0.0);
-        self.unused.resize(poses, 0.0);
+    pub fn spawn_all(&mut self, entities: impl IntoIterator<Item = Entity>) -> Range<usize> {
+        self.states.spawn(&self.entity_type.frame.initial_state, entities)
     }
 
-    /// Sets every entity's `q.delta_time`, and adds it to their `q.life_time`.
+    /// The host may have put another batch in the place of ours.
+    #[track_caller]
+    fn check_states(&mut self) {
+        assert!(
+            self.states.layout() == self.entity_type.layout(),
+            "a crowd's states must be of its type's layout"
+        );
+        self.states.keep_outputs(&self.rest_pose);
+    }
+
+    /// Sets every entity's `q.delta_time`, and adds it to their `q.life_time`. A time that is not
+    /// finite counts as 0.
     pub fn advance(&mut self, delta_time: f32) {
-        let [delta, age, _] = self.entity_type.frame.clocks;
-        for tile in &mut self.states.tiles {
-            tile.column(delta).fill(Word::number(delta_time));
-            tile.column(age).iter_mut().for_each(|age| *age = Word::number(age.float() + delta_time));
-        }
-    }
-
-    #[track_caller]
-    fn begin_frame(&mut self) {
-        self.fit_buffers();
-        self.states.tiles.iter_mut().for_each(|tile| tile.signals.clear());
+        let delta_time = if delta_time.is_finite() { delta_time } else { 0.0 };
+        self.states.update_columns(self.entity_type.frame.clocks, |[deltas, ages, residuals]| {
+            deltas.fill(Word::number(delta_time));
+            for (age, residual) in ages.iter_mut().zip(residuals) {
+                (*age, *residual) = add_to_clock(age.float(), residual.float(), delta_time);
+            }
+        });
     }
 
     /// Runs one frame of scripts, controllers and animations for every entity.
     #[track_caller]
     pub fn update_poses(&mut self, world: &W) {
-        self.begin_frame();
+        self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.run_batch(&mut self.states, &Bound { world, callbacks }, &mut self.channels);
+        frame.posing.unit.run_batch(&mut self.states, &Bound { world, callbacks }, Destination::Kept);
     }
 
     /// [`update_poses`](Self::update_poses) on rayon's threads, with the same results. Small crowds
@@ -103,9 +99,9 @@ impl<W: World> Crowd<W> {
     where
         W: Sync,
     {
-        self.begin_frame();
+        self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.par_run_batch(&mut self.states, &Bound { world, callbacks }, &mut self.channels);
+        frame.posing.unit.par_run_batch(&mut self.states, &Bound { world, callbacks }, Destination::Kept);
     }
 
     /// Runs an attachable's `parent_setup` on the entity that holds it. Call it in each frame that
@@ -121,53 +117,45 @@ impl<W: World> Crowd<W> {
 
     #[track_caller]
     fn run_on(&mut self, index: usize, unit: &Unit, world: &W) {
-        self.fit_buffers();
-        let (tile, lane) = self.states.locate(index);
+        self.check_states();
         let host = Bound { world, callbacks: &self.entity_type.callbacks };
-        unit.run_numbers(
-            &mut Machine::new(&mut self.states.tiles[tile], &host, &unit.core.limits),
-            lane,
-            &mut [0.0],
-        );
+        self.states.with_tile_of(index, |tile, lane| unit.interpret_one(&host, tile, lane));
     }
 
     /// Runs the render controllers of every entity.
     #[track_caller]
     pub fn update_appearances(&mut self, world: &W) {
-        self.fit_buffers();
+        self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.rendering.unit.run_batch(&mut self.states, &Bound { world, callbacks }, &mut self.unused);
+        frame.rendering.unit.run_batch(
+            &mut self.states,
+            &Bound { world, callbacks },
+            Destination::Rows(&mut []),
+        );
     }
 
     /// Every entity's [`Pose::channels`], one entity after another.
     pub fn channels(&self) -> &[f32] {
-        let per_entity = self.entity_type.frame.skeleton.models[0].rest.len();
-        &self.channels[..self.channels.len().min(self.states.len() * per_entity)]
-    }
-
-    #[track_caller]
-    fn lane(&self, index: usize) -> (&Table, usize) {
-        let (tile, lane) = self.states.locate(index);
-        (&self.states.tiles[tile], lane)
+        self.states.outputs()
     }
 
     /// One entity's pose.
     #[track_caller]
     pub fn pose(&self, index: usize) -> Pose<'_> {
-        let (frame, (table, lane)) = (&*self.entity_type.frame, self.lane(index));
+        let (frame, (table, lane)) = (&*self.entity_type.frame, self.states.lane(index));
         let rest = &frame.skeleton.models[0].rest;
         Pose {
             frame,
             table,
             lane,
-            channels: self.channels.get(index * rest.len()..(index + 1) * rest.len()).unwrap_or(rest),
+            channels: self.channels().get(index * rest.len()..(index + 1) * rest.len()).unwrap_or(rest),
         }
     }
 
     /// What to draw for one entity.
     #[track_caller]
     pub fn appearance(&self, index: usize) -> Appearance<'_> {
-        let (table, lane) = self.lane(index);
+        let (table, lane) = self.states.lane(index);
         Appearance { frame: &self.entity_type.frame, table, lane }
     }
 
@@ -175,10 +163,7 @@ impl<W: World> Crowd<W> {
     /// entity's effects come in order.
     pub fn effects(&self) -> impl Iterator<Item = (usize, &Effect)> {
         let effects = &self.entity_type.frame.posing.effects;
-        let tiles = self.states.tiles.iter().enumerate();
-        tiles.flat_map(move |(index, tile)| {
-            tile.signals.iter().map(move |(lane, signal)| (index * TILE + lane, &effects[signal.0 as usize]))
-        })
+        self.states.signals().map(|(index, signal)| (index, &effects[signal.0 as usize]))
     }
 
     /// Changes to another type, such as the same entity of a stack that was loaded anew. Entities
@@ -204,17 +189,20 @@ impl<W: World> Crowd<W> {
             })
             .collect();
         for index in 0..old.states.len() {
-            let (from, lane) = old.lane(index);
-            self.spawn(from.lanes[lane].entity);
+            let (from, lane) = old.states.lane(index);
+            self.spawn(from.entity(lane));
+            self.states.set_active(index, old.states.is_active(index));
             let copy = |crowd: &mut Self| {
-                let to = &mut crowd.states.tiles[index / TILE];
-                for (old, new, default) in &moves {
-                    if let Some(value) = from.read(*old, lane).filter(|value| Some(value) != default.as_ref())
-                    {
-                        to.set_any(*new, lane, overlay(value, to.read(*new, lane)));
+                crowd.states.with_tile_of(index, |Tile { table: to, .. }, lane| {
+                    for (old, new, default) in &moves {
+                        if let Some(value) =
+                            from.read(*old, lane).filter(|value| Some(value) != default.as_ref())
+                        {
+                            to.set_any(*new, lane, overlay(value, to.read(*new, lane)));
+                        }
                     }
-                }
-                to.put(SlotId::RANDOM, lane, from.word(SlotId::RANDOM, lane));
+                    to.put(SlotId::RANDOM, lane, from.word(SlotId::RANDOM, lane));
+                });
             };
             copy(self);
             let is_new = old
@@ -225,11 +213,21 @@ impl<W: World> Crowd<W> {
                 .is_some_and(|slot| from.word(slot, lane) == Word::ZERO);
             if let Some(initialized) = frame.posing.initialized.filter(|_| !is_new) {
                 self.run_on(index, frame.initializer(), world);
-                self.states.tiles[index / TILE].put(initialized, lane, Word::ONE);
+                self.states.with_tile_of(index, |tile, lane| tile.table.put(initialized, lane, Word::ONE));
                 copy(self);
             }
         }
     }
+}
+
+/// A clock and its residual, which is what rounding has left out of it, after `step` more seconds.
+#[inline]
+fn add_to_clock(time: f32, residual: f32, step: f32) -> (Word, Word) {
+    // A residual that shows in the sum belongs to a time that the host has replaced.
+    let step = step + if time + residual * 0.5 == time { residual } else { 0.0 };
+    let sum = time + step;
+    let lost = step - (sum - time);
+    (Word::number(sum), Word::number(if lost.is_finite() { lost } else { 0.0 }))
 }
 
 /// `top`, with the members that only `under` has, if both are structs.

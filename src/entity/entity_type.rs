@@ -55,7 +55,7 @@ impl<W> EntityType<W> {
     }
 
     fn functions(&self) -> impl Iterator<Item = &Function> {
-        [&self.frame.posing.unit, &self.frame.rendering.unit].into_iter().map(|unit| &*unit.primary)
+        [&self.frame.posing.unit, &self.frame.rendering.unit].into_iter().map(|unit| unit.function())
     }
 
     fn routines(&self) -> impl Iterator<Item = &Routine> {
@@ -95,11 +95,10 @@ impl<W> EntityType<W> {
         &self.frame.problems
     }
 
-    /// How its poses are computed, and why. Asking counts as a first use, and so makes the machine
-    /// code: do it behind a loading screen to keep that out of the first frame.
+    /// How its poses are computed, and why. Asking makes its machine code, and so leaves nothing to
+    /// compile later. Otherwise its first frames are interpreted while another thread does that.
     pub fn backend(&self) -> Backend {
-        self.frame.rendering.unit.batch_backend();
-        self.frame.posing.unit.batch_backend()
+        self.frame.prepare()
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::draft::{Block, Draft, Local, NO_ARGS};
 use super::*;
-use crate::runtime::{Meter, Purity, Routine, SlotId, Tag, Word};
+use crate::runtime::{Description, Meter, Purity, Routine, SlotId, Tag, Word};
 
 /// An open function. Its methods take `&self`, so that formulas can nest [`Term`]s.
 pub(crate) struct Builder(pub(super) RefCell<Draft>);
@@ -19,8 +19,13 @@ impl Builder {
 
     /// The function, unless the meter is spent.
     pub fn finish(self) -> Option<Function> {
-        let function = compact::compact(Some(self.0.into_inner()).filter(|draft| !draft.meter.is_spent())?);
-        debug_assert_eq!(verify::verify(&function), Ok(()), "in\n{function}");
+        self.finish_as(false)
+    }
+
+    pub(super) fn finish_as(self, is_speculative: bool) -> Option<Function> {
+        let draft = Some(self.0.into_inner()).filter(|draft| !draft.meter.is_spent())?;
+        let function = Function { is_speculative, ..compact::compact(draft) };
+        debug_assert_eq!(function.verify().err(), None, "in\n{function}");
         Some(function)
     }
 
@@ -28,7 +33,7 @@ impl Builder {
         self.0.borrow().tier
     }
 
-    fn with<'b>(&'b self, build: impl FnOnce(&mut Draft) -> Operand) -> Term<'b> {
+    pub(super) fn with<'b>(&'b self, build: impl FnOnce(&mut Draft) -> Operand) -> Term<'b> {
         let draft = &mut *self.0.borrow_mut();
         Term::new(self, if draft.meter.count(1) { build(draft) } else { Operand::ZERO })
     }
@@ -41,6 +46,7 @@ impl Builder {
         Term::new(self, Operand::word(word))
     }
 
+    // Formulas call it hundreds of times, and inlined copies would swell their stack frames.
     #[inline(never)]
     pub(super) fn pure(&self, op: Op, args: [Operand; 3]) -> Term<'_> {
         self.with(|draft| draft.pure(op, args))
@@ -75,10 +81,6 @@ impl Builder {
     /// `ty` is `Number` for a slot that never holds anything else.
     pub fn load(&self, slot: SlotId, ty: Type) -> Term<'_> {
         self.with(|draft| draft.numbered(Op::Load(slot), NO_ARGS, ty, draft.slots_since))
-    }
-
-    pub fn load_number(&self, slot: SlotId) -> Term<'_> {
-        self.with(|draft| draft.numbered(Op::LoadNumber(slot), NO_ARGS, Type::Number, 0))
     }
 
     pub fn store(&self, slot: SlotId, value: Term<'_>) {
@@ -146,7 +148,6 @@ impl Builder {
     }
 
     /// The result of `routine` where `condition` holds, which should be seldom, else `otherwise`.
-    /// A speculative function bails out rather than call.
     pub fn call_if(
         &self,
         condition: Term<'_>,
@@ -160,20 +161,11 @@ impl Builder {
             if !draft.reachable || condition == Operand::ZERO && draft.type_of(otherwise) <= ty {
                 return otherwise;
             }
-            if draft.tier == Tier::Speculative {
-                if condition != Operand::ZERO {
-                    draft.numbered(Op::Bail, [condition, Operand::ZERO, Operand::ZERO], Type::Void, 0);
-                    draft.assume_false(condition);
-                }
-                let cast = [otherwise, Operand::ZERO, Operand::ZERO];
-                return match otherwise.as_constant() {
-                    _ if draft.type_of(otherwise) <= ty => otherwise,
-                    Some(_) => Operand::ZERO,
-                    None => draft.pure(Op::AsNumber, cast),
-                };
-            }
             draft.meter.count(args.len());
-            let purity = routine.purity();
+            let Description { purity, spends, .. } = routine.describe();
+            if spends {
+                draft.use_budget();
+            }
             let site = CallSite { routine, args: args.iter().map(|arg| arg.operand()).collect() };
             let fresh = SiteId(draft.sites.len() as u32);
             let id = if purity == Purity::Pure {
@@ -204,26 +196,24 @@ impl Builder {
         draft.remember(Op::Has(Tag::Node), [node.operand(), Operand::ZERO, Operand::ZERO], Operand::ONE);
     }
 
-    /// Starts a budget of `steps` here. It costs nothing unless something spends from it.
+    /// Starts a budget of `steps` here. It costs nothing unless something spends from it. The first
+    /// is left to the function's caller, so that a nested evaluation can share its caller's.
     pub fn open_budget(&self, steps: u32) {
-        let draft = &mut *self.0.borrow_mut();
-        let place = draft.push(Op::Nop, NO_ARGS, Type::Void).value;
-        draft.budget = Some((place, steps.min(i32::MAX as u32))).filter(|_| draft.reachable);
-    }
-
-    /// Notes that a routine may spend from the budget.
-    pub fn use_budget(&self) {
-        let draft = &mut *self.0.borrow_mut();
-        if let Some((place, steps)) = draft.budget.take() {
-            let args = [Operand::word(Word(steps)), Operand::ZERO, Operand::ZERO];
-            draft.insts[place.index()] = Inst::new(Op::Store(SlotId::BUDGET), args, Type::Void);
+        let (draft, steps) = (&mut *self.0.borrow_mut(), steps.min(i32::MAX as u32));
+        if draft.first_budget.is_none() {
+            draft.first_budget = Some(steps);
+            return;
         }
+        let place = draft.push(Op::Nop, NO_ARGS, Type::Void).value;
+        draft.unused_budget = Some((place, steps)).filter(|_| draft.reachable);
     }
 
     /// Takes `steps` from the budget, and gives whether that overdraws it.
     pub fn spend(&self, steps: u32) -> Term<'_> {
-        self.use_budget();
-        self.with(|draft| draft.push(Op::Spend(steps), NO_ARGS, Type::Bool))
+        self.with(|draft| {
+            draft.use_budget();
+            draft.push(Op::Spend(steps), NO_ARGS, Type::Bool)
+        })
     }
 
     pub fn block(&self) -> BlockId {
@@ -295,8 +285,12 @@ impl Builder {
     }
 }
 
+/// Adding this leaves a whole number in the low bits, which is quicker than converting it.
+pub(crate) const INDEX_SHIFTER: f32 = (1 << 23) as f32;
+
 /// What [`Op::Lookup`] gives.
-#[inline]
+#[inline(always)]
 pub(crate) fn element(table: &[Word], index: Word) -> Word {
-    table[(index.float() as usize).min(table.len() - 1)]
+    let whole = (index.float() + INDEX_SHIFTER).to_bits().wrapping_sub(INDEX_SHIFTER.to_bits());
+    table[(whole as usize).min(table.len() - 1)]
 }

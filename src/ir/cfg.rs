@@ -13,8 +13,8 @@ pub(crate) struct CfgBlock {
     pub successors: SmallVec<[usize; 2]>,
     /// The entry is its own.
     pub dominator: usize,
-    /// Its place in [`Cfg::order`]. The blocks that it dominates fill the range.
-    pub subtree: Range<usize>,
+    /// Its place in a preorder of the dominator tree. The blocks that it dominates fill the range.
+    subtree: Range<usize>,
 }
 
 /// Blocks are numbered in the order of the instruction list.
@@ -22,8 +22,6 @@ pub(crate) struct Cfg {
     pub blocks: Vec<CfgBlock>,
     /// The block of each instruction.
     pub block_of: Vec<usize>,
-    /// The dominator tree in preorder. Every edge but a loop's still goes forward in it.
-    pub order: Vec<usize>,
 }
 
 impl Cfg {
@@ -62,15 +60,14 @@ impl Cfg {
         for index in (1..blocks.len()).rev() {
             sizes[blocks[index].dominator] += sizes[index];
         }
-        let (mut order, mut next_child) = (vec![0; blocks.len()], vec![0; blocks.len()]);
+        let mut next_child = vec![0; blocks.len()];
         for (index, block) in blocks.iter_mut().enumerate() {
             let start = next_child[block.dominator];
             block.subtree = start..start + sizes[index];
             next_child[block.dominator] = block.subtree.end;
             next_child[index] = start + 1;
-            order[start] = index;
         }
-        Cfg { blocks, block_of, order }
+        Cfg { blocks, block_of }
     }
 
     pub fn dominates(&self, a: usize, b: usize) -> bool {

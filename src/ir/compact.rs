@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
 use super::*;
-use crate::runtime::{Purity, Routine, SlotId};
+use crate::runtime::{Purity, SlotId};
 
 /// Marks which instructions' values or effects matter, and which locals are loaded. One backward pass is
 /// enough, because uses follow definitions; what a loop carries is simply taken to be live.
@@ -20,7 +20,7 @@ fn liveness(draft: &Draft, live: &mut [bool], loaded: &mut [bool]) {
         live[at] = match inst.op {
             Op::Nop => false,
             Op::StoreLocal(local) => loaded[local.index()],
-            Op::Call(site) => live[at] || draft.sites[site.index()].routine.purity() >= Purity::Acts,
+            Op::Call(site) => live[at] || draft.sites[site.index()].routine.describe().purity >= Purity::Acts,
             Op::LoadNumber(_) | Op::Spend(_) => true,
             _ => live[at] || inst.ty == Type::Void,
         };
@@ -80,9 +80,6 @@ pub(super) fn compact(draft: Draft) -> Function {
             }
             Op::Call(id) => {
                 let CallSite { routine, args } = &draft.sites[id.index()];
-                if let Routine::Member(slot) | Routine::Open(slot) | Routine::ArrowSet(slot, _) = routine {
-                    last_slot = last_slot.max(*slot);
-                }
                 *id = SiteId(sites.len() as u32);
                 sites.push(CallSite {
                     routine: routine.clone(),
@@ -94,7 +91,8 @@ pub(super) fn compact(draft: Draft) -> Function {
         insts.push(inst);
     }
     Function {
-        tier: draft.tier,
+        is_speculative: false,
+        budget: draft.first_budget.unwrap_or(0),
         insts: insts.into(),
         sites: sites.into(),
         tables: draft.tables.into(),

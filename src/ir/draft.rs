@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::function::type_of;
 use super::*;
-use crate::runtime::{Meter, Word};
+use crate::runtime::{Meter, SlotId, Word};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Block {
@@ -59,8 +59,9 @@ pub(super) struct Draft {
     /// What was learnt of slots, or of locals, before this many instructions no longer holds.
     pub slots_since: u32,
     pub locals_since: u32,
-    /// Where to fill the budget, and with what, if anything spends from it.
-    pub budget: Option<(ValueId, u32)>,
+    pub first_budget: Option<u32>,
+    /// Where to fill the latest budget, and with what, if anything spends from it.
+    pub unused_budget: Option<(ValueId, u32)>,
 }
 
 pub(super) const NO_ARGS: [Operand; 3] = [Operand::ZERO; 3];
@@ -83,7 +84,8 @@ impl Draft {
             meter,
             slots_since: 0,
             locals_since: 0,
-            budget: None,
+            first_budget: None,
+            unused_budget: None,
         };
         draft.insts.push(Inst::new(Op::Label, NO_ARGS, Type::Number));
         draft
@@ -157,6 +159,13 @@ impl Draft {
         match op {
             Op::Label | Op::Spend(_) => {}
             _ => self.remember(op, args, Operand::ZERO),
+        }
+    }
+
+    pub fn use_budget(&mut self) {
+        if let Some((place, steps)) = self.unused_budget.take() {
+            let args = [Operand::word(Word(steps)), Operand::ZERO, Operand::ZERO];
+            self.insts[place.index()] = Inst::new(Op::Store(SlotId::BUDGET), args, Type::Void);
         }
     }
 

@@ -17,16 +17,8 @@ const DOUBLING_DEPTH: usize = 64;
 const INLINED: usize = 6;
 
 impl Function {
-    /// In the unit of [`Limits::compile_effort`](crate::Limits::compile_effort). In `masked` code,
-    /// each block that an earlier one leads to also keeps a mask alive.
-    pub fn effort(&self, masked: bool) -> usize {
-        let mut first_edge = vec![None; if masked { self.insts.len() } else { 0 }];
-        for (at, inst) in self.insts.iter().enumerate().filter(|_| masked) {
-            if let Some((target, _)) = inst.op.edge().filter(|edge| edge.0.index() > at) {
-                first_edge[target.index()].get_or_insert(at);
-            }
-        }
-        let first_edge_to = |label: usize| first_edge.get(label).copied().flatten();
+    /// In the unit of [`Limits::compile_effort`](crate::Limits::compile_effort).
+    pub fn effort(&self) -> usize {
         let (mut used, mut live) = (vec![false; self.insts.len()], 0);
         let (mut instructions, mut crossings) = (0, 0usize);
         let mut loops = Vec::new();
@@ -35,8 +27,6 @@ impl Function {
             loops.pop_if(|header| *header == at);
             instructions += loops.len().pow(2) / DOUBLING_DEPTH.pow(2);
             live -= usize::from(used[at]);
-            live += usize::from(first_edge_to(at).is_some());
-            live -= usize::from(inst.op.edge().is_some_and(|edge| first_edge_to(edge.0.index()) == Some(at)));
             let inlined =
                 matches!(inst.op, Op::Sin | Op::Cos | Op::Mod | Op::Exp | Op::Library(Library::PowerOf));
             instructions += if inlined { INLINED } else { 1 };
@@ -45,9 +35,11 @@ impl Function {
             {
                 crossings = crossings.saturating_add(live);
             }
-            let passed = if let Op::Call(site) = inst.op { &self.sites[site.index()].args[..] } else { &[] };
-            for arg in inst.args.iter().chain(passed).filter(|arg| arg.as_constant().is_none()) {
-                live += usize::from(!std::mem::replace(&mut used[arg.value.index()], true));
+            if let Op::Call(site) = inst.op {
+                instructions += self.sites[site.index()].args.len();
+            }
+            for value in self.operands(inst) {
+                live += usize::from(!std::mem::replace(&mut used[value.index()], true));
             }
         }
         instructions + crossings / CROSSINGS_PER_INSTRUCTION

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::math::Library;
-use crate::runtime::{Routine, SlotId, Tag, Word};
+use crate::runtime::{Description, Routine, SlotId, Tag, Word};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -112,11 +112,17 @@ pub(crate) enum Op {
     Or,
     /// 1 or 0.
     FromBool,
-    /// A word that an earlier `Bail` has shown to be a number.
-    AsNumber,
+    /// The same word. In a function, an earlier `Bail` has shown it to be a number.
+    Copy,
     Select,
     NextRandom,
     RandomUnit,
+    /// Only in a plan: the first condition, unless the second holds.
+    AndNot,
+    /// Only in a plan: a budget, less these steps if a condition holds.
+    Debit(u32),
+    /// Only in a plan: whether a budget is below zero.
+    IsOverdrawn,
     /// The element of a table at a whole number. An index out of range gives some element.
     Lookup(TableId),
 
@@ -153,11 +159,12 @@ impl Op {
             Neg | Abs | Sqrt | Floor | Ceil | Trunc | Sin | Cos | Exp => (&[Number], Number),
             Less | LessOrEqual => (&[Number, Number], Bool),
             Equal | NotEqual | SameBits => (&[Any, Any], Bool),
-            IsNan | Has(_) => (&[Any], Bool),
+            IsNan | Has(_) | IsOverdrawn => (&[Any], Bool),
             Not => (&[Bool], Bool),
-            And | Or => (&[Bool, Bool], Bool),
+            Debit(_) => (&[Any, Bool], Any),
+            And | Or | AndNot => (&[Bool, Bool], Bool),
             FromBool => (&[Bool], Number),
-            AsNumber | RandomUnit => (&[Any], Number),
+            Copy | RandomUnit => (&[Any], Number),
             Select => (&[Bool, Any, Any], Any),
             NextRandom => (&[Any], Any),
             Lookup(_) => (&[Number], Any),
@@ -170,6 +177,33 @@ impl Op {
             BranchIf(_) | BranchUnless(_) => (&[Bool, Any], Void),
             Nop => (&[], Void),
         }
+    }
+
+    /// Whether its operands alone decide its result, and it does nothing else.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        !matches!(
+            self,
+            Load(_)
+                | LoadNumber(_)
+                | LoadLocal(_)
+                | Store(_)
+                | StoreLocal(_)
+                | Output(_)
+                | Call(_)
+                | Spend(_)
+                | Bail
+                | Label
+                | Jump(_)
+                | BranchIf(_)
+                | BranchUnless(_)
+                | Nop
+        )
+    }
+
+    /// Whether it takes dozens of the processor's instructions, and so gains most from wide vectors.
+    pub fn is_costly(self) -> bool {
+        matches!(self, Op::Sin | Op::Cos | Op::Exp | Op::Library(_))
     }
 
     /// Where a jump or branch goes, and which of its operands it passes.
@@ -188,40 +222,11 @@ pub(crate) struct Inst {
     /// Those that the operation does not take are zero.
     pub args: [Operand; 3],
     pub ty: Type,
-    /// [`Family::of`] its operation.
-    pub family: Family,
 }
 
 impl Inst {
     pub fn new(op: Op, args: [Operand; 3], ty: Type) -> Self {
-        Self { op, args, ty, family: Family::of(op) }
-    }
-}
-
-/// The commonest operations, a bit for each group. The interpreter tests these before it jumps
-/// through its table, because many hosts run with the prediction of such jumps turned down.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Family(u8);
-
-impl Family {
-    pub const ARITHMETIC: Family = Family(1);
-    pub const LOAD_NUMBER: Family = Family(2);
-    pub const OUTPUT: Family = Family(4);
-    pub const WAVE: Family = Family(8);
-
-    fn of(op: Op) -> Family {
-        match op {
-            Op::Add | Op::Sub | Op::Mul => Family::ARITHMETIC,
-            Op::LoadNumber(_) => Family::LOAD_NUMBER,
-            Op::Output(_) => Family::OUTPUT,
-            Op::Sin | Op::Cos => Family::WAVE,
-            _ => Family(0),
-        }
-    }
-
-    #[inline(always)]
-    pub fn is(self, family: Family) -> bool {
-        self.0 & family.0 != 0
+        Self { op, args, ty }
     }
 }
 
@@ -239,20 +244,20 @@ pub(crate) enum Tier {
     Plain,
     /// Optimised, and right for every input.
     General,
-    /// Optimised on the guess that what it reads is set and holds a number. It calls no routine and
-    /// writes no slot, so when the guess fails it bails out, and the general function starts afresh.
-    Speculative,
 }
 
 #[derive(Debug)]
 pub(crate) struct Function {
-    pub tier: Tier,
+    /// It is the result of [`speculate`](super::speculate): it has no effect, and may bail out.
+    pub is_speculative: bool,
     pub insts: Box<[Inst]>,
     pub sites: Box<[CallSite]>,
     /// None is empty.
     pub tables: Box<[Box<[Word]>]>,
     pub locals: u32,
-    /// One more than the highest slot that it or its routines name.
+    /// The steps that its caller puts in the budget, unless it is to share one.
+    pub budget: u32,
+    /// One more than the highest slot that it loads or stores.
     pub slots: u32,
     /// One more than the highest output.
     pub width: u32,
@@ -266,8 +271,15 @@ impl Function {
         type_of(&self.insts, operand)
     }
 
-    pub fn sees_peers(&self) -> bool {
-        self.sites.iter().any(|site| site.routine.sees_peers())
+    /// The values that an instruction uses, those that it passes to a routine included.
+    pub fn operands<'a>(&'a self, inst: &'a Inst) -> impl Iterator<Item = ValueId> + 'a {
+        let passed = if let Op::Call(site) = inst.op { &self.sites[site.index()].args[..] } else { &[] };
+        inst.args.iter().chain(passed).filter(|arg| arg.as_constant().is_none()).map(|arg| arg.value)
+    }
+
+    /// What is known of the routine that an operation calls, if it calls one.
+    pub fn describe(&self, op: Op) -> Option<Description> {
+        if let Op::Call(site) = op { Some(self.sites[site.index()].routine.describe()) } else { None }
     }
 
     /// The slots that it loads, with repeats.

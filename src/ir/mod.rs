@@ -2,7 +2,8 @@
 //!
 //! The [`Builder`] folds, numbers values and forwards stores as instructions arrive, and removes
 //! dead code at the end. It can also be told not to, which gives the plain IR that tests take as
-//! the truth. See [`Tier`] for the three kinds of function.
+//! the truth. From a finished function, [`speculate`] derives a shorter one for the usual case, and
+//! [`Plan`] a form without branches, for many entities at once.
 
 mod arrays;
 mod builder;
@@ -15,18 +16,27 @@ mod fold;
 mod formulas;
 mod function;
 mod lower;
+pub(crate) mod plan;
+mod schedule;
+mod speculate;
 mod term;
 mod text;
 mod verify;
 
 pub(crate) use arrays::Arrays;
-pub(crate) use builder::{Builder, element};
 #[cfg(feature = "jit")]
-pub(crate) use cfg::Cfg;
-pub(crate) use evaluate::evaluate;
+pub(crate) use builder::INDEX_SHIFTER;
+pub(crate) use builder::{Builder, element};
+pub(crate) use evaluate::{evaluate, evaluate_with};
 pub(crate) use function::*;
-pub(crate) use lower::{Environment, Expression, This, Want, hoist_pure_queries, lower};
+pub(crate) use lower::{Environment, Expression, This, Want, hoist_pure_queries, lower, steps};
+pub(crate) use plan::Plan;
+#[cfg(feature = "jit")]
+pub(crate) use schedule::schedule;
+pub(crate) use speculate::speculate;
 pub(crate) use term::Term;
+#[cfg(feature = "jit")]
+pub(crate) use verify::Verified;
 
 #[cfg(test)]
 mod tests;

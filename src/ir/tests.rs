@@ -5,7 +5,6 @@
 
 use std::fs;
 
-use super::verify::verify;
 use super::*;
 use crate::runtime::{Meter, SlotId};
 use crate::{Engine, Options};
@@ -90,13 +89,13 @@ fn the_verifier_rejects_each_kind_of_fault() {
         (|f| f.slots = 2, "1: it names something out of range"),
         (|f| f.width = 0, "8: it names something out of range"),
         (|f| f.insts[5].op = Op::Lookup(TableId(0)), "5: it names something out of range"),
-        (|f| f.insts[1].op = Op::LoadNumber(SlotId::THIS), "does not belong in this tier"),
+        (|f| f.insts[1].op = Op::LoadNumber(SlotId::THIS), "does not belong in this function"),
     ];
-    assert_eq!(verify(&valid()), Ok(()));
+    assert!(valid().verify().is_ok());
     for (damage, expected) in faults {
         let mut function = valid();
         damage(&mut function);
-        let found = verify(&function).expect_err(expected);
+        let found = function.verify().expect_err(expected);
         assert!(found.contains(expected), "{found}, not {expected}");
     }
 }

@@ -5,10 +5,10 @@ use std::fmt::{self, Write};
 use super::*;
 use crate::runtime::{Layout, Routine, SlotId};
 
-struct Text<'a> {
-    function: &'a Function,
+pub(super) struct Text<'a> {
+    pub function: &'a Function,
     /// Gives slots and symbols their names.
-    layout: Option<&'a Layout>,
+    pub layout: Option<&'a Layout>,
 }
 
 impl Function {
@@ -24,7 +24,7 @@ impl fmt::Display for Function {
 }
 
 /// `LessOrEqual(..)` as `less_or_equal`.
-fn mnemonic(variant: impl fmt::Debug) -> String {
+pub(super) fn mnemonic(variant: impl fmt::Debug) -> String {
     let mut name = String::new();
     for c in format!("{variant:?}").chars().take_while(char::is_ascii_alphanumeric) {
         if c.is_ascii_uppercase() && !name.is_empty() {
@@ -36,14 +36,14 @@ fn mnemonic(variant: impl fmt::Debug) -> String {
 }
 
 impl Text<'_> {
-    fn slot(&self, slot: SlotId) -> String {
+    pub fn slot(&self, slot: SlotId) -> String {
         self.layout.map_or_else(
             || format!("slot{}", slot.0),
             |layout| layout.name(slot).as_str().replace(char::is_control, "?"),
         )
     }
 
-    fn operand(&self, operand: Operand) -> String {
+    pub fn operand(&self, operand: Operand) -> String {
         match operand.as_constant() {
             None => format!("v{}", operand.value.0),
             Some(word) => self
@@ -57,7 +57,7 @@ impl Text<'_> {
         operands.into_iter().map(|operand| self.operand(operand)).collect::<Vec<_>>().join(", ")
     }
 
-    fn routine(&self, routine: &Routine) -> String {
+    pub fn routine(&self, routine: &Routine) -> String {
         let joined =
             |names: &[crate::Text], by| names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(by);
         let detail = match routine {
@@ -77,8 +77,7 @@ impl Text<'_> {
 
     fn instruction(&self, inst: &Inst) -> String {
         let [first, second, _] = inst.args.map(|arg| self.operand(arg));
-        let detail = match inst.op {
-            Op::Library(function) => return format!("{} {first}, {second}", mnemonic(function)),
+        match inst.op {
             Op::Jump(target) => return format!("jump b{}({first})", target.0),
             Op::BranchIf(target) | Op::BranchUnless(target) => {
                 return format!("{} {first}, b{}({second})", mnemonic(inst.op), target.0);
@@ -93,15 +92,28 @@ impl Text<'_> {
                 return text;
             }
             Op::Store(SlotId::BUDGET) => return format!("budget {}", inst.args[0].constant.0),
+            _ => {}
+        }
+        let operands = self.list(inst.args[..inst.op.signature().0.len()].iter().copied());
+        Self::operation(inst.op, self.detail(inst.op), operands)
+    }
+
+    /// What an operation names, besides its operands.
+    pub fn detail(&self, op: Op) -> Option<String> {
+        match op {
             Op::Has(tag) => Some(mnemonic(tag)),
             Op::Load(slot) | Op::LoadNumber(slot) | Op::Store(slot) => Some(self.slot(slot)),
             Op::LoadLocal(local) | Op::StoreLocal(local) => Some(format!("l{}", local.0)),
             Op::Lookup(table) => Some(format!("t{}", table.0)),
-            Op::Output(number) | Op::Spend(number) => Some(number.to_string()),
+            Op::Output(number) | Op::Spend(number) | Op::Debit(number) => Some(number.to_string()),
             _ => None,
-        };
-        let args = inst.args[..inst.op.signature().0.len()].iter().map(|&arg| self.operand(arg));
-        format!("{} {}", mnemonic(inst.op), detail.into_iter().chain(args).collect::<Vec<_>>().join(", "))
+        }
+    }
+
+    pub fn operation(op: Op, detail: Option<String>, operands: String) -> String {
+        let name = if let Op::Library(function) = op { mnemonic(function) } else { mnemonic(op) };
+        let rest: Vec<_> = detail.into_iter().chain([operands]).filter(|part| !part.is_empty()).collect();
+        format!("{name} {}", rest.join(", "))
     }
 }
 

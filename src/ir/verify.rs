@@ -1,9 +1,31 @@
-//! Checks all that the backends assume of a function. Debug builds check every function built.
+//! Checks all that the backends assume of a function. Debug builds check every function that is
+//! built, and every build checks those that become machine code.
+
+use std::ops::Deref;
 
 use super::cfg::Cfg;
 use super::*;
+use crate::runtime::SlotId;
 
-pub(super) fn verify(function: &Function) -> Result<(), String> {
+/// A function or a plan that has passed its checks. Machine code is made from nothing else.
+#[derive(Debug)]
+pub(crate) struct Verified<'a, T>(pub(super) &'a T);
+
+impl<T> Deref for Verified<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl Function {
+    pub fn verify(&self) -> Result<Verified<'_, Function>, String> {
+        verify(self).map(|()| Verified(self))
+    }
+}
+
+fn verify(function: &Function) -> Result<(), String> {
     let fail = |at: usize, problem: &str| Err(format!("instruction {at}: {problem}"));
     let insts = &function.insts;
     for at in 0..insts.len().max(1) {
@@ -22,9 +44,6 @@ pub(super) fn verify(function: &Function) -> Result<(), String> {
     }
 
     let cfg = Cfg::new(function);
-    if cfg.order.len() != cfg.blocks[0].subtree.len() {
-        return fail(0, "the entry does not dominate every block");
-    }
     for (at, inst) in insts.iter().enumerate() {
         let passed = match inst.op {
             Op::Call(site) => function.sites.get(site.index()).map_or(&[][..], |site| &site.args),
@@ -69,7 +88,7 @@ fn check_types(function: &Function, inst: &Inst) -> Result<(), &'static str> {
 }
 
 fn check_references(function: &Function, op: Op) -> Result<(), &'static str> {
-    let speculative = function.tier == Tier::Speculative;
+    let speculative = function.is_speculative;
     let valid = match op {
         Op::Load(slot) => slot.0 < function.slots,
         Op::LoadNumber(slot) => slot.0 < function.slots && speculative,
@@ -78,10 +97,10 @@ fn check_references(function: &Function, op: Op) -> Result<(), &'static str> {
         Op::Output(index) => index < function.width,
         Op::Lookup(table) => function.tables.get(table.index()).is_some_and(|table| !table.is_empty()),
         Op::Call(site) => site.index() < function.sites.len() && !speculative,
-        Op::Spend(_) => !speculative,
-        Op::Bail | Op::AsNumber => speculative,
-        Op::Nop => false,
+        Op::Spend(_) => SlotId::BUDGET.0 < function.slots && !speculative,
+        Op::Bail | Op::Copy => speculative,
+        Op::Nop | Op::AndNot | Op::Debit(_) | Op::IsOverdrawn => false,
         _ => true,
     };
-    if valid { Ok(()) } else { Err("it names something out of range, or does not belong in this tier") }
+    if valid { Ok(()) } else { Err("it names something out of range, or does not belong in this function") }
 }

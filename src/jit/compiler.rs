@@ -11,9 +11,12 @@ use cranelift_codegen::{CompiledCode, Context};
 use cranelift_frontend::FunctionBuilderContext;
 use target_lexicon::{Aarch64Architecture, Architecture, Triple};
 
+use super::emit;
 use super::memory::{CodeMemory, Image};
-use super::{Kernel, Reason, Shape, Target, emit};
-use crate::ir::{Function, Tier};
+use super::scalar::ScalarCode;
+use super::vector::VectorCode;
+use crate::backend::{Kernel, Reason, Target};
+use crate::interp::Interpreter;
 use crate::stack;
 
 /// The most stack that one kernel may take.
@@ -56,19 +59,21 @@ impl<'a> Workspace<'a> {
         Self { isa, context: Context::new(), frontend: FunctionBuilderContext::new() }
     }
 
-    /// Compiles `function`, or with none, the trampoline for cold calls.
-    fn compile(
-        &mut self,
-        function: Option<(&Function, Shape)>,
-        listing: bool,
-    ) -> Result<CompiledCode, Reason> {
+    /// Compiles what an interpreter runs, or with none, the trampoline for cold calls.
+    fn compile(&mut self, source: Option<&Interpreter>, listing: bool) -> Result<CompiledCode, Reason> {
         let Self { isa, context, frontend } = self;
         let attempt = catch_unwind(AssertUnwindSafe(|| {
             context.clear();
             context.set_disasm(listing);
-            match function {
-                Some((function, shape)) => emit::kernel(*isa, &mut context.func, frontend, function, shape),
-                None => emit::trampoline(*isa, &mut context.func, frontend),
+            let out = &mut context.func;
+            match source {
+                Some(Interpreter::Scalar(function)) => {
+                    emit::scalar::kernel(*isa, out, frontend, &function.verify().map_err(failed)?)
+                }
+                Some(Interpreter::Vector(vector)) => {
+                    emit::vector::kernel(*isa, out, frontend, &vector.plan.verify().map_err(failed)?)
+                }
+                None => emit::scalar::trampoline(*isa, out, frontend),
             }
             context.compile(*isa, &mut ControlPlane::default()).map_err(|error| failed(error.inner))?;
             context.take_compiled_code().ok_or_else(|| failed("no code"))
@@ -85,10 +90,10 @@ impl<'a> Workspace<'a> {
 }
 
 /// The listing of a function's machine code, for any target.
-pub(crate) fn assembly(function: &Function, shape: Shape, target: Target) -> Result<String, Reason> {
+pub(crate) fn assembly(source: &Interpreter, target: Target) -> Result<String, Reason> {
     stack::with_room(0, || {
         let isa = isa_for(target)?;
-        Ok(Workspace::new(&*isa).compile(Some((function, shape)), true)?.vcode.unwrap_or_default())
+        Ok(Workspace::new(&*isa).compile(Some(source), true)?.vcode.unwrap_or_default())
     })
 }
 
@@ -116,33 +121,38 @@ impl Compiler {
         Ok(Self { isa, trampoline: OnceLock::new(), latest: Mutex::default(), code_bytes })
     }
 
-    /// A kernel for each function. They share pages, which are freed with the last of them.
-    pub fn compile(&self, functions: &[Arc<Function>], shape: Shape) -> Vec<Result<Kernel, Reason>> {
-        stack::with_room(0, || self.compile_here(functions, shape))
+    /// Machine code that does what each interpreter does. They share pages, which are freed with the
+    /// last of them.
+    pub fn compile(&self, sources: &[Interpreter]) -> Vec<Result<Arc<dyn Kernel>, Reason>> {
+        stack::with_room(0, || self.compile_here(sources))
     }
 
-    fn compile_here(&self, functions: &[Arc<Function>], shape: Shape) -> Vec<Result<Kernel, Reason>> {
+    fn compile_here(&self, sources: &[Interpreter]) -> Vec<Result<Arc<dyn Kernel>, Reason>> {
         let (mut workspace, mut image, mut trampoline) = (Workspace::new(&*self.isa), Image::default(), None);
-        let mut place = |function: &Arc<Function>| {
-            if function.tier != Tier::Speculative && trampoline.is_none() {
+        let mut place = |source: &Interpreter| {
+            if trampoline.is_none()
+                && matches!(source, Interpreter::Scalar(function) if !function.is_speculative)
+            {
                 let code = self.trampoline.get_or_init(|| workspace.compile(None, false).map(Box::new));
                 trampoline = Some(image.append(code.as_ref().map_err(Reason::clone)?)?);
             }
-            image.append(&workspace.compile(Some((function, shape)), false)?)
+            image.append(&workspace.compile(Some(source), false)?)
         };
-        let offsets: Vec<_> = functions.iter().map(&mut place).collect();
+        let offsets: Vec<_> = sources.iter().map(&mut place).collect();
         let placed = if offsets.iter().any(Result::is_ok) { self.load(image) } else { Err(Reason::TooLarge) };
-        let kernel = |(function, offset): (&Arc<Function>, Result<usize, Reason>)| {
+        let kernel = |(source, offset): (&Interpreter, Result<usize, Reason>)| {
             let (offset, (memory, start)) = (offset?, placed.clone()?);
-            Ok(Kernel::new(
-                function.clone(),
-                shape,
-                start + offset,
-                trampoline.map(|offset| start + offset),
-                memory,
-            ))
+            Ok(match source.clone() {
+                Interpreter::Scalar(function) => {
+                    let trampoline = trampoline.map(|offset| start + offset);
+                    Arc::new(ScalarCode::new(function, memory, start + offset, trampoline)) as Arc<dyn Kernel>
+                }
+                Interpreter::Vector(interpreter) => {
+                    Arc::new(VectorCode::new(interpreter, memory, start + offset))
+                }
+            })
         };
-        functions.iter().zip(offsets).map(kernel).collect()
+        sources.iter().zip(offsets).map(kernel).collect()
     }
 
     /// Makes an image executable, in the room that the last one left if it can. Gives its offset.

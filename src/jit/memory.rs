@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::{CompiledCode, FinalizedMachReloc, FinalizedRelocTarget};
 use region::{Allocation, Protection};
 
-use super::Reason;
+use crate::backend::Reason;
 
 /// Enough for the vector constants that follow each function.
 const ALIGNMENT: usize = 16;

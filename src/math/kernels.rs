@@ -1,7 +1,5 @@
 //! Sine, powers, remainder and random numbers, over any number of lanes.
 
-use super::Library;
-
 /// Arithmetic that either computes now, or emits code that will.
 pub(crate) trait Arithmetic {
     /// An `f32` in each lane.
@@ -45,20 +43,11 @@ pub(crate) trait Lanes: Arithmetic {
     fn bits_fold(&mut self, a: Self::Narrow, shift: u8) -> Self::Narrow;
     /// The top 24 bits as a whole number.
     fn bits_to_number(&mut self, a: Self::Narrow) -> Self::Narrow;
-
-    /// `usual`, except where the `rare` condition holds: there, `function` of `args`.
-    fn unless(
-        &mut self,
-        rare: Self::Condition,
-        usual: Self::Narrow,
-        function: Library,
-        args: [Self::Narrow; 2],
-    ) -> Self::Narrow;
 }
 
 /// Below this many radians, reduction in `f64` errs by less than 1.2e-8. At 1,300 degrees a second,
 /// an entity gets here in 34 days.
-pub(crate) const LARGEST_INLINE_ANGLE: f32 = (1 << 26) as f32;
+const LARGEST_INLINE_ANGLE: f32 = (1 << 26) as f32;
 
 /// `sin(u·π/2) ≈ u + u·P(u²)` on [-1, 1], within 1e-7 when evaluated as below. The last digits are
 /// chosen so that the result is exactly 1 at 1, and nowhere above it.
@@ -89,19 +78,24 @@ pub(crate) static SINE_CONSTANTS: [u64; 9] = {
     ]
 };
 
-/// The sine of `radians`, or its cosine.
+/// The sine of `radians`, or its cosine, unless the [angle is large](angle_is_large).
 #[inline(always)]
 pub(crate) fn sine<L: Lanes>(l: &mut L, radians: L::Narrow, cosine: bool) -> L::Narrow {
     let quarters = reduce_angle(l, radians, cosine);
-    let usual = sine_of_quarters(l, quarters);
-    unless_angle_is_large(l, usual, radians, cosine)
+    sine_of_quarters(l, quarters)
 }
 
 /// The first step of [`sine`]: the angle from -1 to 1 quarter turns that has the wanted sine.
 #[inline(always)]
 pub(crate) fn reduce_angle<L: Lanes>(l: &mut L, radians: L::Narrow, cosine: bool) -> L::Narrow {
     let (angle, scale) = (l.widen(radians), l.wide_constant(std::f64::consts::FRAC_2_PI));
-    let mut quarters = l.wide_mul(angle, scale);
+    let quarters = l.wide_mul(angle, scale);
+    fold_quarters(l, quarters, cosine)
+}
+
+/// [`reduce_angle`] for an angle in quarter turns.
+#[inline(always)]
+pub(super) fn fold_quarters<L: Lanes>(l: &mut L, mut quarters: L::Wide, cosine: bool) -> L::Narrow {
     if cosine {
         let one = l.wide_constant(1.0);
         quarters = l.wide_add(quarters, one);
@@ -142,17 +136,11 @@ pub(crate) fn sine_of_quarters<L: Arithmetic>(l: &mut L, u: L::Narrow) -> L::Nar
     l.add(u, correction)
 }
 
-/// The last step of [`sine`].
+/// Whether [`sine`] must give way to the library.
 #[inline(always)]
-pub(crate) fn unless_angle_is_large<L: Lanes>(
-    l: &mut L,
-    usual: L::Narrow,
-    radians: L::Narrow,
-    cosine: bool,
-) -> L::Narrow {
+pub(crate) fn angle_is_large<L: Lanes>(l: &mut L, radians: L::Narrow) -> L::Condition {
     let (size, limit) = (l.abs(radians), l.constant(LARGEST_INLINE_ANGLE));
-    let rare = l.at_least(size, limit);
-    l.unless(rare, usual, if cosine { Library::Cos } else { Library::Sin }, [radians; 2])
+    l.at_least(size, limit)
 }
 
 /// The logarithm that [`exponential`] takes for a base, if it can raise that base.
@@ -198,22 +186,31 @@ pub(crate) fn exponential<L: Lanes>(l: &mut L, x: L::Narrow, log2_of_base: f64) 
     l.narrow(result)
 }
 
-/// C's `fmod`, exactly. With a quotient below 2²⁸, every step in `f64` is exact or truncates right.
-/// A NaN operand gives NaN on either path. `divisor` is the value of `b` if it is known, which saves half of the range check.
+/// C's `fmod`, exactly, unless the [quotient is large](quotient_is_large). A NaN operand gives NaN.
 #[inline(always)]
-pub(crate) fn remainder<L: Lanes>(l: &mut L, a: L::Narrow, b: L::Narrow, divisor: Option<f32>) -> L::Narrow {
-    const LARGEST_QUOTIENT: f32 = (1 << 28) as f32;
-
+pub(crate) fn remainder<L: Lanes>(l: &mut L, a: L::Narrow, b: L::Narrow) -> L::Narrow {
     let (wide_a, wide_b) = (l.widen(a), l.widen(b));
     let quotient = l.wide_div(wide_a, wide_b);
     let quotient = l.wide_trunc(quotient);
     let multiple = l.wide_mul(quotient, wide_b);
     let rest = l.wide_sub(wide_a, multiple);
     let rest = l.narrow(rest);
-    let usual = l.copy_sign(rest, a);
+    l.copy_sign(rest, a)
+}
+
+/// Whether [`remainder`] must give way to the library. Below a quotient of 2²⁸, its every step is exact
+/// or truncates right. `divisor` is the value of `b` if it is known, which saves half of the check.
+#[inline(always)]
+pub(crate) fn quotient_is_large<L: Lanes>(
+    l: &mut L,
+    a: L::Narrow,
+    b: L::Narrow,
+    divisor: Option<f32>,
+) -> L::Condition {
+    const LARGEST_QUOTIENT: f32 = (1 << 28) as f32;
 
     let size = l.abs(a);
-    let rare = if let Some(divisor) = divisor.filter(|divisor| divisor.is_finite()) {
+    if let Some(divisor) = divisor.filter(|divisor| divisor.is_finite()) {
         let limit = l.constant(divisor.abs() * LARGEST_QUOTIENT);
         l.at_least(size, limit)
     } else {
@@ -221,8 +218,7 @@ pub(crate) fn remainder<L: Lanes>(l: &mut L, a: L::Narrow, b: L::Narrow, divisor
         let (limit, infinity) = (l.mul(unit, largest), l.constant(f32::INFINITY));
         let (too_many, unbounded) = (l.at_least(size, limit), l.at_least(unit, infinity));
         l.either(too_many, unbounded)
-    };
-    l.unless(rare, usual, Library::Mod, [a, b])
+    }
 }
 
 /// The random state after `state`: a counter, with an odd step that visits all 2³² values.

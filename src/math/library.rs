@@ -1,6 +1,7 @@
 //! Functions that every backend calls rather than inlines.
 
-use super::{Scalar, exponential, exponential_base};
+use super::kernels::fold_quarters;
+use super::{Scalar, exponential, exponential_base, sine_of_quarters};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Library {
@@ -48,11 +49,27 @@ impl Library {
             Library::Acos => function!(|x, _| libm::acosf(x)),
             Library::Atan => function!(|x, _| libm::atanf(x)),
             Library::Atan2 => function!(|y, x| libm::atan2f(y, x)),
-            Library::Sin => function!(|x, _| libm::sin(x.into()) as f32),
-            Library::Cos => function!(|x, _| libm::cos(x.into()) as f32),
+            Library::Sin => function!(|x, _| large_sine(x, false)),
+            Library::Cos => function!(|x, _| large_sine(x, true)),
             Library::Mod => function!(|x, y| libm::fmodf(x, y)),
         }
     }
+}
+
+/// The sine or cosine of an angle of at least 2²³ radians, which is a whole number `m·2ᵉ`. Only the
+/// bits of 1/2π from the `e`th on decide the fraction of a turn, so 64 of them are multiplied by `m`.
+fn large_sine(radians: f32, cosine: bool) -> f32 {
+    const TURNS_PER_RADIAN: [u64; 3] = [0x28be_60db_9391_054a, 0x7f09_d5f4_7d4d_3770, 0x36d8_a566_4f10_e410];
+    if !radians.is_finite() {
+        return f32::NAN;
+    }
+    let bits = radians.abs().to_bits();
+    let (whole, exponent) = (bits & 0x7f_ffff | 0x80_0000, (bits >> 23).saturating_sub(150) as usize);
+    let [high, low] = [0, 1].map(|next| u128::from(TURNS_PER_RADIAN[exponent / 64 + next]));
+    let factor = ((high << 64 | low) >> (64 - exponent % 64)) as u64;
+    let quarters = u64::from(whole).wrapping_mul(factor) as i64 as f64 / (1u64 << 62) as f64;
+    let reduced = fold_quarters(&mut Scalar, if radians < 0.0 { -quarters } else { quarters }, cosine);
+    sine_of_quarters(&mut Scalar, reduced)
 }
 
 /// C's `pow`.

@@ -9,9 +9,12 @@ mod library;
 mod scalar;
 
 #[cfg(any(feature = "jit", feature = "pack"))]
-pub(crate) use kernels::{Arithmetic, sine_of_quarters};
+pub(crate) use kernels::Arithmetic;
 #[cfg(feature = "jit")]
-pub(crate) use kernels::{LARGEST_INLINE_ANGLE, Lanes, SINE_CONSTANTS, reduce_angle, unless_angle_is_large};
-pub(crate) use kernels::{exponential, exponential_base, next_random, random_unit, remainder, sine};
+pub(crate) use kernels::{Lanes, SINE_CONSTANTS};
+pub(crate) use kernels::{
+    angle_is_large, exponential, exponential_base, next_random, quotient_is_large, random_unit, reduce_angle,
+    remainder, sine, sine_of_quarters,
+};
 pub(crate) use library::{Library, small_power};
 pub(crate) use scalar::Scalar;

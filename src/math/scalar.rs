@@ -1,6 +1,5 @@
 //! The kernels' arithmetic on plain numbers, for the interpreter and for constant folding.
 
-use super::Library;
 use super::kernels::{Arithmetic, Lanes};
 
 pub(crate) struct Scalar;
@@ -48,7 +47,5 @@ impl Lanes for Scalar {
         bits_mul(a: f32, b: u32) -> f32 = f32::from_bits(a.to_bits().wrapping_mul(b));
         bits_fold(a: f32, shift: u8) -> f32 = f32::from_bits(a.to_bits() ^ a.to_bits() >> shift);
         bits_to_number(a: f32) -> f32 = (a.to_bits() >> 8) as f32;
-        unless(rare: bool, usual: f32, function: Library, args: [f32; 2]) -> f32 =
-            if rare { function.function()(args[0], args[1]) } else { usual };
     }
 }

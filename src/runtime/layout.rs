@@ -3,7 +3,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::*};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use hashbrown::HashMap;
 
@@ -18,7 +18,10 @@ impl SlotId {
     pub const RANDOM: SlotId = SlotId(0);
     /// The steps left to the running evaluation, as an `i32`.
     pub const BUDGET: SlotId = SlotId(1);
-    pub const THIS: SlotId = SlotId(2);
+    /// Whether batches evaluate this lane, as a [mask](Word::mask).
+    pub const ACTIVE: SlotId = SlotId(2);
+    /// The first slot that holds a value.
+    pub const THIS: SlotId = SlotId(3);
 
     #[inline]
     pub fn index(self) -> usize {
@@ -81,27 +84,55 @@ struct Shared {
     slots: boxcar::Vec<SlotInfo>,
     symbols: boxcar::Vec<Value>,
     keys: RwLock<Keys>,
+    /// How many variables are public.
+    published: AtomicU32,
+}
+
+/// Something that keeps programs for as long as their layout is in use.
+pub(crate) trait Keeper: Send + Sync {
+    fn forget(&self, layout: u64);
+}
+
+/// Shared by the host's layouts and states, and not by the programs that are compiled for them.
+struct Lease {
+    layout: u64,
+    keepers: Mutex<Vec<Weak<dyn Keeper>>>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let keepers = self.keepers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        keepers.iter().filter_map(Weak::upgrade).for_each(|keeper| keeper.forget(self.layout));
+    }
 }
 
 /// The names that one kind of entity uses.
 ///
 /// A program and the states that it runs on share a layout. States are as large as their layout,
-/// so give each entity type its own. Names and string literals stay until the layout is dropped, so
-/// content that comes and goes should have its own too. Clones refer to the same layout.
+/// so give each entity type its own. Names, string literals and cached programs stay until the layout
+/// and its states are dropped, so content that comes and goes should have its own too. Clones refer to
+/// the same layout.
 #[derive(Clone)]
 pub struct Layout {
     id: u64,
     shared: Arc<Shared>,
+    lease: Option<Arc<Lease>>,
 }
 
 impl Layout {
     /// A layout with no names yet.
     pub fn new() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let shared =
-            Shared { slots: boxcar::Vec::new(), symbols: boxcar::Vec::new(), keys: RwLock::default() };
-        let layout = Layout { id: NEXT_ID.fetch_add(1, Relaxed), shared: Arc::new(shared) };
-        for name in ["<random>", "<budget>", "this"] {
+        let shared = Shared {
+            slots: boxcar::Vec::new(),
+            symbols: boxcar::Vec::new(),
+            keys: RwLock::default(),
+            published: AtomicU32::new(0),
+        };
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let lease = Some(Arc::new(Lease { layout: id, keepers: Mutex::default() }));
+        let layout = Layout { id, shared: Arc::new(shared), lease };
+        for name in ["<random>", "<budget>", "<active>", "this"] {
             layout.intern(SlotKind::Engine, name, &[], usize::MAX).expect("there is no limit");
         }
         layout.symbol(false, "", usize::MAX).expect("there is no limit");
@@ -130,11 +161,40 @@ impl Layout {
     ///
     /// If the slot is of another layout.
     pub fn publish(&self, variable: Slot) {
-        let mut id = self.own(variable);
+        if !self.info(self.root(self.own(variable))).public.swap(true, Relaxed) {
+            self.shared.published.fetch_add(1, Release);
+        }
+    }
+
+    /// How many variables are public. It never falls.
+    pub(crate) fn published(&self) -> u32 {
+        self.shared.published.load(Acquire)
+    }
+
+    /// The slot itself, or the outermost struct that it is a member of.
+    pub(crate) fn root(&self, mut id: SlotId) -> SlotId {
         while let Some((parent, _)) = self.info(id).member {
             id = parent;
         }
-        self.info(id).public.store(true, Relaxed);
+        id
+    }
+
+    /// Whether the slot is a public variable, or part of one.
+    pub(crate) fn is_public(&self, id: SlotId) -> bool {
+        self.info(self.root(id)).public.load(Relaxed)
+    }
+
+    /// The same layout, for a program to hold. It does not count as being in use.
+    pub(crate) fn unleased(&self) -> Layout {
+        Layout { id: self.id, shared: self.shared.clone(), lease: None }
+    }
+
+    /// Has `keeper` told when the host has dropped the layout and all its states.
+    pub(crate) fn notify(&self, keeper: Weak<dyn Keeper>) {
+        let Some(lease) = &self.lease else { return };
+        let mut keepers = lease.keepers.lock().unwrap_or_else(PoisonError::into_inner);
+        keepers.retain(|known| known.strong_count() > 0 && !known.ptr_eq(&keeper));
+        keepers.push(keeper);
     }
 
     /// Every variable, context variable and input, in the order they were added.
@@ -219,7 +279,7 @@ impl Layout {
         if let Some(&id) = slots.get(key) {
             return Ok(id);
         }
-        // Machine code reaches a slot of a tile by a signed 32-bit offset.
+        // Machine code reaches a slot by a signed 32-bit offset.
         if self.len() >= limit.saturating_add(SlotId::THIS.index() + 1).min(1 << 22) {
             return Err(LayoutFull);
         }

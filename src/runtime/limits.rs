@@ -15,11 +15,11 @@ pub struct Limits {
     /// Levels in an expression; each bracket and each operator of a chain adds one. Raising it
     /// takes more stack. Default: 512.
     pub depth: usize,
-    /// Steps in one evaluation. A loop pass or die roll costs one step, and one more for every 32
-    /// operators and operands in the loop's body; copying a struct or joining entity lists costs
-    /// one for each member. Default: 4,000,000.
+    /// Steps in one evaluation, with those that its callbacks nest in it. A pass of a loop as small
+    /// as `v.n = v.n + 1;` is one step, and larger ones cost more by the time that they can take.
+    /// Copying a struct or joining entity lists costs one for each member. Default: 1,100,000.
     pub work: u32,
-    /// Steps in one frame of one entity, over all of its expressions. Default: 4,000,000.
+    /// Steps in one frame of one entity, over all of its expressions. Default: 400,000.
     pub frame_work: u32,
     /// Members of a struct that is copied, at all depths. Default: 4,096.
     pub struct_members: usize,
@@ -66,8 +66,8 @@ impl Limits {
     pub(crate) const DEFAULT: Self = Self {
         source_bytes: 4 << 20,
         depth: 512,
-        work: 4_000_000,
-        frame_work: 4_000_000,
+        work: 1_100_000,
+        frame_work: 400_000,
         struct_members: 4096,
         struct_depth: 32,
         name_bytes: 1024,

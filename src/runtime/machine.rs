@@ -2,57 +2,66 @@
 
 use std::cell::Cell;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
-use super::structs::with_member;
-use super::{Call, Entity, Host, Limits, Report, Routine, SlotId, TILE, Table, Text, Value, Word};
-
-/// The other tiles of the batch that is being evaluated.
-pub(crate) struct Peers<'a> {
-    pub before: &'a mut [Table],
-    pub after: &'a mut [Table],
-    pub positions: &'a HashMap<Entity, usize>,
-}
+use super::store::with_member;
+use super::value::MEMBER_BYTES;
+use super::{Call, Entity, Host, Limits, Peers, Report, Routine, Signals, SlotId, Table, Text, Value, Word};
 
 /// All that an evaluation can reach.
 pub(crate) struct Machine<'a> {
     pub table: &'a mut Table,
     pub host: &'a dyn Host,
     pub limits: &'a Limits,
-    pub peers: Option<Peers<'a>>,
+    /// The rest of the batch, if the table is a tile.
+    pub peers: Option<&'a mut dyn Peers>,
+    /// Where signals go, if anything listens.
+    pub signals: Option<&'a mut Signals>,
     /// How many evaluations on this table are waiting for a callback to return.
     pub nesting: u32,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(table: &'a mut Table, host: &'a dyn Host, limits: &'a Limits) -> Self {
-        Machine { table, host, limits, peers: None, nesting: 0 }
-    }
-
-    /// For a function that calls no routine.
     #[inline]
-    pub fn without_host(table: &'a mut Table) -> Self {
-        Machine::new(table, &(), &Limits::DEFAULT)
+    pub fn new(table: &'a mut Table, host: &'a dyn Host, limits: &'a Limits) -> Self {
+        Machine { table, host, limits, peers: None, signals: None, nesting: 0 }
     }
 
     /// The same machine, for a shorter time.
     #[inline]
     pub fn reborrow(&mut self) -> Machine<'_> {
-        let peers = self.peers.as_mut().map(|peers| Peers {
-            before: peers.before,
-            after: peers.after,
-            positions: peers.positions,
-        });
-        Machine { table: self.table, host: self.host, limits: self.limits, peers, nesting: self.nesting }
+        Machine {
+            table: self.table,
+            host: self.host,
+            limits: self.limits,
+            peers: self.peers.as_mut().map(|peers| &mut **peers as _),
+            signals: self.signals.as_deref_mut(),
+            nesting: self.nesting,
+        }
     }
 
-    /// Runs a routine. However many arguments it has, steady use allocates nothing for them.
+    /// Starts a budget, unless this evaluation is nested in another and shares that one's.
     #[inline]
-    pub fn run(&mut self, routine: &Routine, lane: usize, args: impl ExactSizeIterator<Item = Word>) -> Word {
+    pub fn open_budget(&mut self, lane: usize, steps: u32) {
+        if self.nesting == 0 {
+            self.table.put(SlotId::BUDGET, lane, Word(steps));
+        }
+    }
+
+    /// Runs a routine on what `read` makes of `args`. However many they are, steady use allocates nothing.
+    #[inline]
+    pub fn run<A: Copy>(
+        &mut self,
+        routine: &Routine,
+        lane: usize,
+        args: &[A],
+        read: impl Fn(&Table, A) -> Word,
+    ) -> Word {
         thread_local! {
             static MANY: Cell<Vec<Word>> = const { Cell::new(Vec::new()) };
         }
         let (count, mut few) = (args.len(), [Word::ZERO; 16]);
+        let args = args.iter().map(|&arg| read(self.table, arg));
         if count <= few.len() {
             few.iter_mut().zip(args).for_each(|(place, arg)| *place = arg);
             return self.dispatch(routine, lane, &few[..count]);
@@ -73,11 +82,11 @@ impl<'a> Machine<'a> {
         };
         let (entity, args) = match arrow {
             true => (self.entity(args[0]).unwrap_or(Entity::NONE), &args[1..]),
-            false => (self.table.lanes[lane].entity, args),
+            false => (self.table.entity(lane), args),
         };
         let host = self.host;
         let value = host.call(callback, &mut Call { machine: self.reborrow(), lane, entity, args });
-        self.encode(lane, value)
+        self.receive(lane, value)
     }
 
     fn run_builtin(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {
@@ -97,20 +106,21 @@ impl<'a> Machine<'a> {
             },
             Routine::CombineEntities => self.combine(lane, args),
             Routine::Log => {
-                self.report(lane, Report::Log(self.table.value(first).into_owned()));
+                self.table.report(lane, Report::Log(self.table.value(first).into_owned()));
                 first
             }
             Routine::Member(slot) => {
-                self.table.member(*slot, lane, first).unwrap_or_else(|| self.exhaust(lane))
+                let word = self.table.member(*slot, lane, first);
+                self.or_spent(lane, word)
             }
             Routine::Open(slot) => {
                 let (node, cost) = self.table.open(*slot, lane, first);
-                self.charge(lane, cost).map_or(Word::FAULT, |()| node)
+                self.spend(lane, cost).map_or(Word::FAULT, |()| node)
             }
             Routine::Snapshot(slot) => {
                 let mut cost = 0;
                 let whole = self.table.gather(*slot, lane, first, &mut cost);
-                self.admit(lane, whole.into(), cost).map_or(Word::FAULT, |value| self.encode(lane, value))
+                self.built(lane, whole.into(), cost)
             }
             Routine::GetMember(path) => {
                 let root = self.table.object(first);
@@ -120,82 +130,114 @@ impl<'a> Machine<'a> {
             Routine::SetMember(path) => {
                 let (value, mut cost) = (self.table.value(args[1]).into_owned(), 0);
                 let whole = with_member(self.table.object(first), path, value, &mut cost);
-                self.admit(lane, whole, cost).map_or(Word::FAULT, |value| self.encode(lane, value))
+                self.built(lane, whole, cost)
             }
             Routine::ArrowGet(slot) => match self.arrow_get(lane, first, *slot) {
                 Some(Value::Struct(whole)) => {
-                    let cost = whole.size();
-                    self.admit(lane, whole.into(), cost).map_or(Word::FAULT, |value| self.encode(lane, value))
+                    let cost = whole.reading_cost();
+                    self.built(lane, whole.into(), cost)
                 }
-                value => self.encode(lane, value.unwrap_or_default()),
+                value => self.receive(lane, value.unwrap_or_default()),
             },
             Routine::ArrowSet(slot, path) => {
                 self.arrow_set(lane, first, *slot, path, args[1]).map_or(Word::FAULT, |()| Word::ZERO)
             }
             Routine::ReportUnset(names) => {
                 if let Some(at) = args.iter().position(|&word| word != Word::ZERO) {
-                    self.table.lanes[lane].reports.add_unset(&names[at]);
+                    self.table.report_unset(lane, &names[at]);
                 }
                 Word::ZERO
             }
-            Routine::ReportBudget => self.exhaust(lane),
+            Routine::ReportBudget => {
+                self.exhaust(lane, Report::BudgetSpent);
+                Word::ZERO
+            }
             Routine::Raise(signal) => {
-                self.table.signals.push((lane, *signal));
+                let most = self.limits.frame_effects;
+                if self.signals.as_mut().is_some_and(|signals| !signals.raise(lane, *signal, most)) {
+                    self.table.report(lane, Report::TooManyEffects);
+                }
                 Word::ZERO
             }
             Routine::Query { .. } => self.dispatch(routine, lane, args),
         }
     }
 
-    pub fn report(&mut self, lane: usize, report: Report) {
-        self.table.lanes[lane].reports.add(report);
-    }
-
-    /// Empties the budget, so that the next loop pass or copy ends the evaluation, and gives 0.
+    /// Reports that a limit was passed, and empties the budget, so that the next loop pass or copy
+    /// ends the evaluation.
     #[cold]
-    fn exhaust(&mut self, lane: usize) -> Word {
-        self.report(lane, Report::BudgetSpent);
+    fn exhaust(&mut self, lane: usize, report: Report) {
+        self.table.report(lane, report);
         self.table.put(SlotId::BUDGET, lane, Word(-1i32 as u32));
-        Word::ZERO
     }
 
-    /// A heap with no handle left is a spent budget: only a loop can fill it.
+    /// The word for a value that the entity has had all along, as a member or through `->`.
     #[inline]
     fn encode(&mut self, lane: usize, value: Value) -> Word {
-        self.table.encode(value).unwrap_or_else(|| self.exhaust(lane))
+        let word = self.table.encode(value);
+        self.or_spent(lane, word)
     }
 
-    /// Takes `cost` steps from the budget. If it has not that many, reports it and gives `None`.
-    fn charge(&mut self, lane: usize, cost: usize) -> Option<()> {
-        let left = i64::from(self.table.word(SlotId::BUDGET, lane).0 as i32) - cost as i64;
+    /// The word for a value from the host. One that is new here takes up the entity's memory.
+    #[inline]
+    fn receive(&mut self, lane: usize, value: Value) -> Word {
+        let word = self.table.find(&value).or_else(|| {
+            // An entity or a short string is paid for by the steps that asking for it takes.
+            let bytes = value.bytes().saturating_sub(MEMBER_BYTES);
+            self.table.allocate(lane, bytes, self.limits.entity_bytes).then(|| self.table.encode(value))?
+        });
+        self.or_spent(lane, word)
+    }
+
+    #[inline]
+    fn or_spent(&mut self, lane: usize, word: Option<Word>) -> Word {
+        word.unwrap_or_else(|| {
+            self.exhaust(lane, Report::MemorySpent);
+            Word::ZERO
+        })
+    }
+
+    /// Takes `steps` from the budget. If it has not that many, reports it and gives `None`.
+    pub fn spend(&mut self, lane: usize, steps: usize) -> Option<()> {
+        let left = i64::from(self.table.word(SlotId::BUDGET, lane).0 as i32) - steps as i64;
         if left < 0 {
-            self.exhaust(lane);
+            self.exhaust(lane, Report::BudgetSpent);
             return None;
         }
         self.table.put(SlotId::BUDGET, lane, Word(left as u32));
         Some(())
     }
 
-    /// Pays for a value that took `cost` steps to make, and checks it against the struct limits.
-    fn admit(&mut self, lane: usize, value: Value, cost: usize) -> Option<Value> {
-        self.charge(lane, cost)?;
-        let Limits { struct_members, struct_depth, .. } = *self.limits;
-        if value
-            .as_struct()
-            .is_some_and(|whole| whole.size() > struct_members || whole.depth() > struct_depth)
-        {
-            self.report(lane, Report::StructTooLarge);
-            return None;
-        }
-        Some(value)
+    /// Pays in steps and in memory for a value that was built by copying `members` members or
+    /// entities, and checks it against the limits on structs. Whatever is built comes through here.
+    fn admit(&mut self, lane: usize, value: Value, members: usize) -> Option<Value> {
+        self.spend(lane, members)?;
+        let Limits { struct_members, struct_depth, entity_bytes, .. } = *self.limits;
+        let is_too_large =
+            |whole: &super::Struct| whole.size() > struct_members || whole.depth() > struct_depth;
+        let bytes = value.bytes().min(members * MEMBER_BYTES) + MEMBER_BYTES;
+        let report = match value.as_struct() {
+            Some(whole) if is_too_large(whole) => Report::StructTooLarge,
+            _ if members > 0 && !self.table.allocate(lane, bytes, entity_bytes) => Report::MemorySpent,
+            _ => return Some(value),
+        };
+        self.table.report(lane, report);
+        None
+    }
+
+    /// The word for a struct or list that a routine has built, or a fault.
+    fn built(&mut self, lane: usize, value: Value, members: usize) -> Word {
+        let Some(value) = self.admit(lane, value, members) else { return Word::FAULT };
+        let word = self.table.encode_new(value);
+        self.or_spent(lane, word)
     }
 
     fn entity(&self, word: Word) -> Option<Entity> {
-        if let Value::Entity(entity) = self.table.heap.get(word)? { Some(*entity) } else { None }
+        if let Value::Entity(entity) = self.table.object(word)? { Some(*entity) } else { None }
     }
 
     fn list(&self, word: Word) -> Option<&[Entity]> {
-        if let Value::Entities(list) = self.table.heap.get(word)? { Some(list) } else { None }
+        if let Value::Entities(list) = self.table.object(word)? { Some(list) } else { None }
     }
 
     fn is_alive(&self, entity: Entity) -> bool {
@@ -215,7 +257,7 @@ impl<'a> Machine<'a> {
 
     fn combine(&mut self, lane: usize, args: &[Word]) -> Word {
         let cost = args.iter().map(|&arg| self.list(arg).map_or(1, <[Entity]>::len)).sum();
-        if self.charge(lane, cost).is_none() {
+        if self.spend(lane, cost).is_none() {
             return Word::FAULT;
         }
         let mut seen = HashSet::new();
@@ -224,29 +266,19 @@ impl<'a> Machine<'a> {
             .flat_map(|&arg| self.list(arg).unwrap_or_default().iter().copied().chain(self.entity(arg)));
         let living: Vec<Entity> =
             all.filter(|&entity| seen.insert(entity) && self.is_alive(entity)).collect();
-        self.encode(lane, living.into())
-    }
-
-    /// The table and lane of an entity that this evaluation has borrowed from the host.
-    fn borrowed(&mut self, lane: usize, entity: Entity) -> Option<(&mut Table, usize)> {
-        if self.table.lanes[lane].entity == entity {
-            return Some((self.table, lane));
-        }
-        let peers = self.peers.as_mut()?;
-        let position = *peers.positions.get(&entity)?;
-        let table = match (position / TILE).checked_sub(peers.before.len()) {
-            None => &mut peers.before[position / TILE],
-            Some(0) => &mut *self.table,
-            Some(past) => &mut peers.after[past - 1],
-        };
-        Some((table, position % TILE))
+        let length = living.len();
+        self.built(lane, living.into(), length)
     }
 
     fn arrow_get(&mut self, lane: usize, entity: Word, slot: SlotId) -> Option<Value> {
-        let entity = self.entity(entity)?;
-        match self.borrowed(lane, entity) {
-            Some((table, lane)) => table.shared(table.layout.name(slot), lane),
-            None => self.host.world().get(entity, self.table.layout.name(slot)),
+        let (entity, table) = (self.entity(entity)?, &*self.table);
+        let name = table.layout().name(slot);
+        if table.entity(lane) == entity {
+            return table.shared(name, lane);
+        }
+        match self.peers.as_ref().and_then(|peers| peers.find(table, entity)) {
+            Some((tile, lane)) => tile.shared(name, lane),
+            None => self.host.world().get(entity, name),
         }
     }
 
@@ -261,17 +293,22 @@ impl<'a> Machine<'a> {
         let (mut value, mut cost) = (self.table.value(value).into_owned(), 0);
         if !path.is_empty() {
             let root = self.arrow_get(lane, entity, slot);
-            cost = root.as_ref().and_then(Value::as_struct).map_or(0, |whole| whole.size());
+            cost = root.as_ref().and_then(Value::as_struct).map_or(0, |whole| whole.reading_cost());
             value = with_member(root.as_ref(), path, value, &mut cost);
         }
         let value = self.admit(lane, value, cost)?;
         let Some(entity) = self.entity(entity) else { return Some(()) };
-        match self.borrowed(lane, entity) {
-            Some((table, lane)) if table.layout.visible(table.layout.name(slot)).is_some() => {
+        let is_own = self.table.entity(lane) == entity;
+        if !is_own && self.peers.as_ref().is_none_or(|peers| peers.find(self.table, entity).is_none()) {
+            self.host.world().set(entity, self.table.layout().name(slot), value);
+        } else if self.table.layout().is_public(slot) {
+            let target = match &mut self.peers {
+                Some(peers) if !is_own => peers.find_mut(self.table, entity),
+                _ => Some((&mut *self.table, lane)),
+            };
+            if let Some((table, lane)) = target {
                 table.put_shared(slot, lane, value);
             }
-            Some(_) => {}
-            None => self.host.world().set(entity, self.table.layout.name(slot), value),
         }
         Some(())
     }

@@ -1,8 +1,6 @@
 //! What a running program touches: values, entity state, the host, and the routines that both
 //! backends call for whatever is not plain arithmetic.
 
-mod batch;
-mod heap;
 mod host;
 mod layout;
 mod limits;
@@ -11,25 +9,21 @@ mod meter;
 mod names;
 mod report;
 mod routine;
-mod state;
-mod structs;
-mod table;
+mod store;
 mod value;
 mod word;
 
-pub use batch::Batch;
-pub(crate) use batch::{GROUP, TILE};
 pub(crate) use host::Host;
 pub use host::{Call, World};
+pub(crate) use layout::{Keeper, LayoutFull, SlotId, SlotKind};
 pub use layout::{Layout, Name, Slot};
-pub(crate) use layout::{LayoutFull, SlotId, SlotKind};
 pub use limits::Limits;
-pub(crate) use machine::{Machine, Peers};
+pub(crate) use machine::Machine;
 pub(crate) use meter::Meter;
 pub(crate) use names::{HostName, full_query_name, input_key, literal, literal_arguments};
 pub use report::Report;
-pub(crate) use routine::{Purity, Routine, Signal};
-pub use state::State;
-pub(crate) use table::Table;
+pub(crate) use routine::{Description, Purity, Reach, Routine, Signal};
+pub use store::{Batch, State};
+pub(crate) use store::{Destination, GROUP, Peers, Signals, TILE, Table, Tile};
 pub use value::{Entity, Struct, Text, Value};
 pub(crate) use word::{Tag, Word};

@@ -17,6 +17,13 @@ pub enum Report {
     /// A struct grew past [`Limits::struct_members`](crate::Limits::struct_members) or
     /// [`Limits::struct_depth`](crate::Limits::struct_depth), which ended the evaluation.
     StructTooLarge,
+    /// The entity's structs and lists would have passed
+    /// [`Limits::entity_bytes`](crate::Limits::entity_bytes). The evaluation that was making one
+    /// ended, or a write to this entity through `->` was dropped.
+    MemorySpent,
+    /// The frame started [`Limits::frame_effects`](crate::Limits::frame_effects) effects, and the rest
+    /// were dropped.
+    TooManyEffects,
     /// Callbacks evaluated expressions within expressions more than 16 deep; the last gave 0.
     NestedTooDeep,
     /// `query.log` or `query.debug_output` was given this value.
@@ -29,6 +36,12 @@ impl fmt::Display for Report {
             Report::Unset(name) => write!(f, "`{}` was read while it had no value", Printable(name)),
             Report::BudgetSpent => f.write_str("the budget for loop passes, die rolls and copies was spent"),
             Report::StructTooLarge => f.write_str("a struct grew past the limit on its members or depth"),
+            Report::MemorySpent => {
+                f.write_str("the entity's structs and lists reached the limit on their memory")
+            }
+            Report::TooManyEffects => {
+                f.write_str("the frame started too many effects, and the rest were dropped")
+            }
             Report::NestedTooDeep => f.write_str("callbacks nested too many evaluations"),
             Report::Log(value) => write!(f, "log: {value}"),
         }
@@ -56,9 +69,15 @@ impl Reports {
 
     /// [`Reports::add`], without touching the name's shared count when it is there already.
     pub fn add_unset(&mut self, name: &Text) {
-        if !self.0.iter().any(|report| matches!(report, Report::Unset(known) if known == name)) {
-            self.add(Report::Unset(name.clone()));
+        let is_known = |report: &Report| matches!(report, Report::Unset(known) if known == name);
+        if self.0.len() < Self::MOST && !self.0.iter().any(is_known) {
+            self.0.push(Report::Unset(name.clone()));
         }
+    }
+
+    /// The values that were logged.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().filter_map(|report| if let Report::Log(value) = report { Some(value) } else { None })
     }
 
     pub fn drain(&mut self) -> std::vec::Drain<'_, Report> {

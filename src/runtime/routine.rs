@@ -63,43 +63,50 @@ pub(crate) enum Purity {
     Writes,
 }
 
+/// The slots that a routine reaches, which decides whether the entities of a batch must take turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Nothing,
+    /// It reads this slot of its own entity, and the members below.
+    ReadsOwn(SlotId),
+    WritesOwn(SlotId),
+    /// It reads this slot of any entity.
+    ReadsOther(SlotId),
+    WritesOther,
+    /// It runs a callback, which may evaluate a program that reads any entity. Unless the callback
+    /// is pure, that program may also write.
+    Callback {
+        pure: bool,
+    },
+}
+
+/// All that the optimiser and the backends know of a routine. Memory safety rests on none of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Description {
+    pub purity: Purity,
+    pub reach: Reach,
+    /// It may take steps from the budget.
+    pub spends: bool,
+    /// Where a call of it has a condition, that seldom holds.
+    pub is_rare: bool,
+}
+
 impl Routine {
-    pub fn purity(&self) -> Purity {
-        use Routine::*;
-        match self {
-            Reading | IsNumber | Length | Member(_) | GetMember(_) | Query { pure: true, .. } => Purity::Pure,
-            Equal | IsAlive | IsRemoved | EntityAt => Purity::Observes,
-            CombineEntities | Log | Snapshot(_) | SetMember(_) | ArrowGet(_) => Purity::Acts,
-            ReportUnset(_) | ReportBudget | Raise(_) => Purity::Acts,
-            Open(_) | ArrowSet(..) | Query { .. } => Purity::Writes,
-        }
-    }
-
-    /// Whether it runs the host's code, which may panic.
-    #[cfg(feature = "jit")]
-    pub fn calls_host(&self) -> bool {
-        use Routine::*;
-        matches!(
-            self,
-            Equal
-                | IsAlive
-                | IsRemoved
-                | EntityAt
-                | CombineEntities
-                | ArrowGet(_)
-                | ArrowSet(..)
-                | Query { .. }
-        )
-    }
-
-    /// Whether a call of it is the usual case, even where it has a condition.
-    #[cfg(feature = "jit")]
-    pub fn is_usual(&self) -> bool {
-        matches!(self, Routine::IsAlive | Routine::Length)
-    }
-
-    /// Whether it reaches other entities' slots, so that a batch must run in entity order.
-    pub fn sees_peers(&self) -> bool {
-        matches!(self, Routine::ArrowGet(_) | Routine::ArrowSet(..))
+    #[inline]
+    pub fn describe(&self) -> Description {
+        use {Purity::*, Reach::*, Routine::*};
+        let (purity, reach, spends) = match *self {
+            Reading | IsNumber | Length | GetMember(_) => (Pure, Nothing, false),
+            Member(slot) => (Pure, ReadsOwn(slot), false),
+            Equal | IsAlive | IsRemoved | EntityAt => (Observes, Nothing, false),
+            Log | ReportUnset(_) | ReportBudget | Raise(_) => (Acts, Nothing, false),
+            CombineEntities | SetMember(_) => (Acts, Nothing, true),
+            Snapshot(slot) => (Acts, ReadsOwn(slot), true),
+            ArrowGet(slot) => (Acts, ReadsOther(slot), true),
+            Open(slot) => (Writes, WritesOwn(slot), true),
+            ArrowSet(..) => (Writes, WritesOther, true),
+            Query { pure, .. } => (if pure { Pure } else { Writes }, Callback { pure }, true),
+        };
+        Description { purity, reach, spends, is_rare: !matches!(self, IsAlive | Length) }
     }
 }

@@ -102,13 +102,31 @@ impl fmt::Display for Text {
 /// let point = Struct::from_iter([("x", 1.0), ("Y", 2.0)]);
 /// assert_eq!(point.get("y"), Some(&Value::Number(2.0)));
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Struct {
     members: Arc<[(Text, Value)]>,
     /// Members at all depths. Shared parts count each time, as they would in a deep copy.
     size: u32,
     /// Levels of structs below this one.
-    nesting: u32,
+    nesting: u16,
+    /// How many slots were searched to gather it for `->`, in [`SLOTS_PER_STEP`]. It travels with the
+    /// struct so that the reader pays the same whether or not the host passes it on.
+    search: u16,
+}
+
+/// Looking at this many slots for a struct's members takes one step of the budget.
+const SLOTS_PER_STEP: usize = 4;
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        self.members == other.members
+    }
+}
+
+impl fmt::Debug for Struct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
 }
 
 impl Struct {
@@ -120,9 +138,9 @@ impl Struct {
         let (mut size, mut nesting) = (members.len() as u32, 0);
         for inner in members.iter().filter_map(|member| member.1.as_struct()) {
             size = size.saturating_add(inner.size);
-            nesting = nesting.max(inner.nesting + 1);
+            nesting = nesting.max(inner.nesting.saturating_add(1));
         }
-        Self { members: members.into(), size, nesting }
+        Self { members: members.into(), size, nesting, search: 0 }
     }
 
     /// The member with this lower-case name.
@@ -144,6 +162,16 @@ impl Struct {
         self.size as usize
     }
 
+    /// Notes that gathering it looked at `slots` slots.
+    pub(crate) fn gathered_at(self, slots: usize) -> Self {
+        Self { search: (slots / SLOTS_PER_STEP).try_into().unwrap_or(u16::MAX), ..self }
+    }
+
+    /// The steps that reading it through `->` takes.
+    pub(crate) fn reading_cost(&self) -> usize {
+        self.size().max(self.search.into())
+    }
+
     pub(crate) fn depth(&self) -> usize {
         self.nesting as usize + 1
     }
@@ -156,6 +184,9 @@ impl<N: AsRef<str>, V: Into<Value>> FromIterator<(N, V)> for Struct {
         Struct::new(members.into_iter().map(member).collect())
     }
 }
+
+/// What a member of a struct counts for. It is the same on every platform, so that limits are too.
+pub(crate) const MEMBER_BYTES: usize = 56;
 
 /// Anything that an expression can yield or a variable can hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -193,6 +224,49 @@ impl Value {
     /// The members of a struct.
     pub fn as_struct(&self) -> Option<&Struct> {
         if let Value::Struct(members) = self { Some(members) } else { None }
+    }
+
+    /// A number that is the same for two values if one [is](Value::is) the other.
+    #[inline]
+    pub(crate) fn identity(&self) -> u64 {
+        match self {
+            Value::Number(number) => number.to_bits().into(),
+            Value::String(text) | Value::Resource(text) => text.hash,
+            Value::Entity(entity) => entity.0,
+            Value::Entities(list) => list.as_ptr().addr() as u64,
+            Value::Struct(whole) => whole.members.as_ptr().addr() as u64,
+        }
+    }
+
+    /// Equality that takes no search: structs and lists must be the very same.
+    #[inline]
+    pub(crate) fn is(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Entities(a), Value::Entities(b)) => Arc::ptr_eq(a, b),
+            (Value::Struct(a), Value::Struct(b)) => Arc::ptr_eq(&a.members, &b.members),
+            _ => self == other,
+        }
+    }
+
+    /// The memory that it refers to, without that of its members' strings and lists.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Value::Number(_) | Value::Entity(_) => 0,
+            Value::String(text) | Value::Resource(text) => text.len(),
+            Value::Entities(list) => size_of_val(&**list),
+            Value::Struct(whole) => whole.size().saturating_mul(MEMBER_BYTES),
+        }
+    }
+
+    /// The memory that deep copies of `values` would refer to, or some number past `enough`.
+    pub(crate) fn deep_bytes<'a>(values: impl Iterator<Item = &'a Value>, enough: usize) -> usize {
+        let (mut total, mut unseen) = (0usize, Vec::from_iter(values));
+        while let Some(value) = unseen.pop().filter(|_| total <= enough) {
+            let members = value.as_struct().map(Struct::members);
+            total += members.map_or_else(|| value.bytes(), |members| members.len() * MEMBER_BYTES);
+            unseen.extend(members.into_iter().flatten().map(|member| &member.1));
+        }
+        total
     }
 
     /// Whether the two are the same bit for bit, but that any NaN matches any NaN.

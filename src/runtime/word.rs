@@ -59,6 +59,12 @@ impl Word {
         if value { Word::ONE } else { Word::ZERO }
     }
 
+    /// A condition as vector code holds it: every bit set, or none.
+    #[inline]
+    pub const fn mask(holds: bool) -> Word {
+        Word(if holds { !0 } else { 0 })
+    }
+
     pub const fn tagged(tag: Tag, index: usize) -> Word {
         debug_assert!(index < tag.capacity());
         Word(tag.mask_and_bits().1 | index as u32)

@@ -101,14 +101,14 @@ mod machine_code {
 
     #[test]
     fn a_first_use_compiles_once_when_threads_race() {
-        for policy in [Compile::OnFirstUse, Compile::Now].repeat(20) {
+        for (policy, functions) in [(Compile::OnFirstUse, 1), (Compile::Now, 3)].repeat(20) {
             let (engine, barrier) = (engine(policy), Barrier::new(6));
             let race = || {
                 barrier.wait();
                 assert_eq!(engine.compile("this + 2").unwrap().eval(&mut engine.state(), &()), 2.0);
             };
             std::thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(race))));
-            assert_eq!((engine.statistics().compiles, engine.statistics().cached), (1, 1));
+            assert_eq!((engine.statistics().compiles, engine.statistics().cached), (functions, 1));
         }
     }
 
@@ -126,7 +126,7 @@ mod machine_code {
     fn policies_compile_while_loading_or_in_the_background() {
         let now = engine(Compile::Now);
         now.compile("this").unwrap();
-        assert_eq!(now.statistics().compiles, 1);
+        assert_eq!(now.statistics().compiles, 3);
 
         let later = engine(Compile::InBackground);
         let (program, mut state) =
@@ -136,7 +136,7 @@ mod machine_code {
             std::thread::yield_now();
         }
         assert_eq!((program.backend(), program.eval(&mut state, &())), (Backend::Native, 1.0));
-        assert_eq!(later.statistics().compiles, 1);
+        assert_eq!(later.statistics().compiles, 2);
     }
 
     #[test]

@@ -48,7 +48,7 @@ fn results_are_the_same_on_every_processor() {
     let text = (0..150).filter_map(|seed| check(seed, Target::Host)).flatten();
     let fnv = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     let digest = text.flat_map(String::into_bytes).fold(0xcbf2_9ce4_8422_2325, fnv);
-    assert_eq!(format!("{digest:016x}"), "5fd4714301a89b5a");
+    assert_eq!(format!("{digest:016x}"), "13a4b0748b7a164e");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn every_kind_of_instruction_compiles_for_both_processors() {
     }
     let words: std::collections::HashSet<_> = ir.split([' ', '[', '(']).collect();
     let wanted = "add sub mul div min max mod copy_sign neg abs sqrt floor ceil trunc sin cos exp ln pow asin \
-        acos atan atan2 less less_or_equal equal not_equal same_bits is_nan has not and or from_bool as_number \
+        acos atan atan2 less less_or_equal equal not_equal same_bits is_nan has not and or from_bool copy \
         select next_random random_unit lookup load load_number load_local store store_local output call spend \
         bail jump branch_if branch_unless reading is_number is_alive is_removed length entity_at \
         combine_entities log member open snapshot get_member set_member arrow_get arrow_set query report_unset \

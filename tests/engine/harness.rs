@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use molang_jit::{Batch, Compile, Engine, Entity, Layout, Limits, Report, State, Value};
 
 /// The interpreter, then machine code where the build has it.
-pub const POLICIES: [Compile; 2] = [Compile::Never, Compile::OnFirstUse];
+pub const POLICIES: [Compile; 2] = [Compile::Never, Compile::Now];
 
 pub fn engine(policy: Compile) -> Engine {
     Engine::builder().policy(policy).build().unwrap()

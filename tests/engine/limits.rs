@@ -145,12 +145,13 @@ fn compile_effort() {
     use molang_jit::{Backend, Reason};
 
     let source = "this * 2 + 1";
-    let size = Engine::new().compile(source).unwrap().explain().optimised_ir().lines().count();
-    for (effort, backend) in [(size, Backend::Native), (size - 1, Backend::Interpreter(Reason::TooLarge))] {
+    for (effort, backend) in [(100, Backend::Native), (2, Backend::Interpreter(Reason::TooLarge))] {
         let engine = limited(|limits| limits.compile_effort = effort);
         let program = engine.compile(source).unwrap();
-        assert_eq!((program.eval(&mut engine.state(), &()), program.backend()), (1.0, backend));
-        assert_eq!(engine.statistics().fallbacks, (size - effort) as u64);
+        assert_eq!((program.eval(&mut engine.state(), &()), program.backend()), (1.0, backend.clone()));
+        let before = engine.statistics();
+        assert_eq!(before.fallbacks == 0, backend == Backend::Native);
+        assert_eq!((program.backend(), engine.statistics()), (backend, before), "it is not tried again");
     }
 }
 

@@ -75,7 +75,7 @@ impl Case {
             }
         };
 
-        let native = self.compile(Compile::OnFirstUse, target).unwrap();
+        let native = self.compile(Compile::Now, target).unwrap();
         self.compare_backends(&native);
         check(
             "machine code",

@@ -183,8 +183,15 @@ impl Frame {
         );
         b.open_budget(self.core.limits.frame_work);
         script.and_then(|script| scripts.lower(script, &scripts::Place::outside(&b), Want::Inspected));
-        b.output(0, b.number(0.0));
         Unit::from_function(&self.core, &self.layout, b.finish().expect("it has no limit"))
+    }
+
+    /// Makes all the machine code that frames need, and tells how poses are computed.
+    pub fn prepare(&self) -> crate::Backend {
+        match (self.posing.unit.prepare_batches(), self.rendering.unit.prepare_batches()) {
+            (_, waiting @ crate::Backend::Interpreter(crate::Reason::Compiling)) => waiting,
+            (posing, _) => posing,
+        }
     }
 
     /// `initialize` alone.

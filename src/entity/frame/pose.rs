@@ -181,10 +181,5 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
             next = values.len().min(first + GROUP);
             (first..next).for_each(|channel| self.b.output(channel as u32, values[channel]));
         }
-        // The last output sets the distance from one entity's pose to the next.
-        if next < values.len().max(1) {
-            self.b
-                .output(values.len().max(1) as u32 - 1, values.last().copied().unwrap_or(self.b.number(0.0)));
-        }
     }
 }

@@ -81,7 +81,7 @@ impl Symbols {
     pub fn resolve(&self, kind: ResourceKind, cell: Cell, table: &Table, lane: usize) -> Option<&Resource> {
         let word = cell.word(table, lane);
         let from_host = || match table.object(word)? {
-            Value::Resource(name) => self.resources.get(&table.layout.find_symbol(true, name)?),
+            Value::Resource(name) => self.resources.get(&table.layout().find_symbol(true, name)?),
             _ => None,
         };
         self.resources.get(&word).or_else(from_host).filter(|resource| resource.kind == kind)
@@ -188,7 +188,6 @@ pub(super) fn build<'a>(
             bindings.entry(index).or_insert_with(|| scripts.keep(resource(scripts, binding, &place)));
         }
     }
-    b.output(0, b.number(0.0));
     let unit = Unit::from_function(scripts.core, scripts.layout, b.finish().expect("it has no limit"));
     Rendering {
         unit,

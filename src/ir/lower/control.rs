@@ -7,17 +7,14 @@ use crate::runtime::Tag;
 use crate::syntax::{NodeList, Scope, SideEffect};
 
 /// Computing a subtree of this many nodes for nothing costs less than a mispredicted branch.
-const LARGEST_SPECULATED: u32 = 16;
-
-/// A loop pass costs one more step for each this many nodes in its body.
-const NODES_PER_STEP: u32 = 32;
+const LARGEST_EAGER: u32 = 16;
 
 pub(super) type Arm<'f, L, T> = &'f mut dyn FnMut(&mut L) -> T;
 
 impl<'b> Lowerer<'_, 'b> {
     /// Whether a node may be computed even where the source would skip it.
-    pub(super) fn may_speculate(&self, id: NodeId, want: Want) -> bool {
-        let copies = || want == Want::Kept && self.tier == Tier::General && self.may_yield_a_slot(id);
+    pub(super) fn may_be_eager(&self, id: NodeId, want: Want) -> bool {
+        let copies = || want == Want::Kept && self.may_yield_a_slot(id);
         self.tier != Tier::Plain
             && self.subject.is_none()
             && self.tree[id].effect == SideEffect::None
@@ -25,8 +22,8 @@ impl<'b> Lowerer<'_, 'b> {
     }
 
     /// Whether it may be, and that is worth it.
-    pub(super) fn can_speculate(&self, id: NodeId, want: Want) -> bool {
-        self.speculating || self.tree[id].size <= LARGEST_SPECULATED && self.may_speculate(id, want)
+    pub(super) fn should_be_eager(&self, id: NodeId, want: Want) -> bool {
+        self.is_eager || self.tree[id].size <= LARGEST_EAGER && self.may_be_eager(id, want)
     }
 
     fn may_yield_a_slot(&self, id: NodeId) -> bool {
@@ -40,18 +37,18 @@ impl<'b> Lowerer<'_, 'b> {
         }
     }
 
-    /// The value of `yes` where `condition` holds, else that of `no`: by a selection if `speculate`,
-    /// else by a branch.
+    /// The value of `yes` where `condition` holds, else that of `no`: by computing both and selecting
+    /// if `eager`, else by a branch.
     pub(super) fn choose(
         &mut self,
         condition: Term<'b>,
-        speculate: bool,
+        eager: bool,
         yes: Arm<'_, Self, Term<'b>>,
         no: Arm<'_, Self, Term<'b>>,
     ) -> Term<'b> {
-        if speculate {
-            let yes = self.speculate(condition, yes);
-            return condition.select(yes, self.speculate(!condition, no));
+        if eager {
+            let yes = self.eagerly(condition, yes);
+            return condition.select(yes, self.eagerly(!condition, no));
         }
         self.settle();
         let (otherwise, done) = (self.b.block(), self.b.block());
@@ -65,10 +62,10 @@ impl<'b> Lowerer<'_, 'b> {
         self.b.join(done, value)
     }
 
-    fn speculate(&mut self, taken: Term<'b>, arm: Arm<'_, Self, Term<'b>>) -> Term<'b> {
-        let (earlier, speculating) = (self.pending.len(), mem::replace(&mut self.speculating, true));
+    fn eagerly(&mut self, taken: Term<'b>, arm: Arm<'_, Self, Term<'b>>) -> Term<'b> {
+        let (earlier, is_eager) = (self.pending.len(), mem::replace(&mut self.is_eager, true));
         let value = arm(self);
-        self.speculating = speculating;
+        self.is_eager = is_eager;
         for pending in &mut self.pending[earlier..] {
             pending.unset = pending.unset & taken;
         }
@@ -84,9 +81,9 @@ impl<'b> Lowerer<'_, 'b> {
         want: Want,
     ) -> Term<'b> {
         let condition = self.number(condition).is_true();
-        let speculate =
-            self.can_speculate(then, want) && otherwise.is_none_or(|arm| self.can_speculate(arm, want));
-        self.choose(condition, speculate, &mut |this| this.value(then, want), &mut |this| match otherwise {
+        let eager =
+            self.should_be_eager(then, want) && otherwise.is_none_or(|arm| self.should_be_eager(arm, want));
+        self.choose(condition, eager, &mut |this| this.value(then, want), &mut |this| match otherwise {
             Some(arm) => this.value(arm, want),
             None => this.zero(),
         })
@@ -118,18 +115,19 @@ impl<'b> Lowerer<'_, 'b> {
         self.zero()
     }
 
-    /// Runs `pass` while a counter that starts at `count` and falls by 1 is not `<= 0`.
+    /// Runs `pass` while a counter that starts at `count` and falls by 1 is not `<= 0`. Each pass
+    /// takes `steps` from the budget.
     pub(super) fn count_down(
         &mut self,
         count: Term<'b>,
-        body_size: u32,
+        steps: u32,
         pass: &mut dyn FnMut(&mut Self, Term<'b>),
     ) {
         self.settle();
         let this_loop = Loop { next_pass: self.b.block(), done: self.b.block() };
         let (header, counter) = self.b.start_loop(count);
         self.b.branch_if(counter.le(0.0), this_loop.done, self.zero());
-        self.spend(1 + body_size / NODES_PER_STEP);
+        self.spend(steps);
 
         let outer = self.evaluation.innermost_loop.replace(this_loop);
         pass(self, counter);
@@ -150,7 +148,7 @@ impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
     pub(super) fn repeat(&mut self, count: NodeId, body: NodeId) -> Term<'b> {
         let count = self.number(count);
-        self.count_down(count, self.tree[body].size, &mut |this, _| {
+        self.count_down(count, cost::steps(self.tree, body), &mut |this, _| {
             this.value(body, Want::Inspected);
         });
         self.zero()
@@ -160,10 +158,14 @@ impl<'b> Lowerer<'_, 'b> {
     pub(super) fn for_each(&mut self, variable: NodeId, list: NodeId, body: NodeId) -> Term<'b> {
         let list = self.value(list, Want::Inspected);
         let length = self.length(list, 0.0);
-        self.count_down(length, self.tree[body].size, &mut |this, counter| {
-            this.next_entity(variable, list, length - counter);
-            this.value(body, Want::Inspected);
-        });
+        self.count_down(
+            length,
+            cost::steps(self.tree, body) + cost::steps(self.tree, variable),
+            &mut |this, counter| {
+                this.next_entity(variable, list, length - counter);
+                this.value(body, Want::Inspected);
+            },
+        );
         self.zero()
     }
 

@@ -1,7 +1,11 @@
 //! Appends one expression to an open function. Single expressions, fused lists and whole frames
 //! are all made this way, so each rule of the language is written here, once.
+//!
+//! Lowering recurses once for each level of the tree. The methods marked `#[inline(never)]` keep their
+//! locals out of the frames that repeat, so that the deepest source fits a small stack.
 
 mod control;
+mod cost;
 mod operators;
 mod queries;
 mod unset;
@@ -10,6 +14,7 @@ mod variables;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+pub(crate) use cost::steps;
 pub(crate) use queries::hoist_pure_queries;
 
 use super::{Arrays, BlockId, Builder, LocalId, TableId, Term, Tier, Type};
@@ -46,9 +51,7 @@ pub(crate) enum This<'b> {
 pub(crate) enum Want {
     /// Only its numeric reading counts.
     Number,
-    /// It is compared, most likely with a number.
-    Compared,
-    /// It is looked at, and is most likely no number.
+    /// It is looked at, and then forgotten.
     Inspected,
     /// It is stored or passed on, so a struct must be taken whole out of its slots.
     Kept,
@@ -72,7 +75,7 @@ pub(crate) fn lower<'b>(
         end,
         evaluation: Evaluation { exit: end, want, catch: None, innermost_loop: None },
         pending: SmallVec::new(),
-        speculating: false,
+        is_eager: false,
         subject: None,
         temps: HashMap::new(),
         arrays: HashMap::new(),
@@ -125,7 +128,7 @@ struct Lowerer<'a, 'b> {
     evaluation: Evaluation,
     pending: SmallVec<[Pending<'b>; 4]>,
     /// The code being built runs even where the source would skip it, so it may not branch or act.
-    speculating: bool,
+    is_eager: bool,
     /// Right of `->`: the entity that `v.` and `q.` mean.
     subject: Option<Term<'b>>,
     temps: HashMap<&'a str, LocalId>,
@@ -153,7 +156,7 @@ impl<'b> Lowerer<'_, 'b> {
             Kind::String(_) | Kind::Resource => self.literal(id),
             Kind::This => self.this(),
             &Kind::Variable { scope, path } => self.variable(id, scope, path, want),
-            Kind::Query(query) => self.query(id, query, want),
+            Kind::Query(query) => self.query(id, query),
             &Kind::Math(function, args) => self.math(function, args),
             &Kind::Element { array, index } => self.element(id, array, index),
             &Kind::Not(operand) => self.number(operand).eq(0.0).to_number(),
@@ -196,7 +199,7 @@ impl<'b> Lowerer<'_, 'b> {
     fn this(&self) -> Term<'b> {
         match self.expression.this {
             This::Number(number) => number,
-            This::Slot(slot) => self.reading(self.input(slot, Want::Number)),
+            This::Slot(slot) => self.reading(self.b.load(slot, Type::Any)),
         }
     }
 

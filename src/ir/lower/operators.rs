@@ -15,11 +15,9 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             BinaryOp::Divide if !self.tree[right].constant => self.guarded_division(left, right),
             BinaryOp::And | BinaryOp::Or => self.logic(op, left, right),
             BinaryOp::Equal | BinaryOp::NotEqual => {
-                let symbolic = |id| self.tree.is_fixed(id) && !self.tree[id].constant;
-                let want = if symbolic(left) || symbolic(right) { Want::Inspected } else { Want::Compared };
                 let equal = {
-                    let a = self.value(left, want);
-                    let b = self.value(right, want);
+                    let a = self.value(left, Want::Inspected);
+                    let b = self.value(right, Want::Inspected);
                     self.equal(a, b)
                 };
                 (if op == BinaryOp::Equal { equal } else { !equal }).to_number()
@@ -37,8 +35,8 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         let divisor = self.number(right);
         let size = divisor.abs();
         let divisor = if self.tree.version < Version::SIGNED_DIVISOR { size } else { divisor };
-        let speculate = self.speculating || self.may_speculate(left, Want::Number);
-        self.choose(size.lt(f32::EPSILON), speculate, &mut |this| this.zero(), &mut |this| {
+        let eager = self.is_eager || self.may_be_eager(left, Want::Number);
+        self.choose(size.lt(f32::EPSILON), eager, &mut |this| this.zero(), &mut |this| {
             this.number(left) / divisor
         })
     }
@@ -46,11 +44,11 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     #[inline(never)]
     fn logic(&mut self, op: BinaryOp, left: NodeId, right: NodeId) -> Term<'b> {
         let first = self.number(left).is_true();
-        let speculate = self.can_speculate(right, Want::Number);
+        let eager = self.should_be_eager(right, Want::Number);
         let second = &mut |this: &mut Self| this.number(right).is_true().to_number();
         match op {
-            BinaryOp::And => self.choose(first, speculate, second, &mut |this| this.zero()),
-            _ => self.choose(first, speculate, &mut |this| this.b.number(1.0), second),
+            BinaryOp::And => self.choose(first, eager, second, &mut |this| this.zero()),
+            _ => self.choose(first, eager, &mut |this| this.b.number(1.0), second),
         }
     }
 
@@ -93,7 +91,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         }
         let rolls = (args[0].ge(1.0) & args[0].lt(PAST_I32)).select(args[0].trunc(), 0.0);
         let sum = self.b.local_number(self.zero());
-        self.count_down(rolls, 0, &mut |this, _| {
+        self.count_down(rolls, cost::DIE_ROLL_STEPS, &mut |this, _| {
             this.b.set(sum, this.b.get(sum) + formulas::apply(function, *args, constant));
         });
         self.b.get(sum)

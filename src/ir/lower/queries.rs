@@ -41,7 +41,7 @@ pub(crate) fn hoist_pure_queries<'b, 't>(
 
 impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
-    pub(super) fn query(&mut self, id: NodeId, query: &Query, want: Want) -> Term<'b> {
+    pub(super) fn query(&mut self, id: NodeId, query: &Query) -> Term<'b> {
         let arg_want = match query.binding {
             Binding::Callback { .. } | Binding::Builtin(Builtin::Log) => Want::Kept,
             Binding::Builtin(Builtin::ApproxEq) => Want::Number,
@@ -53,11 +53,11 @@ impl<'b> Lowerer<'_, 'b> {
                 args.push(self.argument(arg, arg_want));
             }
         }
-        self.answer(id, query, args, want)
+        self.answer(id, query, args)
     }
 
     #[inline(never)]
-    fn answer(&mut self, id: NodeId, query: &Query, mut args: Vec<Term<'b>>, want: Want) -> Term<'b> {
+    fn answer(&mut self, id: NodeId, query: &Query, mut args: Vec<Term<'b>>) -> Term<'b> {
         let members = self.tree.name(query.members);
         let whole = match (query.binding, self.subject) {
             (Binding::Zero, _) => return self.zero(),
@@ -82,7 +82,7 @@ impl<'b> Lowerer<'_, 'b> {
                 );
                 let whole = match subject {
                     Some(entity) => self.arrow_get(entity, slot),
-                    None => self.input(slot, if members.is_empty() { want } else { Want::Inspected }),
+                    None => self.b.load(slot, Type::Any),
                 };
                 if members.is_empty() {
                     return whole;

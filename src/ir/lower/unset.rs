@@ -1,6 +1,6 @@
 //! Unset reads, `??`, and the evaluations that they end.
 //!
-//! Arithmetic on an unset word is harmless, so the optimised tiers put each check off until
+//! Arithmetic on an unset word is harmless, so optimised code puts each check off until
 //! something could be seen: an effect, a branch, or the end. An expression with no effect thus
 //! becomes straight-line code, and later ones in the function can share its work.
 
@@ -41,13 +41,8 @@ impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
     pub(super) fn check_set(&mut self, word: Term<'b>, node: NodeId) -> Term<'b> {
         let unset = word.has(Tag::Unset);
-        if self.evaluation.catch.is_none() {
-            if self.expression.unset_is_zero {
-                return unset.select(0.0, word);
-            }
-            if self.tier == Tier::Speculative {
-                return self.b.call_if(unset, Routine::ReportUnset([].into()), &[], word, Type::Any);
-            }
+        if self.evaluation.catch.is_none() && self.expression.unset_is_zero {
+            return unset.select(0.0, word);
         }
         let known = |pending: &Pending<'b>| pending.unset.operand() == unset.operand();
         if unset.operand() != self.zero().operand()
@@ -55,7 +50,7 @@ impl<'b> Lowerer<'_, 'b> {
         {
             self.pending.push(Pending { unset, node });
         }
-        if self.tier == Tier::Plain || self.pending.len() > MOST_PENDING && !self.speculating {
+        if self.tier == Tier::Plain || self.pending.len() > MOST_PENDING && !self.is_eager {
             self.settle();
         }
         word
@@ -93,7 +88,7 @@ impl<'b> Lowerer<'_, 'b> {
         if self.pending.is_empty() {
             return;
         }
-        debug_assert!(!self.speculating);
+        debug_assert!(!self.is_eager);
         match self.evaluation.catch {
             Some(Catch(Some(fallback))) => self.b.branch_if(self.any_pending(), fallback, self.zero()),
             _ => self.b.branch_if(self.report_pending(), self.evaluation.exit, self.zero()),
@@ -109,11 +104,10 @@ impl<'b> Lowerer<'_, 'b> {
         args: &[Term<'b>],
         otherwise: Term<'b>,
     ) -> Term<'b> {
-        if self.tier == Tier::Speculative || condition.operand() == self.zero().operand() {
+        if condition.operand() == self.zero().operand() {
             return self.b.call_if(condition, routine, args, otherwise, Type::Any);
         }
         self.settle();
-        self.b.use_budget();
         let result = self.b.call_if(condition, routine, args, otherwise, Type::Any);
         self.b.branch_if(result.has(Tag::Fault), self.end, self.zero());
         result
@@ -126,15 +120,14 @@ impl<'b> Lowerer<'_, 'b> {
         let finish = |this: &Self, value| if want == Want::Number { this.reading(value) } else { value };
         let outer = self.evaluation.catch;
 
-        if self.can_speculate(left, left_want) {
-            let (earlier, speculating) =
-                (mem::take(&mut self.pending), mem::replace(&mut self.speculating, true));
+        if self.should_be_eager(left, left_want) {
+            let (earlier, is_eager) = (mem::take(&mut self.pending), mem::replace(&mut self.is_eager, true));
             self.evaluation.catch = Some(Catch(None));
             let value = self.value(left, left_want);
             let missing = self.any_pending() | self.is_removed(value);
-            (self.pending, self.speculating, self.evaluation.catch) = (earlier, speculating, outer);
-            let speculate = self.can_speculate(right, want);
-            let chosen = self.choose(missing, speculate, &mut |this| this.value(right, want), &mut |_| value);
+            (self.pending, self.is_eager, self.evaluation.catch) = (earlier, is_eager, outer);
+            let eager = self.should_be_eager(right, want);
+            let chosen = self.choose(missing, eager, &mut |this| this.value(right, want), &mut |_| value);
             return finish(self, chosen);
         }
 

@@ -29,16 +29,6 @@ impl<'b> Lowerer<'_, 'b> {
         }
     }
 
-    /// Whether to load a slot on the guess that it holds a number.
-    fn guesses_number(&self, want: Want) -> bool {
-        self.tier == Tier::Speculative && want != Want::Inspected
-    }
-
-    /// Loads a slot that is never unset.
-    pub(super) fn input(&self, slot: SlotId, want: Want) -> Term<'b> {
-        if self.guesses_number(want) { self.b.load_number(slot) } else { self.b.load(slot, Type::Any) }
-    }
-
     #[inline(never)]
     pub(super) fn variable(&mut self, id: NodeId, scope: Scope, path: Span, want: Want) -> Term<'b> {
         let name = self.tree.name(path);
@@ -57,9 +47,6 @@ impl<'b> Lowerer<'_, 'b> {
             (Scope::Context, _) => SlotKind::Context,
         };
         let slot = self.slot(kind, name, &[], path);
-        if members.is_empty() && self.evaluation.catch.is_none() && self.guesses_number(want) {
-            return self.b.load_number(slot);
-        }
         let word = self.current_word(slot);
         let word = self.check_set(word, id);
         match want {
@@ -163,7 +150,7 @@ impl<'b> Lowerer<'_, 'b> {
     /// The value of `right` with `entity` as its subject, or 0 if that is no living entity.
     #[inline(never)]
     pub(super) fn through(&mut self, entity: NodeId, right: Arm<'_, Self, Term<'b>>) -> Term<'b> {
-        debug_assert!(!self.speculating && self.tree[self.tree.root()].effect == SideEffect::External);
+        debug_assert!(!self.is_eager && self.tree[self.tree.root()].effect == SideEffect::External);
         let entity = self.value(entity, Want::Inspected);
         let on_entity = &mut |this: &mut Self| {
             let outer = this.subject.replace(entity);

@@ -3,12 +3,12 @@
 use cranelift_codegen::ir::condcodes::FloatCC;
 
 use super::*;
-use crate::math::{Arithmetic, Lanes, Library, SINE_CONSTANTS};
+use crate::math::{Arithmetic, Lanes, SINE_CONSTANTS};
 
 /// A vector of doubles takes two registers; a scalar leaves the second empty.
 type Wide = (Value, Option<Value>);
 
-impl Emitter<'_> {
+impl Ops<'_> {
     fn pairwise(
         &mut self,
         a: Wide,
@@ -32,7 +32,7 @@ impl Emitter<'_> {
     }
 }
 
-impl Arithmetic for Emitter<'_> {
+impl Arithmetic for Ops<'_> {
     type Narrow = Value;
 
     fn constant(&mut self, value: f32) -> Value {
@@ -49,7 +49,7 @@ impl Arithmetic for Emitter<'_> {
     }
 }
 
-impl Lanes for Emitter<'_> {
+impl Lanes for Ops<'_> {
     type Wide = Wide;
     type Condition = Value;
 
@@ -71,9 +71,9 @@ impl Lanes for Emitter<'_> {
 
     fn limit(&mut self, a: Value, furthest: f32) -> Value {
         let most = self.constant(furthest);
-        let capped = self.binary(Op::Min, most, a, None);
+        let capped = self.binary(Op::Min, most, a);
         let least = self.constant(-furthest);
-        self.binary(Op::Max, least, capped, None)
+        self.binary(Op::Max, least, capped)
     }
 
     fn low_bits_as_exponent(&mut self, a: Wide) -> Wide {
@@ -168,13 +168,5 @@ impl Lanes for Emitter<'_> {
             let top = this.b.ins().ushr_imm_u(bits, 8);
             this.b.ins().fcvt_from_sint(ty, top)
         })
-    }
-
-    fn unless(&mut self, rare: Value, usual: Value, function: Library, args: [Value; 2]) -> Value {
-        if self.is_speculative() {
-            self.bail_if(rare);
-            return usual;
-        }
-        self.library_if(rare, function, args, usual)
     }
 }

@@ -1,23 +1,18 @@
-//! Translates a function to Cranelift's IR. One emitter serves scalars and vectors: a word is an
-//! `f32` or four of them, and a condition is an `i8` or a mask.
+//! Translates to Cranelift's IR: a function into `scalar` code, and a plan into `vector` code. Both
+//! take their arithmetic from [`Ops`], where a word is an `f32` or four of them, and a condition is an
+//! `i8` or a mask.
 
-mod branches;
-mod calls;
-mod guards;
 mod lanes;
-mod masks;
-mod memory;
 mod ops;
-mod waves;
+pub(super) mod scalar;
+pub(super) mod vector;
 
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Signature, StackSlot, Value, types};
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-pub(super) use calls::trampoline;
-
-use super::Shape;
-use crate::ir::{Function, Op, Operand, Tier, Type};
+use crate::backend::Shape;
+use crate::ir::{Op, Type};
 use crate::runtime::{GROUP, Word};
 
 /// Both targets have 64-bit pointers.
@@ -27,97 +22,44 @@ const WORD_BYTES: usize = size_of::<Word>();
 /// For memory that is known to be there, but may not be aligned for a vector.
 const PRESENT: MemFlagsData = MemFlagsData::new().with_notrap();
 
-macro_rules! field {
-    ($name:ident) => {
-        std::mem::offset_of!(crate::jit::kernel::Context<'static, 'static>, $name) as i32
-    };
-}
-use field;
-
-pub(super) fn kernel(
-    isa: &dyn TargetIsa,
-    out: &mut ir::Function,
-    frontend: &mut FunctionBuilderContext,
-    function: &Function,
-    shape: Shape,
-) {
-    out.signature = Signature::new(isa.default_call_conv());
-    out.signature.params.extend([AbiParam::new(POINTER); 3]);
-    out.signature.returns.push(AbiParam::new(types::F32));
-
-    let mut b = FunctionBuilder::new(out, frontend);
-    let entry = b.create_block();
-    b.append_block_params_for_function_params(entry);
-    b.switch_to_block(entry);
-    b.seal_block(entry);
-    let &[first_slot, out, context] = b.block_params(entry) else {
-        unreachable!("there are three parameters")
-    };
-    let slots = b.declare_var(POINTER);
-    b.def_var(slots, first_slot);
-
-    let mut emitter = Emitter {
-        b,
-        function,
-        shape,
-        slots,
-        out,
-        context,
-        values: vec![first_slot; function.insts.len()],
-        emitted: vec![false; function.insts.len()],
-        sine_constants: None,
-        mask: None,
-        result: None,
-        stop: None,
-        guards: guards::Guards::new(function, shape),
-        calls: calls::Calls::default(),
-        memory: memory::Memory::default(),
-    };
-    emitter.prepare_calls();
-    if shape == Shape::Vector {
-        emitter.masked_body()
-    } else {
-        emitter.branching_body()
-    }
-    if let Some(stop) = emitter.stop {
-        emitter.b.switch_to_block(stop);
-        emitter.finish_with(Word::FAULT);
-    }
-    emitter.b.seal_all_blocks();
-    emitter.b.finalize(isa.frontend_config());
-}
-
-struct Emitter<'a> {
+/// An open function of Cranelift's, and the arithmetic of one shape in it.
+struct Ops<'a> {
     b: FunctionBuilder<'a>,
-    function: &'a Function,
     shape: Shape,
-    slots: Variable,
-    out: Value,
-    context: Value,
-    /// By the IR's value ids.
-    values: Vec<Value>,
-    /// The instructions that are done, some of them ahead of their turn.
-    emitted: Vec<bool>,
+    /// The processor can select by a mask in one instruction.
+    blends: bool,
     /// While scalar sines are emitted, the address of their constants.
     sine_constants: Option<Value>,
-    /// The lanes that the current block runs for. `None` is all of them.
-    mask: Option<Value>,
-    /// The one output of a scalar kernel.
-    result: Option<Variable>,
-    /// Returns early.
-    stop: Option<ir::Block>,
-    guards: guards::Guards,
-    calls: calls::Calls,
-    memory: memory::Memory,
 }
 
-impl Emitter<'_> {
-    fn is_vector(&self) -> bool {
-        self.shape == Shape::Vector
+impl<'a> Ops<'a> {
+    /// Opens a function that takes `N` pointers, and gives those too.
+    fn open<const N: usize>(
+        isa: &dyn TargetIsa,
+        out: &'a mut ir::Function,
+        frontend: &'a mut FunctionBuilderContext,
+        shape: Shape,
+        result: Option<ir::Type>,
+    ) -> (Self, [Value; N]) {
+        out.signature = Signature::new(isa.default_call_conv());
+        out.signature.params.extend([AbiParam::new(POINTER); N]);
+        out.signature.returns.extend(result.map(AbiParam::new));
+        let mut b = FunctionBuilder::new(out, frontend);
+        let entry = b.create_block();
+        b.append_block_params_for_function_params(entry);
+        let parameters = std::array::from_fn(|position| b.block_params(entry)[position]);
+        let mut ops = Ops { b, shape, blends: isa.has_blendv_lowering(types::I32X4), sine_constants: None };
+        ops.enter(entry);
+        (ops, parameters)
     }
 
-    fn is_speculative(&self) -> bool {
-        self.function.tier == Tier::Speculative
+    fn close(mut self, isa: &dyn TargetIsa) {
+        self.b.seal_all_blocks();
+        self.b.finalize(isa.frontend_config());
+    }
+
+    fn is_vector(&self) -> bool {
+        self.shape == Shape::Vector
     }
 
     /// The type of a word in each lane.
@@ -132,6 +74,9 @@ impl Emitter<'_> {
 
     fn cast(&mut self, ty: ir::Type, value: Value) -> Value {
         let dfg = &self.b.func.dfg;
+        if dfg.value_type(value) == ty {
+            return value;
+        }
         // Undoing a cast would move a scalar between register files and back.
         let value = match dfg.value_def(value).inst().map(|inst| dfg.insts[inst]) {
             Some(ir::InstructionData::LoadNoOffset { opcode: ir::Opcode::Bitcast, arg, .. }) => arg,
@@ -165,35 +110,9 @@ impl Emitter<'_> {
 
     fn truth_constant(&mut self, holds: bool) -> Value {
         match self.is_vector() {
-            true => self.bits_constant(if holds { !0 } else { 0 }),
+            true => self.bits_constant(Word::mask(holds).0),
             false => self.b.ins().iconst(types::I8, i64::from(holds)),
         }
-    }
-
-    /// An operand as a word. A condition becomes 1 or 0.
-    fn word(&mut self, operand: Operand) -> Value {
-        match (operand.as_constant(), self.function.type_of(operand)) {
-            (Some(word), _) => self.word_constant(word),
-            (None, Type::Bool) => self.number_of(self.values[operand.value.index()]),
-            (None, _) => self.values[operand.value.index()],
-        }
-    }
-
-    fn condition(&mut self, operand: Operand) -> Value {
-        match operand.as_constant() {
-            Some(word) => self.truth_constant(word != Word::ZERO),
-            None => self.values[operand.value.index()],
-        }
-    }
-
-    /// `condition`, in the lanes of the current block alone.
-    fn masked(&mut self, condition: Value) -> Value {
-        self.mask.map_or(condition, |mask| self.b.ins().band(condition, mask))
-    }
-
-    /// Something that is not zero if `condition` holds in any lane.
-    fn any(&mut self, condition: Value) -> Value {
-        if self.is_vector() { self.b.ins().vhigh_bits(types::I32, condition) } else { condition }
     }
 
     /// Starts a block that has all its edges.
@@ -202,56 +121,16 @@ impl Emitter<'_> {
         self.b.seal_block(block);
     }
 
-    fn stop_if(&mut self, nonzero: Value) {
-        let stop = *self.stop.get_or_insert_with(|| self.b.create_block());
-        self.b.set_cold_block(stop);
+    /// Goes to `target`, which is seldom, if `nonzero` is. Otherwise carries on.
+    fn leave_if(&mut self, nonzero: Value, target: ir::Block) {
         let next = self.b.create_block();
-        self.b.ins().brif(nonzero, stop, &[], next, &[]);
+        self.b.set_cold_block(target);
+        self.b.ins().brif(nonzero, target, &[], next, &[]);
         self.enter(next);
     }
 
-    fn finish_with(&mut self, word: Word) {
-        let result = self.b.ins().f32const(ir::immediates::Ieee32::with_bits(word.0));
-        self.b.ins().return_(&[result]);
-    }
-
-    /// Emits an instruction that is no label or jump.
-    fn instruction(&mut self, at: usize) {
-        if std::mem::replace(&mut self.emitted[at], true) {
-            return;
-        }
-        let inst = &self.function.insts[at];
-        let [first, second, _] = inst.args;
-        self.values[at] = match inst.op {
-            Op::Sin | Op::Cos => return self.waves(at),
-            Op::Load(slot) => self.load(slot),
-            Op::LoadNumber(slot) => {
-                let word = self.load(slot);
-                self.guard_number(at, word);
-                word
-            }
-            Op::LoadLocal(local) => self.load_local(local),
-            Op::Lookup(table) => self.lookup(table, first),
-            Op::Spend(steps) => self.spend(steps),
-            Op::Call(site) => self.call(site, first, second),
-            Op::Store(slot) => return self.store(slot, first),
-            Op::StoreLocal(local) => return self.store_local(local, first),
-            Op::Output(index) => return self.output(index, first),
-            Op::Bail => {
-                let condition = self.condition(first);
-                return self.bail_if(condition);
-            }
-            _ => self.pure(inst),
-        };
-    }
-
-    fn stack_slot(&mut self, rows: usize) -> StackSlot {
-        let size = rows as u32 * self.word_type().bytes();
-        self.b.create_sized_stack_slot(ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, size, 4))
-    }
-
-    /// The offset of a row in a stack slot.
-    fn row(&self, row: usize) -> i32 {
-        row as i32 * self.word_type().bytes() as i32
+    fn stack_slot(&mut self, bytes: usize) -> StackSlot {
+        let size = u32::try_from(bytes).expect("functions are smaller than this");
+        self.b.create_sized_stack_slot(ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, size, 3))
     }
 }

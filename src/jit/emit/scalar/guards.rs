@@ -10,18 +10,14 @@ pub(super) struct Guards {
     reach_result: Vec<bool>,
     /// A loaded word that waits for a second, as one comparison checks two.
     unchecked: Option<Value>,
-    /// In vector code, the lanes that have failed a check so far.
-    pub failed: Option<Value>,
+    /// Bails out.
+    exit: Option<ir::Block>,
 }
 
 impl Guards {
-    pub fn new(function: &Function, shape: Shape) -> Self {
+    pub fn new(function: &Function) -> Self {
         let mut reach_result = Vec::new();
-        if shape != Shape::Vector
-            && function.tier == Tier::Speculative
-            && function.width == 1
-            && !function.boxed_outputs
-        {
+        if function.is_speculative && function.width == 1 && !function.boxed_outputs {
             reach_result.resize(function.insts.len(), false);
             for (at, inst) in
                 function.insts.iter().enumerate().rev().take_while(|(_, inst)| inst.op != Op::Label)
@@ -36,7 +32,7 @@ impl Guards {
                 }
             }
         }
-        Guards { reach_result, unchecked: None, failed: None }
+        Guards { reach_result, unchecked: None, exit: None }
     }
 }
 
@@ -53,7 +49,7 @@ impl Emitter<'_> {
     }
 
     fn guard_pair(&mut self, a: Value, b: Value) {
-        let either = self.b.ins().fcmp(FloatCC::Unordered, a, b);
+        let either = self.ops.b.ins().fcmp(FloatCC::Unordered, a, b);
         self.bail_if(either);
     }
 
@@ -65,11 +61,48 @@ impl Emitter<'_> {
     }
 
     pub(super) fn bail_if(&mut self, condition: Value) {
-        if !self.is_vector() {
-            return self.stop_if(condition);
+        let exit = *self.guards.exit.get_or_insert_with(|| self.ops.b.create_block());
+        self.ops.leave_if(condition, exit);
+    }
+
+    /// `usual`, except where `is_rare` holds: there, `function` of `args`.
+    pub(super) fn unless(
+        &mut self,
+        is_rare: Value,
+        usual: Value,
+        function: Library,
+        args: [Value; 2],
+    ) -> Value {
+        if !self.function.is_speculative {
+            return self.library_if(is_rare, function, args, usual);
         }
-        let lanes = self.masked(condition);
-        self.guards.failed =
-            Some(self.guards.failed.map_or(lanes, |earlier| self.b.ins().bor(earlier, lanes)));
+        self.bail_if(is_rare);
+        usual
+    }
+
+    /// In a speculative kernel, bails out if any angle is large, and gives true. One check does for
+    /// all. It passes over a NaN, which needs none.
+    pub(super) fn guard_angles(&mut self, angles: impl ExactSizeIterator<Item = Value>) -> bool {
+        if !self.function.is_speculative {
+            return false;
+        }
+        let zero = (angles.len() > 1).then(|| self.ops.word_constant(Word::ZERO));
+        let largest = angles.fold(zero, |largest, radians| {
+            let Some(earlier) = largest else { return Some(radians) };
+            let size = self.ops.flip_bits(radians, true);
+            Some(self.ops.binary(Op::Max, size, earlier))
+        });
+        if let Some(largest) = largest {
+            let is_large = math::angle_is_large(&mut self.ops, largest);
+            self.bail_if(is_large);
+        }
+        true
+    }
+
+    pub(super) fn finish_guards(&mut self) {
+        if let Some(exit) = self.guards.exit {
+            self.ops.b.switch_to_block(exit);
+            self.finish_with(Word::FAULT);
+        }
     }
 }

@@ -1,30 +1,38 @@
-//! What machine code is made for, and why there may be none.
+//! The one interface of the interpreters and of machine code, and why there may be none of the latter.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::ir::Function;
+use crate::runtime::Machine;
 
-/// The entities that one call of a kernel works on.
+/// What one run of a kernel works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
-    /// The entity of a state.
-    Row,
-    /// One entity of a tile.
-    Lane,
-    /// A run of a tile's entities, four at a time.
+    /// One entity, of a state or of a tile. Its caller opens the budget.
+    Scalar,
+    /// All the active entities of a tile, by a [`Plan`](crate::ir::Plan).
     Vector,
 }
 
-impl Shape {
-    /// How to run a function over a tile. Masks cannot express loops, and entities that see each
-    /// other's variables must take turns.
-    pub fn for_tiles(function: &Function) -> Shape {
-        if function.has_loop || function.sees_peers() { Shape::Lane } else { Shape::Vector }
+/// A speculative function's guess was wrong. It has had no effect, but may have written outputs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bailed;
+
+/// A function in a form that can run, in one [`Shape`].
+pub(crate) trait Kernel: Send + Sync {
+    /// Runs `lanes` of the machine's table, which are one or all, as the shape says. `out` has a row for
+    /// each, and gets raw words.
+    fn run(&self, machine: &mut Machine<'_>, lanes: Range<usize>, out: &mut [f32]) -> Result<(), Bailed>;
+
+    /// A way to run it on a state that needs no machine, if there is one.
+    #[cfg(feature = "jit")]
+    fn leaf(self: Arc<Self>) -> Option<crate::jit::Leaf> {
+        None
     }
 }
 
-/// The processor that machine code is for.
+/// The processor that machine code is for. It also sets the width of the interpreter's vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {

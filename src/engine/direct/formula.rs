@@ -3,7 +3,7 @@
 //! About half of real animation channels are of the form `90 - this` or `v.x * 2 - this`. One formula
 //! with no branch computes them all, to the same bits, inline in the host's own loop.
 
-use crate::ir::{Function, Op, Operand, Tier};
+use crate::ir::{Function, Op, Operand};
 use crate::runtime::{SlotId, Word};
 
 /// A slot times a factor.
@@ -19,18 +19,18 @@ const ABSENT: Product = Product { slot: SlotId::THIS, mask: 0, factor: -1.0 };
 
 /// `(first + constant) + second`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Linear {
+pub(crate) struct Formula {
     first: Product,
     constant: f32,
     second: Product,
 }
 
-impl Linear {
+impl Formula {
     /// The formula for a speculative function of one output, if it has one.
-    pub fn of(function: &Function) -> Option<Linear> {
+    pub fn of(function: &Function) -> Option<Formula> {
         const LONGEST: usize = 8;
         let (last, earlier) = function.insts.split_last()?;
-        let fits = function.tier == Tier::Speculative && last.op == Op::Output(0) && earlier.len() <= LONGEST;
+        let fits = last.op == Op::Output(0) && earlier.len() <= LONGEST;
         // A load that nothing uses is still a check, which the formula would not make.
         let is_used =
             |at: usize| function.insts.iter().flat_map(|inst| inst.args).any(|arg| arg.value.index() == at);
@@ -88,7 +88,7 @@ impl Matcher<'_> {
         }
     }
 
-    fn sum(&self, operand: Operand) -> Option<Linear> {
+    fn sum(&self, operand: Operand) -> Option<Formula> {
         let both = |a, b, sign| self.offset(a).zip(self.product(b, sign));
         let ((first, constant), second) =
             self.offset(operand).map(|offset| (offset, ABSENT)).or_else(|| match self.inst(operand) {
@@ -96,6 +96,6 @@ impl Matcher<'_> {
                 (Op::Sub, a, b) => both(a, b, -1.0),
                 _ => None,
             })?;
-        Some(Linear { first, constant, second })
+        Some(Formula { first, constant, second })
     }
 }

@@ -5,11 +5,12 @@
 //! below it count, and lie over the object that was there. Member slots of anything but a node are
 //! stale, so assigning a number over a struct needs no clean-up.
 
-use super::{SlotId, Struct, Table, Tag, Text, Value, Word};
+use super::Table;
+use crate::runtime::{SlotId, Struct, Tag, Text, Value, Word};
 
 impl Table {
     /// The member `name` of a heap struct, or of the base of a node.
-    pub fn heap_member(&self, of: Word, name: &str) -> Option<&Value> {
+    fn heap_member(&self, of: Word, name: &str) -> Option<&Value> {
         self.heap.get(of)?.as_struct()?.get(name)
     }
 
@@ -58,7 +59,7 @@ impl Table {
 
     /// The value in a slot that is not stale.
     #[inline]
-    pub fn whole(&self, slot: SlotId, lane: usize, cost: &mut usize) -> Option<Value> {
+    pub(super) fn whole(&self, slot: SlotId, lane: usize, cost: &mut usize) -> Option<Value> {
         match self.word(slot, lane) {
             Word::UNSET => None,
             node if node.is(Tag::Node) => Some(self.gather(slot, lane, node, cost).into()),
@@ -101,7 +102,12 @@ impl Table {
 
 /// A copy of `root` with `value` at `path`, made of new structs where there are none. Adds the
 /// members that it copies to `cost`.
-pub(super) fn with_member(root: Option<&Value>, path: &[Text], value: Value, cost: &mut usize) -> Value {
+pub(in crate::runtime) fn with_member(
+    root: Option<&Value>,
+    path: &[Text],
+    value: Value,
+    cost: &mut usize,
+) -> Value {
     let Some((name, rest)) = path.split_first() else { return value };
     let old = root.and_then(Value::as_struct);
     let mut members = old.map_or_else(Vec::new, |old| old.members().to_vec());

@@ -1,6 +1,7 @@
 //! One entity's variables, inputs and random numbers.
 
-use super::{Entity, Layout, Name, Report, Slot, Table, Value};
+use super::Table;
+use crate::runtime::{Entity, Layout, Name, Report, Slot, Value};
 
 /// All that one entity keeps between evaluations. The host owns it, and lends it to programs.
 ///
@@ -8,7 +9,7 @@ use super::{Entity, Layout, Name, Report, Slot, Table, Value};
 /// of another layout.
 #[derive(Clone, Debug)]
 pub struct State {
-    pub(crate) table: Table,
+    pub(super) table: Table,
 }
 
 impl State {
@@ -16,16 +17,14 @@ impl State {
     pub fn new(layout: &Layout, entity: Entity) -> Self {
         let mut table = Table::new(layout, 1);
         table.push(entity);
+        table.rename(0, entity);
         Self { table }
     }
 
-    /// A copy for another entity, with that entity's random numbers.
-    #[cfg(feature = "pack")]
-    pub(crate) fn for_entity(&self, entity: Entity) -> Self {
-        let mut copy = self.clone();
-        copy.table.lanes[0].entity = entity;
-        copy.table.seed_from_entity(0);
-        copy
+    /// Its one lane.
+    #[inline]
+    pub(crate) fn table(&mut self) -> &mut Table {
+        &mut self.table
     }
 
     /// The layout of the programs that can run on this state.

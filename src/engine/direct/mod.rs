@@ -1,0 +1,82 @@
+//! The shortest way to evaluate for one entity, kept in the host's own handle.
+//!
+//! A renderer goes through thousands of programs in turn. Following a pointer from each to its unit
+//! would miss the processor's cache, and cost more than the evaluation. Each way here stands for the
+//! unit's speculative function, and gives nothing where that would bail out. The unit then takes over.
+
+mod formula;
+
+use std::sync::{Arc, OnceLock};
+
+pub(super) use formula::Formula;
+
+use super::unit::Variant;
+use super::{Compile, Unit};
+use crate::backend::Shape;
+use crate::runtime::Table;
+
+#[derive(Clone)]
+enum Way {
+    Formula(Formula),
+    #[cfg(feature = "jit")]
+    Leaf(crate::jit::Leaf),
+    None,
+}
+
+/// The id of the program's layout, and the way. It is empty until an evaluation has settled that.
+#[derive(Clone, Default)]
+pub(super) struct Direct(OnceLock<(u64, Way)>);
+
+impl Direct {
+    #[inline(always)]
+    fn way(&self, table: &Table) -> Option<&Way> {
+        self.0.get().filter(|(layout, _)| *layout == table.layout().id()).map(|(_, way)| way)
+    }
+
+    /// The one output for a state, if that takes no more than this.
+    #[inline(always)]
+    pub fn eval(&self, table: &mut Table) -> Option<f32> {
+        match self.way(table)? {
+            Way::Formula(formula) => formula.eval(table.words()),
+            #[cfg(feature = "jit")]
+            Way::Leaf(code) => code.eval(table.words()),
+            Way::None => None,
+        }
+    }
+
+    /// Writes several outputs for a state, and gives whether that took no more than this.
+    #[inline(always)]
+    pub fn eval_into(&self, table: &mut Table, out: &mut [f32]) -> bool {
+        match (self.way(table), out) {
+            #[cfg(feature = "jit")]
+            (Some(Way::Leaf(code)), out) => code.eval_into(table.words(), out),
+            _ => false,
+        }
+    }
+
+    /// Finds the way for later evaluations, unless it is known, or waits for machine code.
+    #[inline(always)]
+    pub fn settle(&self, unit: &Arc<Unit>) {
+        if self.0.get().is_none() {
+            self.find(unit);
+        }
+    }
+
+    #[cold]
+    fn find(&self, unit: &Arc<Unit>) {
+        let variant = Variant { is_speculative: true, shape: Shape::Scalar };
+        let way = match &unit.speculative {
+            Some(code) if let Some(formula) = Formula::of(&code.function) => Way::Formula(formula),
+            Some(_) if unit.core.scheduler.policy != Compile::Never => {
+                match unit.native(variant).made.get() {
+                    None => return,
+                    #[cfg(feature = "jit")]
+                    Some(Ok(code)) => code.clone().leaf().map_or(Way::None, Way::Leaf),
+                    Some(_) => Way::None,
+                }
+            }
+            _ => Way::None,
+        };
+        let _ = self.0.set((unit.layout.id(), way));
+    }
+}

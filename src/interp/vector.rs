@@ -1,0 +1,142 @@
+//! Runs a plan on one tile: its scopes and its calls. The arithmetic is in `wide`.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::wide::{Columns, Width};
+use crate::backend::{Bailed, Kernel};
+use crate::ir::Plan;
+use crate::ir::plan::{Action, Column, Step};
+use crate::runtime::{GROUP, Machine, TILE, Word};
+
+/// Scratch columns start on a cache line, which is also the widest vector.
+const ALIGNMENT: usize = 64;
+
+thread_local! {
+    /// Scratch memory, kept between runs. A callback that evaluates another batch takes a second.
+    static SPARE: RefCell<Vec<Vec<Word>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone)]
+pub(crate) struct VectorInterpreter {
+    pub plan: Arc<Plan>,
+    pub width: Width,
+}
+
+impl VectorInterpreter {
+    /// Sets up a pass over the machine's tile, and gives it to `run` with the window to start from.
+    #[inline]
+    pub fn with_pass<T>(
+        &self,
+        machine: &mut Machine<'_>,
+        out: &mut [f32],
+        run: impl FnOnce(&mut Pass<'_, '_>, Range<usize>) -> T,
+    ) -> T {
+        let (plan, window) = (&*self.plan, 0..machine.table.len().next_multiple_of(GROUP));
+        assert!(!window.is_empty() && window.end <= machine.table.stride().min(TILE));
+        machine.table.reserve(plan.function.slots as usize);
+
+        let mut memory = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
+        let (words, slack) = (plan.columns as usize * TILE, ALIGNMENT / size_of::<Word>());
+        if memory.len() < words + slack {
+            memory.resize(words + slack, Word::ZERO);
+        }
+        let start = memory.as_ptr().align_offset(ALIGNMENT).min(slack);
+        let scratch = &mut memory[start..start + words];
+        let result = run(&mut Pass { plan, width: self.width, machine, scratch, out }, window);
+        let _ = SPARE.try_with(|spare| spare.borrow_mut().push(memory));
+        result
+    }
+}
+
+impl Kernel for VectorInterpreter {
+    fn run(&self, machine: &mut Machine<'_>, _: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
+        self.with_pass(machine, out, |pass, window| pass.run(0..pass.plan.steps.len(), window))
+    }
+}
+
+/// One run of a plan on one tile. The table has every slot that the plan names.
+pub(crate) struct Pass<'a, 'm> {
+    plan: &'a Plan,
+    width: Width,
+    pub machine: &'a mut Machine<'m>,
+    /// [`TILE`] words for each of the plan's columns.
+    pub scratch: &'a mut [Word],
+    out: &'a mut [f32],
+}
+
+impl Pass<'_, '_> {
+    /// Runs `steps`, which leave every scope that they enter, on a window of whole groups or one lane.
+    pub fn run(&mut self, steps: Range<usize>, mut window: Range<usize>) -> Result<(), Bailed> {
+        let (plan, width, mut at) = (self.plan, self.width, steps.start);
+        let mut outer_windows = SmallVec::<[Range<usize>; 8]>::new();
+        while let Some(step) = plan.steps[..steps.end].get(at) {
+            match step.action {
+                Action::Compute(_) | Action::ExpectNumber | Action::Bail => {
+                    at += width.compute(&plan.steps[at..steps.end], &self.columns(&window))?;
+                    continue;
+                }
+                Action::Output { .. } => {
+                    let (table, out) = (&*self.machine.table, std::mem::take(&mut self.out));
+                    let active = (table.len(), table.all_are_active());
+                    width.output(&plan.steps[at..steps.end], &self.columns(&window), active, out);
+                    return Ok(());
+                }
+                Action::Call { site, .. } => self.call(step, site.index(), &window),
+                Action::Enter { leave } => match self.columns(&window).span(step.args[0]) {
+                    Some(narrower) => outer_windows.push(std::mem::replace(&mut window, narrower)),
+                    None => at = leave as usize,
+                },
+                Action::Repeat { enter } => {
+                    if let Some(narrower) = self.columns(&window).span(step.args[0]) {
+                        (window, at) = (narrower, enter as usize);
+                    }
+                }
+                Action::Leave => window = outer_windows.pop().expect("the scope was entered"),
+                Action::InTurn { leave } => {
+                    for lane in window.clone() {
+                        if self.machine.table.is_active(lane) {
+                            self.run(at + 1..leave as usize, lane..lane + 1)?;
+                        }
+                    }
+                    at = leave as usize;
+                }
+            }
+            at += 1;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn columns(&mut self, window: &Range<usize>) -> Columns<'_> {
+        Columns {
+            stride: self.machine.table.stride(),
+            slots: Cell::from_mut(self.machine.table.words()).as_slice_of_cells(),
+            scratch: Cell::from_mut(self.scratch).as_slice_of_cells(),
+            tables: &self.plan.function.tables,
+            window: window.clone(),
+        }
+    }
+
+    fn call(&mut self, step: &Step, site: usize, window: &Range<usize>) {
+        let (plan, width) = (self.plan, self.width);
+        let (routine, arguments) = (&plan.function.sites[site].routine, plan.arguments(step));
+        let mut lanes = width.prepare_call(step, &self.columns(window));
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            let Pass { machine, scratch, .. } = self;
+            let result = machine.run(routine, lane, arguments, |table, column| match column {
+                Column::Constant(word) => word,
+                Column::Slot(slot) => table.word(slot, lane),
+                Column::Scratch(index) => scratch[index as usize * TILE + lane],
+            });
+            if let Column::Scratch(index) = step.to {
+                scratch[index as usize * TILE + lane] = result;
+            }
+        }
+    }
+}
