@@ -13,12 +13,15 @@ mod values;
 mod variables;
 mod versions;
 
-use std::{fmt, sync::Arc};
+use std::{fmt, rc::Rc, sync::Arc};
+
+use hashbrown::HashSet;
 
 use crate::pack::{
     PackSource, Problem, ProblemCode,
     defs::Script,
     load::{LoadOptions, survey},
+    problem_list::ProblemList,
     references::Underneath,
 };
 use crate::{
@@ -81,20 +84,27 @@ impl Checker {
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
     pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
         let options = LoadOptions { limits: self.core.limits.clone(), version: self.version };
-        let mut survey = survey(&self.base, packs, &options, &mut |read| progress(read / 2.0));
-        let mut problems = std::mem::take(&mut survey.loaded.problems);
-        problems.extend(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)));
-        let key = |problem: &Problem| {
-            (problem.path(), problem.span().map(|span| span.start), problem.message().to_owned())
-        };
-        problems.sort_by_cached_key(key);
-        problems.dedup_by(|a, b| a.span() == b.span() && key(a) == key(b));
-        problems
+        let survey = survey(&self.base, packs, &options, &mut |read| progress(read / 2.0));
+        sorted_and_distinct(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)).into_vec())
     }
 
     fn underneath(&self) -> Underneath {
         if self.base.is_empty() { Underneath::Unknown } else { Underneath::Loaded }
     }
+}
+
+/// Sorts by path, position and message, and drops repeats.
+fn sorted_and_distinct(problems: Vec<Problem>) -> Vec<Problem> {
+    // The problems of one file share one copy of its path.
+    let mut paths = HashSet::<Rc<str>>::new();
+    let with_path = |problem: Problem| (paths.get_or_insert(problem.path().into()).clone(), problem);
+    let mut problems: Vec<_> = problems.into_iter().map(with_path).collect();
+    fn key((path, problem): &(Rc<str>, Problem)) -> (&str, Option<usize>, &str) {
+        (path, problem.span().map(|span| span.start), problem.message())
+    }
+    problems.sort_by(|a, b| key(a).cmp(&key(b)));
+    problems.dedup_by(|a, b| a.1.span() == b.1.span() && key(a) == key(b));
+    problems.into_iter().map(|(_, problem)| problem).collect()
 }
 
 impl fmt::Debug for Checker {
@@ -109,13 +119,13 @@ impl fmt::Debug for Checker {
 struct Lint<'a> {
     script: &'a Script,
     tree: &'a Tree<'a>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut ProblemList,
 }
 
 impl Lint<'_> {
     fn warn(&mut self, code: ProblemCode, at: NodeId, message: &str, help: &str) {
-        let place = self.script.locate(self.tree[at].span.range());
+        let location = self.script.locate(self.tree[at].span.range());
         let message = format!("{}: {message}", self.script.context);
-        self.problems.push(Problem::warning(code, place, message).with_help(help));
+        self.problems.push(Problem::warning(code, location, message).with_help(help));
     }
 }

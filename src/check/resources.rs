@@ -11,20 +11,26 @@ use crate::{
         Problem, ProblemCode,
         defs::{Definition, Definitions, Name, VisitScripts, entity::Entity, render::RenderController},
         problem::Quoted,
+        problem_list::ProblemList,
+        references::NAME_BYTES_PER_VISIT,
         suggest,
     },
+    runtime::Meter,
     syntax::{self, Kind, Span},
 };
 
-/// Splicing stops being tried once a controller's arrays have given this many times the limit of one.
-const SPLICED_ARRAYS: usize = 16;
+/// One check may splice this many times the elements that one array may have, besides those that
+/// the files list. Without a bound, a few arrays that name each other would take exponential time.
+const SPLICED_ARRAYS: usize = 64;
 
-pub(super) fn arrays(controller: &RenderController) -> Arrays {
-    let mut arrays = Arrays::default();
-    for (name, array) in controller.arrays.iter() {
-        arrays.insert(name, array.elements.iter().map(|element| &*element.text));
-    }
-    arrays
+/// The resources that one check may look for in entities. Without a bound, many entities that share
+/// a large render controller would take quadratic time.
+const MOST_LOOKUPS: usize = 1 << 24;
+const LOOKUPS_PER_WARNING: usize = 64;
+
+/// The look-ups that a name counts as.
+fn lookups(name: &Name) -> usize {
+    1 + name.text.len() / NAME_BYTES_PER_VISIT
 }
 
 /// The lower-case name of the array that an element splices in.
@@ -74,13 +80,23 @@ impl Reach {
     }
 }
 
-/// The reach of each render controller met so far.
-#[derive(Default)]
-pub(super) struct Resources(HashMap<*const RenderController, Reach>);
+/// Checks render controllers as they come, and then the entities that use them.
+pub(super) struct Resources {
+    /// The reach of each render controller met so far.
+    reaches: HashMap<*const RenderController, Reach>,
+    spliced: Meter,
+}
 
 impl Resources {
+    pub(super) fn new(limits: &Limits) -> Self {
+        Self {
+            reaches: HashMap::new(),
+            spliced: Meter::new(limits.array_elements.saturating_mul(SPLICED_ARRAYS)),
+        }
+    }
+
     fn reach(&mut self, controller: &Arc<RenderController>, limits: &Limits) -> &Reach {
-        self.0.entry(Arc::as_ptr(controller)).or_insert_with(|| Reach::of(controller, limits))
+        self.reaches.entry(Arc::as_ptr(controller)).or_insert_with(|| Reach::of(controller, limits))
     }
 
     /// Reports faulty elements, or failing that the first array that cannot be spliced. A fault is
@@ -90,8 +106,9 @@ impl Resources {
         controller: &Arc<RenderController>,
         arrays: &Arrays,
         limits: &Limits,
-        problems: &mut Vec<Problem>,
+        problems: &mut ProblemList,
     ) {
+        let spliced_elements = self.spliced.clone();
         let used = &self.reach(controller, limits).arrays;
         let problem = |array: &str, at: &Name, fault: Diagnostic| {
             let severity = if used.contains(array) { Severity::Error } else { Severity::Warning };
@@ -100,7 +117,7 @@ impl Resources {
                 fault.help().unwrap_or("list resources, such as `Texture.default`, and other arrays"),
             )
         };
-        let (before, span) = (problems.len(), Span::default());
+        let (mut is_faulty, span) = (false, Span::default());
         for (name, array) in controller.arrays.iter() {
             for element in &array.elements {
                 let fault = match spliced(element) {
@@ -113,19 +130,33 @@ impl Resources {
                         fault.map(|fault| Diagnostic::error(fault.code(), span, message()))
                     }
                 };
+                is_faulty |= fault.is_some();
                 problems.extend(fault.map(|fault| problem(name, element, fault)));
             }
         }
+        if is_faulty || spliced_elements.is_spent() {
+            return;
+        }
+        // Each element is copied, so long ones count as several.
+        let elements = controller.arrays.values().flat_map(|array| &array.elements);
+        let weight = elements.map(lookups).max().unwrap_or(1);
         let mut in_order: Vec<_> = controller.arrays.iter().collect();
         in_order.sort_by_key(|(name, _)| !used.contains(*name));
-        let mut allowance = limits.array_elements.saturating_mul(SPLICED_ARRAYS);
         for (name, array) in in_order {
-            if problems.len() > before || allowance == 0 {
-                break;
+            let mut visited = 0;
+            let fault = arrays.flatten(name, span, limits, &mut visited).err();
+            is_faulty = fault.is_some();
+            problems.extend(fault.map(|fault| problem(name, &array.name, fault)));
+            if !spliced_elements.count(visited.saturating_sub(array.elements.len()) * weight) {
+                let message = "the arrays splice in too many elements for the rest to be checked";
+                return problems.push(Problem::warning(
+                    ProblemCode::LimitExceeded,
+                    array.name.location.clone(),
+                    message,
+                ));
             }
-            match arrays.flatten(name, span, limits, &mut 0) {
-                Ok(values) => allowance = allowance.saturating_sub(values.len()),
-                Err(fault) => problems.push(problem(name, &array.name, fault)),
+            if is_faulty {
+                return;
             }
         }
     }
@@ -137,9 +168,9 @@ impl Resources {
         checked: &[Definition],
         base: &[Definition],
         limits: &Limits,
-    ) -> Vec<Problem> {
-        let checked_controllers: HashSet<_> = self.0.keys().copied().collect();
-        let mut problems = Vec::new();
+    ) -> ProblemList {
+        let checked_controllers: HashSet<_> = self.reaches.keys().copied().collect();
+        let (mut problems, meter) = (ProblemList::default(), Meter::new(MOST_LOOKUPS));
         for (definitions, is_checked) in [(checked, true), (base, false)] {
             for entity in definitions.iter().filter_map(Definition::as_entity) {
                 let mut seen = HashSet::new();
@@ -149,7 +180,18 @@ impl Resources {
                     if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
                         for resource in &self.reach(controller, limits).resources {
                             let at = if is_own { resource } else { listed };
-                            check_resource(entity, listed, &resource.text, at, &mut problems);
+                            let is_lacking =
+                                check_resource(entity, listed, &resource.text, at, &mut problems);
+                            if !meter.count(lookups(resource) + usize::from(is_lacking) * LOOKUPS_PER_WARNING)
+                            {
+                                let message = "the entities' render controllers name too many resources for the rest to be checked";
+                                problems.push(Problem::warning(
+                                    ProblemCode::LimitExceeded,
+                                    listed.location.clone(),
+                                    message,
+                                ));
+                                return problems;
+                            }
                         }
                     }
                 }
@@ -159,20 +201,22 @@ impl Resources {
     }
 }
 
+/// Warns if the entity lacks the resource, and gives whether it does.
 fn check_resource(
     entity: &Entity,
     controller: &Name,
     resource: &str,
     at: &Name,
-    problems: &mut Vec<Problem>,
-) {
+    problems: &mut ProblemList,
+) -> bool {
     let (field, table, name) = match resource.trim().split_once('.') {
         Some(("geometry", name)) => ("geometry", &entity.geometries, name),
         Some(("material", name)) => ("materials", &entity.materials, name),
         Some(("texture", name)) => ("textures", &entity.textures, name),
-        _ => return,
+        _ => return false,
     };
-    if table.get(name).is_none() {
+    let is_lacking = table.get(name).is_none();
+    if is_lacking {
         let [controller, resource, id] = [&*controller.text, resource, &entity.id.text].map(Quoted);
         let file = Quoted(&entity.id.location.file.name);
         let message =
@@ -183,4 +227,5 @@ fn check_resource(
             Problem::warning(ProblemCode::MissingResource, at.location.clone(), message).with_help(help),
         );
     }
+    is_lacking
 }

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::{
     Checker, Lint, optimiser,
-    resources::{self, Resources},
+    resources::Resources,
     values,
     variables::{Sight, Variables},
     versions,
@@ -21,22 +21,25 @@ use crate::{
         file::Side,
         game,
         load::Survey,
+        problem_list::ProblemList,
         references,
     },
     syntax::Tree,
 };
 
-/// The problems that loading did not find, in no order.
-pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
+/// The problems of loading and of every check, in no order.
+pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(f32)) -> ProblemList {
     let Survey { loaded, definitions, other_scripts } = survey;
     let mut all = loaded.definitions;
     let base = base_definitions(&all, &definitions);
     add_alternatives(&mut all, &definitions);
 
-    let mut run = Run { checker, variables: Variables::default(), problems: Vec::new(), unknown_names: 0 };
-    let mut resources = Resources::default();
+    let mut run =
+        Run { checker, variables: Variables::default(), problems: ProblemList::default(), unknown_names: 0 };
+    let mut resources = Resources::new(&checker.core.limits);
     let mut broken = Vec::new();
     references::check_all(&all, definitions.iter().cloned(), checker.underneath(), &mut broken);
+    let mut problems = ProblemList::from_iter(loaded.problems.into_iter().chain(broken));
     let sights = Sight::of_definitions(&all, &definitions, checker.underneath());
     let total = (definitions.len() + other_scripts.len()) as f32;
     for (index, (definition, sight)) in definitions.iter().zip(sights).enumerate() {
@@ -58,10 +61,9 @@ pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(
     }
 
     let limits = &checker.core.limits;
-    let Run { variables, mut problems, .. } = run;
-    problems.extend(broken);
-    problems.extend(variables.unset(&definitions, &base, limits));
-    problems.extend(resources.missing(&all, &definitions, &base, limits));
+    problems.extend(run.problems.into_vec());
+    problems.extend(run.variables.unset(&definitions, &base, limits).into_vec());
+    problems.extend(resources.missing(&all, &definitions, &base, limits).into_vec());
     problems
 }
 
@@ -102,7 +104,7 @@ fn add_alternatives(all: &mut Definitions, checked: &[Definition]) {
 struct Run<'a> {
     checker: &'a Checker,
     variables: Variables,
-    problems: Vec<Problem>,
+    problems: ProblemList,
     unknown_names: usize,
 }
 
@@ -110,7 +112,7 @@ impl Run<'_> {
     fn definition(&mut self, definition: &Definition, sight: Sight, resources: &mut Resources) {
         let actions = values::actions(definition);
         let arrays = match definition {
-            Definition::RenderController(controller) => Some(resources::arrays(controller)),
+            Definition::RenderController(controller) => Some(controller.molang_arrays()),
             _ => None,
         };
         definition.visit_scripts(&mut |script| {

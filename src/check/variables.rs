@@ -3,7 +3,11 @@
 //! A write anywhere in the stack counts, since variables pass between entities, their attachables
 //! and their particles. A temp must be written in the script that reads it.
 
-use std::{collections::BTreeSet, ops::Bound, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    ops::Bound,
+    sync::{Arc, LazyLock},
+};
 
 use hashbrown::HashSet;
 
@@ -16,6 +20,7 @@ use crate::{
         file::Side,
         game,
         problem::Quoted,
+        problem_list::ProblemList,
         references::Underneath,
         suggest,
     },
@@ -73,6 +78,9 @@ impl Sight {
     }
 }
 
+/// The outermost structs of a dotted name that are looked for. Trying all would take quadratic time.
+const MAX_HOLDERS: usize = 64;
+
 /// Dotted names that are written, without their prefix.
 #[derive(Default)]
 struct Written(BTreeSet<Box<str>>);
@@ -83,7 +91,8 @@ impl Written {
         let members = format!("{path}.");
         let next = self.0.range::<str, _>((Bound::Included(&*members), Bound::Unbounded)).next();
         next.is_some_and(|next| next.starts_with(&members))
-            || members.match_indices('.').any(|(dot, _)| self.0.contains(&path[..dot]))
+            || self.0.contains(path)
+            || path.match_indices('.').take(MAX_HOLDERS).any(|(dot, _)| self.0.contains(&path[..dot]))
     }
 
     fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope) {
@@ -199,7 +208,7 @@ impl Variables {
         checked: &[Definition],
         base: &[Definition],
         limits: &Limits,
-    ) -> Vec<Problem> {
+    ) -> ProblemList {
         for definition in checked.iter().chain(base) {
             if let Definition::Controller(controller) = definition {
                 let variables = controller.states.values().flat_map(|state| &state.variables);
@@ -215,10 +224,15 @@ impl Variables {
                 }
             }
         });
-        let mut problems = Vec::new();
+        let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
         for Read { script, span, path, sight } in &self.reads {
-            if self.written.covers(path) || is_supplied(path, *sight) {
+            if problems.is_full_of_warnings() {
+                break;
+            }
+            // Without a search, a read that an unseen pack may supply is never reported.
+            let is_excused = *sight == Sight::Partial && searches.is_empty();
+            if is_excused || self.written.covers(path) || is_supplied(path, *sight) {
                 continue;
             }
             let name = format!("variable.{path}");
@@ -253,13 +267,18 @@ impl Variables {
 
 /// Patterns for the variables that the game gives to a script.
 fn supplied<'a>(sight: Sight) -> impl Iterator<Item = &'a str> {
-    let own = match sight {
-        Sight::Particle => [game::PARTICLE_VARIABLES, ""],
-        Sight::StockParticle => [game::PARTICLE_VARIABLES, game::SPAWNER_VARIABLES],
-        Sight::Behavior => [game::BEHAVIOR_VARIABLES, ""],
-        Sight::Whole | Sight::Partial => ["", ""],
+    type Patterns = LazyLock<Vec<&'static str>>;
+    static ENTITY: Patterns = LazyLock::new(|| game::ENTITY_VARIABLES.split_whitespace().collect());
+    static PARTICLE: Patterns = LazyLock::new(|| game::PARTICLE_VARIABLES.split_whitespace().collect());
+    static SPAWNER: Patterns = LazyLock::new(|| game::SPAWNER_VARIABLES.split_whitespace().collect());
+    static BEHAVIOR: Patterns = LazyLock::new(|| game::BEHAVIOR_VARIABLES.split_whitespace().collect());
+    let own: [&[&str]; 2] = match sight {
+        Sight::Particle => [&PARTICLE, &[]],
+        Sight::StockParticle => [&PARTICLE, &SPAWNER],
+        Sight::Behavior => [&BEHAVIOR, &[]],
+        Sight::Whole | Sight::Partial => [&[], &[]],
     };
-    own.into_iter().chain([game::ENTITY_VARIABLES]).flat_map(str::split_whitespace)
+    own.into_iter().flatten().chain(&*ENTITY).copied()
 }
 
 fn is_supplied(path: &str, sight: Sight) -> bool {

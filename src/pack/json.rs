@@ -12,7 +12,7 @@ use jsonc_parser::{
     errors::{ParseError, ParseErrorKind},
 };
 
-use super::ProblemCode;
+use super::{ProblemCode, budget::FileMeter};
 
 /// Levels of arrays and objects in a file. Code that walks a tree may recurse this far.
 pub(super) const MAX_DEPTH: usize = 128;
@@ -57,14 +57,34 @@ impl From<ParseError> for JsonError {
     }
 }
 
-/// Parses `text`, which gives `None` if it holds only space and comments. Of duplicate keys only
-/// the last is kept. The tree may borrow from `scratch`.
-pub(super) fn parse<'a>(text: &'a str, scratch: &'a mut String) -> Result<Option<Json<'a>>, JsonError> {
+/// Parses `text`, which gives `None` if it holds only space and comments, or if `meter` cannot
+/// afford the tree. Of duplicate keys only the last is kept. The tree may borrow from `scratch`.
+pub(super) fn parse<'a>(
+    text: &'a str,
+    scratch: &'a mut String,
+    meter: &FileMeter<'_>,
+) -> Result<Option<Json<'a>>, JsonError> {
+    let (values, keys) = count_values_and_keys(text);
+    if values > meter.limits.file_values {
+        let message =
+            format!("the file has more than {} values (limit `file_values`)", meter.limits.file_values);
+        return Err(JsonError { code: ProblemCode::LimitExceeded, range: 0..0, message });
+    }
+    // A string with an escape is copied.
+    let tree_bytes = (values.saturating_mul(size_of::<Json<'_>>()))
+        .saturating_add(keys.saturating_mul(size_of::<ObjectPropName<'_>>()))
+        .saturating_add(text.len());
+    if !meter.hold(tree_bytes) {
+        return Ok(None);
+    }
     let tree = |text| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS);
     let (mut root, blanked_from) = match tree(text) {
         Ok(parsed) => (parsed.value, None),
         Err(error) if is_raw_control(&error) => {
             // The parser has no option for these, so it reads a copy with spaces in their place.
+            if !(meter.hold(text.len()) && meter.work(text.len())) {
+                return Ok(None);
+            }
             *scratch = blank_controls_in_strings(text);
             let blanked: &'a str = scratch;
             (tree(blanked).map_err(|error| blame_open_string(error.into(), text, blanked))?.value, Some(text))
@@ -75,6 +95,22 @@ pub(super) fn parse<'a>(text: &'a str, scratch: &'a mut String) -> Result<Option
         tidy(root, blanked_from, 0)?;
     }
     Ok(root)
+}
+
+/// No fewer than the text has below its root, found without parsing: each value follows a comma or
+/// an opening bracket, and each key is followed by a colon.
+fn count_values_and_keys(text: &str) -> (usize, usize) {
+    // Sums that fit in a byte let the compiler take a vector at a time.
+    const CHUNK: usize = 128;
+    text.as_bytes().chunks(CHUNK).fold((0, 0), |(values, keys), chunk| {
+        let (mut more_values, mut more_keys) = (0_u8, 0_u8);
+        for &byte in chunk {
+            more_values =
+                more_values.wrapping_add(u8::from((byte == b',') | (byte == b'[') | (byte == b'{')));
+            more_keys = more_keys.wrapping_add(u8::from(byte == b':'));
+        }
+        (values + usize::from(more_values), keys + usize::from(more_keys))
+    })
 }
 
 fn is_raw_control(error: &ParseError) -> bool {

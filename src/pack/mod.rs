@@ -6,13 +6,16 @@
 // - `file` and `json` turn bytes into text and trees that remember their positions.
 // - `read` turns one file's tree into the types of `defs`.
 // - `load` merges the files of a stack of packs, and `references` finds the names that lead nowhere.
+// - `budget` and `problem_list` bound what all of that may cost.
 
+mod budget;
 pub(crate) mod defs;
 pub(crate) mod file;
 pub(crate) mod game;
 mod json;
 pub(crate) mod load;
 pub(crate) mod problem;
+pub(crate) mod problem_list;
 mod read;
 pub(crate) mod references;
 mod source;

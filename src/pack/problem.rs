@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::defs::Script;
-use super::file::{Location, join_path};
+use super::file::{Location, SourceFile, join_path};
 use crate::{Code, Diagnostic, Severity};
 
 macro_rules! problem_codes {
@@ -116,6 +116,12 @@ impl Origin {
     }
 }
 
+impl From<&SourceFile> for Origin {
+    fn from(file: &SourceFile) -> Self {
+        Self::Whole { pack: file.pack.name.clone(), file: file.name.clone() }
+    }
+}
+
 impl From<Location> for Origin {
     fn from(location: Location) -> Self {
         Self::Text(location)
@@ -130,34 +136,34 @@ pub struct Problem {
     code: ProblemCode,
     message: String,
     help: Option<Box<str>>,
-    place: Origin,
+    origin: Origin,
 }
 
 impl Problem {
     pub(crate) fn new(
         severity: Severity,
         code: ProblemCode,
-        place: impl Into<Origin>,
+        origin: impl Into<Origin>,
         message: impl Into<String>,
     ) -> Self {
-        Self { severity, code, message: message.into(), help: None, place: place.into() }
+        Self { severity, code, message: message.into(), help: None, origin: origin.into() }
     }
 
-    pub(crate) fn error(code: ProblemCode, place: impl Into<Origin>, message: impl Into<String>) -> Self {
-        Self::new(Severity::Error, code, place, message)
+    pub(crate) fn error(code: ProblemCode, origin: impl Into<Origin>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, origin, message)
     }
 
-    pub(crate) fn warning(code: ProblemCode, place: impl Into<Origin>, message: impl Into<String>) -> Self {
-        Self::new(Severity::Warning, code, place, message)
+    pub(crate) fn warning(code: ProblemCode, origin: impl Into<Origin>, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, origin, message)
     }
 
     /// A finding of the compiler in one of a pack's scripts.
     pub(crate) fn in_script(script: &Script, found: &Diagnostic) -> Self {
         let message = format!("{}: {}", script.context, found.message());
-        let place = script.locate(found.span());
+        let origin = script.locate(found.span());
         Self {
             help: found.help.clone(),
-            ..Self::new(found.severity(), ProblemCode::Molang(found.code()), place, message)
+            ..Self::new(found.severity(), ProblemCode::Molang(found.code()), origin, message)
         }
     }
 
@@ -187,7 +193,7 @@ impl Problem {
 
     /// The path to the pack's root, through any archives.
     pub fn pack(&self) -> &str {
-        match &self.place {
+        match &self.origin {
             Origin::Whole { pack, .. } => pack,
             Origin::Text(location) => &location.file.pack.name,
         }
@@ -195,7 +201,7 @@ impl Problem {
 
     /// The file's path from the pack's root, unless the fault is in the pack as a whole.
     pub fn file(&self) -> Option<&str> {
-        match &self.place {
+        match &self.origin {
             Origin::Whole { file, .. } => Some(&**file).filter(|file| !file.is_empty()),
             Origin::Text(location) => Some(&location.file.name),
         }
@@ -228,7 +234,7 @@ impl Problem {
 
     /// The file's text and the bytes at fault.
     pub(crate) fn location(&self) -> Option<&Location> {
-        match &self.place {
+        match &self.origin {
             Origin::Whole { .. } => None,
             Origin::Text(location) => Some(location),
         }

@@ -33,7 +33,41 @@ pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
         3..=5 => 1,
         _ => MAX_EDITS,
     };
-    let known = known.into_iter().take(CANDIDATES);
-    nearest(name, known.filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed))
-        .filter(|found| strsim::osa_distance(name, found.as_ref()) <= allowed)
+    let known = known
+        .into_iter()
+        .take(CANDIDATES)
+        .filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed);
+    nearest(name, known.filter(|other| is_within_edits(name, other.as_ref(), allowed)))
+}
+
+/// Whether so many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. Unlike
+/// finding the distance, it takes time linear in their length.
+fn is_within_edits(a: &str, b: &str, edits: usize) -> bool {
+    fn without_first(text: &str) -> &str {
+        &text[text.ceil_char_boundary(1)..]
+    }
+    let common = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
+    let (a, b) = (&a[common..], &b[common..]);
+    let Some(edits) = edits.checked_sub(1) else { return a.is_empty() && b.is_empty() };
+    let (a_rest, b_rest) = (without_first(a), without_first(b));
+    let is_swap = a.chars().next() == b_rest.chars().next() && b.chars().next() == a_rest.chars().next();
+    [(a_rest, b_rest), (a_rest, b), (a, b_rest)].into_iter().any(|(a, b)| is_within_edits(a, b, edits))
+        || is_swap && is_within_edits(without_first(a_rest), without_first(b_rest), edits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_edits_agree_with_the_distance() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut word = || (0..random.usize(..7)).map(|_| ['a', 'b', 'é', 'è'][random.usize(..4)]).collect();
+        for _ in 0..20_000 {
+            let (a, b): (String, String) = (word(), word());
+            for edits in 0..=MAX_EDITS {
+                assert_eq!(is_within_edits(&a, &b, edits), strsim::osa_distance(&a, &b) <= edits, "{a} {b}");
+            }
+        }
+    }
 }

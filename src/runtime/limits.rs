@@ -54,6 +54,16 @@ pub struct Limits {
     pub archive_bytes: u64,
     /// Entries in one archive, the archives inside it included. Default: 200,000.
     pub archive_entries: usize,
+    /// Values in one JSON file, counted by its commas and opening brackets. Default: 8,000,000.
+    pub file_values: usize,
+    /// Bytes of memory that one load keeps, over all of its packs. Default: 4 GiB.
+    pub load_bytes: u64,
+    /// Bytes of memory that a file may take for each byte that it has packed in an archive, or for
+    /// every four that it has outside one. Its time is bounded in the same proportion. Default: 256.
+    pub load_ratio: u64,
+    /// Bytes of memory, with time to match, that the files of one load share when they need more
+    /// than `load_ratio` gives. Geometries may inherit half as much again. Default: 160 MiB.
+    pub load_reserve: u64,
 }
 
 impl Default for Limits {
@@ -82,5 +92,9 @@ impl Limits {
         file_bytes: 64 << 20,
         archive_bytes: 512 << 20,
         archive_entries: 200_000,
+        file_values: 8_000_000,
+        load_bytes: 4 << 30,
+        load_ratio: 256,
+        load_reserve: 160 << 20,
     };
 }

@@ -1,5 +1,6 @@
 //! The checker on small packs, and on real ones.
 
+mod floods;
 mod packs;
 mod real;
 mod scripts;

@@ -75,6 +75,15 @@ pub(crate) struct DeclaredBone {
 }
 scripts_in!(DeclaredBone: binding);
 
+impl DeclaredBone {
+    /// The memory that it takes to give a geometry this bone: a merged copy, and the finished [`Bone`].
+    pub(crate) fn merged_bytes(&self) -> usize {
+        let names = self.name.text.len() + self.parent.as_ref().map_or(0, |parent| parent.text.len());
+        let cubes = self.cubes.len() * (size_of::<DeclaredCube>() + size_of::<Cube>());
+        size_of::<Self>() + size_of::<Bone>() + names + cubes
+    }
+}
+
 /// A cube as its file gives it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DeclaredCube {

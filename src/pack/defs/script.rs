@@ -67,6 +67,13 @@ pub(crate) struct ScriptText {
 }
 
 impl ScriptText {
+    /// The memory that each piece and each escape takes besides its text.
+    pub(crate) const ANCHOR_BYTES: usize = size_of::<Anchor>();
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
     /// Starts a piece at this offset in the file, set off from any earlier piece by a space.
     pub(crate) fn start_piece(&mut self, file_offset: usize) {
         if !self.anchors.is_empty() {

@@ -10,28 +10,29 @@ use crate::pack::{
         geometry::{DeclaredBone, DeclaredGeometry, Geometry},
     },
     problem::Quoted,
+    problem_list::ProblemList,
 };
-
-/// The [`weight`] of all that a stack's geometries may inherit. Without a bound, many small heirs of
-/// one large model would take quadratic memory.
-pub(super) const MAX_INHERITED: usize = 1 << 19;
+use crate::runtime::Meter;
 
 /// Finishes every geometry. One in a cycle, or past the bound, is refused along with its heirs.
+///
+/// `inheritance` counts the bytes that are inherited. Without it, many small heirs of one large
+/// model would take quadratic memory.
 pub(super) fn resolve(
     declared: &Table<Arc<DeclaredGeometry>>,
-    problems: &mut Vec<Problem>,
+    inheritance: &Meter,
+    problems: &mut ProblemList,
 ) -> Table<Arc<Geometry>> {
     let mut parents: Vec<_> =
         declared.values().map(|geometry| declared.index_of(&geometry.parent.as_ref()?.text)).collect();
     let (order, _) = skeleton::parents_first(&mut parents);
     let mut merged: Vec<Option<(Vec<DeclaredBone>, usize)>> = vec![None; declared.len()];
-    let mut allowance = MAX_INHERITED;
     let mut geometries = Table::default();
     for index in order {
         let geometry = &declared[index];
         let mut bones = Vec::new();
         if let Some(parent) = &geometry.parent {
-            let place = parent.location.clone();
+            let location = parent.location.clone();
             let say = |fault| {
                 format!(
                     "geometry {}: it inherits from {}, {fault}",
@@ -43,47 +44,38 @@ pub(super) fn resolve(
                 None if declared.get(&parent.text).is_some() => {
                     problems.push(Problem::error(
                         ProblemCode::ParentCycle,
-                        place,
+                        location,
                         say("which inherits from it; the cycle and its heirs are left out"),
                     ));
                     continue;
                 }
                 None => problems.push(Problem::warning(
                     ProblemCode::MissingParent,
-                    place,
+                    location,
                     say("which no loaded pack defines"),
                 )),
                 Some(None) => continue,
-                Some(Some((_, weight))) if *weight > allowance => {
+                Some(Some((_, bytes))) if !inheritance.count(*bytes) => {
                     problems.push(Problem::error(
                         ProblemCode::LimitExceeded,
-                        place,
-                        say("but the stack inherits too many bones and cubes"),
+                        location,
+                        say("but the stack inherits too many bones and cubes (limits `load_reserve` and `load_bytes`)"),
                     ));
                     continue;
                 }
-                Some(Some((inherited, weight))) => {
-                    allowance -= weight;
-                    bones.clone_from(inherited);
-                }
+                Some(Some((inherited, _))) => bones.clone_from(inherited),
             }
         }
         merge(&mut bones, geometry, problems);
         geometries.insert(&geometry.id.text, Arc::new(skeleton::build(&geometry.id, &mut bones, problems)));
-        let weight = bones.iter().map(weight).sum();
-        merged[index] = Some((bones, weight));
+        let bytes = bones.iter().map(DeclaredBone::merged_bytes).sum();
+        merged[index] = Some((bones, bytes));
     }
     geometries
 }
 
-/// The cost of inheriting a bone: one for it, one for each cube, and more for long names.
-fn weight(bone: &DeclaredBone) -> usize {
-    let name_bytes = bone.name.text.len() + bone.parent.as_ref().map_or(0, |parent| parent.text.len());
-    1 + bone.cubes.len() + name_bytes / 64
-}
-
 /// Lays a geometry's own bones over the inherited ones, and over each other where names repeat.
-fn merge(bones: &mut Vec<DeclaredBone>, geometry: &DeclaredGeometry, problems: &mut Vec<Problem>) {
+fn merge(bones: &mut Vec<DeclaredBone>, geometry: &DeclaredGeometry, problems: &mut ProblemList) {
     let mut is_own = Table::default();
     for bone in &*bones {
         is_own.insert(&bone.name.text, false);

@@ -11,8 +11,10 @@ use std::sync::Arc;
 use self::stack::Stack;
 use super::{
     PackSource, Problem,
+    budget::Budget,
     defs::{Definition, Definitions, ScriptGroup},
     file::{Pack, Side},
+    problem_list::ProblemList,
     read::{self, Reader},
     source::{self, FileKind, Purpose, RawFile, RawPack},
 };
@@ -49,7 +51,9 @@ pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
     let mut loader = Loader::new(options);
     let packs = loader.gather(sources, Purpose::Play);
     for file in files(packs) {
-        loader.read(&file, None);
+        let (content, problems) = loader.read(&file, Purpose::Play);
+        loader.problems.extend(problems);
+        loader.stack(&file, content.definitions);
     }
     loader.finish(|_| true)
 }
@@ -64,20 +68,27 @@ pub(crate) fn survey(
 ) -> Survey {
     let mut loader = Loader::new(options);
     let mut packs = loader.gather(base, Purpose::Play);
-    loader.problems.retain(|problem| problem.severity() == Severity::Error);
+    let is_error = |problem: &Problem| problem.severity() == Severity::Error;
+    loader.problems = loader.problems.into_vec().into_iter().filter(is_error).collect();
     // Packs are told apart by address, since one source may be both base and checked.
     let base: hashbrown::HashSet<*const Pack> = packs.iter().map(|raw| Arc::as_ptr(&raw.pack)).collect();
     let is_checked = |pack: &Arc<Pack>| !base.contains(&Arc::as_ptr(pack));
     packs.extend(loader.gather(checked, Purpose::Check));
     let total: usize = packs.iter().map(|pack| pack.files.len()).sum();
-    let mut kept = Kept::default();
+    let mut kept = Content::default();
     for (index, file) in files(packs).enumerate() {
-        loader.read(&file, is_checked(&file.source.pack).then_some(&mut kept));
+        let is_checked = is_checked(&file.source.pack);
+        let (content, problems) = loader.read(&file, if is_checked { Purpose::Check } else { Purpose::Play });
+        loader.problems.extend(problems.into_iter().filter(|problem| is_checked || is_error(problem)));
+        if is_checked {
+            kept.definitions.extend_from_slice(&content.definitions);
+            kept.other_scripts.extend(content.other_scripts);
+        }
+        loader.stack(&file, content.definitions);
         progress((index + 1) as f32 / total as f32);
     }
     let loaded = loader.finish(|problem| {
-        problem.severity() == Severity::Error
-            || problem.location().is_none_or(|location| is_checked(&location.file.pack))
+        is_error(problem) || problem.location().is_none_or(|location| is_checked(&location.file.pack))
     });
     Survey { loaded, definitions: kept.definitions, other_scripts: kept.other_scripts }
 }
@@ -87,46 +98,60 @@ fn files(packs: Vec<RawPack>) -> impl Iterator<Item = RawFile> {
     packs.into_iter().flat_map(|raw| raw.files)
 }
 
+/// What files hold.
 #[derive(Default)]
-struct Kept {
+struct Content {
     definitions: Vec<Definition>,
     other_scripts: Vec<ScriptGroup>,
 }
 
 struct Loader<'a> {
     options: &'a LoadOptions,
+    budget: Budget<'a>,
     stack: Stack,
     packs: Vec<Arc<Pack>>,
-    problems: Vec<Problem>,
+    problems: ProblemList,
 }
 
 impl<'a> Loader<'a> {
     fn new(options: &'a LoadOptions) -> Self {
-        Self { options, stack: Stack::default(), packs: Vec::new(), problems: Vec::new() }
+        let budget = Budget::new(&options.limits);
+        Self { options, budget, stack: Stack::default(), packs: Vec::new(), problems: ProblemList::default() }
     }
 
     fn gather(&mut self, sources: &[PackSource], purpose: Purpose) -> Vec<RawPack> {
-        let gather = |source| source::gather(source, purpose, &self.options.limits, &mut self.problems);
+        let gather = |source| source::gather(source, purpose, &mut self.budget, &mut self.problems);
         let packs: Vec<RawPack> = sources.iter().flat_map(gather).collect();
         self.packs.extend(packs.iter().map(|raw| raw.pack.clone()));
         packs
     }
 
-    fn read(&mut self, file: &RawFile, mut kept: Option<&mut Kept>) {
-        let mut reader = Reader::new(&file.source, self.options.version, &mut self.problems);
-        if let (FileKind::Molang, Some(kept)) = (file.kind, &mut kept) {
-            return kept.other_scripts.push(read::molang_file(&mut reader));
-        }
-        let definitions = reader.with_json(|reader, root| {
-            let definitions = read::definitions(reader, root);
-            if let Some(kept) = kept {
-                kept.definitions.extend_from_slice(&definitions);
-                kept.other_scripts.extend(read::other_scripts(reader, root));
+    /// What a file holds, and its problems.
+    fn read(&mut self, file: &RawFile, purpose: Purpose) -> (Content, Vec<Problem>) {
+        let meter = self.budget.meter(file.allowance);
+        let (content, problems) = Reader::read(&file.source, self.options.version, &meter, |reader| {
+            if file.kind == FileKind::Molang {
+                return Some(Content {
+                    other_scripts: vec![read::molang_file(reader)?],
+                    ..Content::default()
+                });
             }
-            definitions
+            reader.with_json(|reader, root| Content {
+                definitions: read::definitions(reader, root),
+                other_scripts: match purpose {
+                    Purpose::Play => Vec::new(),
+                    Purpose::Check => read::other_scripts(reader, root),
+                },
+            })
         });
+        self.budget.close(&meter);
+        (content.unwrap_or_default(), problems)
+    }
+
+    /// Adds a file's definitions to the stack, if they are played.
+    fn stack(&mut self, file: &RawFile, definitions: Vec<Definition>) {
         if file.source.pack.side == Side::Resources && !file.is_in_subpack {
-            for definition in definitions.into_iter().flatten() {
+            for definition in definitions {
                 self.stack.add(definition, &mut self.problems);
             }
         }
@@ -135,9 +160,10 @@ impl<'a> Loader<'a> {
     fn finish(mut self, is_wanted: impl FnMut(&Problem) -> bool) -> Loaded {
         let top_version =
             self.packs.iter().rev().filter(|pack| pack.side == Side::Resources).find_map(|pack| pack.version);
-        let definitions =
-            self.stack.finish(self.options.version.or(top_version).unwrap_or_default(), &mut self.problems);
-        self.problems.retain(is_wanted);
-        Loaded { definitions, problems: self.problems }
+        let engine = self.options.version.or(top_version).unwrap_or_default();
+        let definitions = self.stack.finish(engine, &self.budget.inheritance(), &mut self.problems);
+        let mut problems = self.problems.into_vec();
+        problems.retain(is_wanted);
+        Loaded { definitions, problems }
     }
 }

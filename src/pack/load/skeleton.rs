@@ -7,6 +7,7 @@ use crate::pack::{
         geometry::{Bone, Cube, DeclaredBone, Geometry},
     },
     problem::Quoted,
+    problem_list::ProblemList,
 };
 
 /// Every node's index, parents first and otherwise in order. Each cycle is broken by clearing the
@@ -34,7 +35,7 @@ pub(super) fn parents_first(parents: &mut [Option<usize>]) -> (Vec<usize>, Vec<u
 
 /// Links bones to their parents. A bone whose parent is missing, or closes a cycle, becomes a root,
 /// and loses that parent in `declared` too so that heirs do not report it again.
-pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut Vec<Problem>) -> Geometry {
+pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut ProblemList) -> Geometry {
     let mut names = Table::default();
     for bone in &*declared {
         names.insert(&bone.name.text, ());

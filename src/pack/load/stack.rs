@@ -11,7 +11,9 @@ use crate::{
         Problem, ProblemCode,
         defs::{Definition, Definitions, Name, Table, entity::Entity, geometry::DeclaredGeometry},
         problem::Quoted,
+        problem_list::ProblemList,
     },
+    runtime::Meter,
 };
 
 /// The definitions read so far, which come lowest pack first.
@@ -24,7 +26,7 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    pub(super) fn add(&mut self, definition: Definition, problems: &mut Vec<Problem>) {
+    pub(super) fn add(&mut self, definition: Definition, problems: &mut ProblemList) {
         let id = definition.id().clone();
         let replaced = match definition {
             Definition::Entity(new) => return self.entities.push(new),
@@ -43,12 +45,17 @@ impl Stack {
         problems.extend(replaced.and_then(|old| duplicate(old.id(), &id)));
     }
 
-    /// `engine` is the version that chooses among an entity's files.
-    pub(super) fn finish(self, engine: Version, problems: &mut Vec<Problem>) -> Definitions {
+    /// `engine` is the version that chooses among an entity's files. `inheritance` counts inherited bones.
+    pub(super) fn finish(
+        self,
+        engine: Version,
+        inheritance: &Meter,
+        problems: &mut ProblemList,
+    ) -> Definitions {
         Definitions {
             entities: choose(&self.entities, engine, problems),
             attachables: choose(&self.attachables, engine, problems),
-            geometries: inherit::resolve(&self.geometries, problems),
+            geometries: inherit::resolve(&self.geometries, inheritance, problems),
             ..self.merged
         }
     }
@@ -72,7 +79,7 @@ fn duplicate(old: &Name, new: &Name) -> Option<Problem> {
 
 /// Takes, from the highest pack that has one, the file with the highest `min_engine_version` that
 /// is not above `engine`. If all are above it, takes the lowest. The later file wins a tie.
-fn choose(candidates: &[Arc<Entity>], engine: Version, problems: &mut Vec<Problem>) -> Table<Arc<Entity>> {
+fn choose(candidates: &[Arc<Entity>], engine: Version, problems: &mut ProblemList) -> Table<Arc<Entity>> {
     let mut chosen = Table::<Arc<Entity>>::default();
     let mut seen = HashMap::new();
     for new in candidates {

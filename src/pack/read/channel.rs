@@ -52,7 +52,7 @@ impl ChannelReader<'_, '_> {
     }
 
     fn steps(&mut self, entries: &[Json<'_>]) -> Option<Vec<AxisStep>> {
-        let mut steps = Vec::new();
+        let mut steps = self.r.vec(entries.iter().map(|entry| entry.fields().len()).sum())?;
         for entry in entries {
             for field in self.r.object(entry)? {
                 let axis = match field.key() {
@@ -70,7 +70,7 @@ impl ChannelReader<'_, '_> {
     /// An empty map animates nothing, and gives `None` with no report.
     fn keyframes(&mut self, json: &Json<'_>) -> Option<Vec<Timed<Keyframe>>> {
         self.check_easing(json);
-        let mut keys = Vec::with_capacity(json.fields().len());
+        let mut keys = self.r.vec(json.fields().len())?;
         for field in json.fields().iter().filter(|field| !matches!(field.key(), "easing" | "easingArgs")) {
             keys.push(Timed { time: self.r.numeric_key(field)?, value: self.keyframe(&field.value)? });
         }

@@ -82,9 +82,11 @@ fn variable(r: &mut Reader<'_>, name: Name, json: &Json<'_>) -> Option<StateVari
 
 /// An empty map gives `None` with no report.
 fn curve(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Curve> {
-    let fields = r.object(json)?.iter();
-    let mut points: Vec<_> =
-        fields.map(|field| Some((r.numeric_key(field)?, r.number(&field.value)?))).collect::<Option<_>>()?;
+    let fields = r.object(json)?;
+    let mut points = r.vec(fields.len())?;
+    for field in fields {
+        points.push((r.numeric_key(field)?, r.number(&field.value)?));
+    }
     sort_distinct(&mut points, |&(input, _)| input);
     (!points.is_empty()).then_some(Curve { points })
 }

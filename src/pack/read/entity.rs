@@ -30,7 +30,7 @@ const SCRIPT_FIELDS: &[&str] = &[
 pub(super) fn entity(r: &mut Reader<'_>, kind: &str, json: &Json<'_>) -> Option<Entity> {
     let json = r.required(json, "description")?;
     let id = r.required(json, "identifier").and_then(|id| r.name(id))?;
-    Some(r.within(kind, &id.text.clone(), |r| description(r, id, json)))
+    r.meter.keep(size_of::<Entity>()).then(|| r.within(kind, &id.text.clone(), |r| description(r, id, json)))
 }
 
 fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {

@@ -6,7 +6,7 @@ use super::Reader;
 use crate::pack::{
     defs::{
         Name,
-        geometry::{DeclaredBone, DeclaredCube, DeclaredGeometry},
+        geometry::{DeclaredBone, DeclaredCube, DeclaredGeometry, Geometry},
     },
     json::{Field, FieldExt, Json},
 };
@@ -33,7 +33,9 @@ fn geometry(r: &mut Reader<'_>, id: Name, parent: Option<Name>, json: &Json<'_>)
         r.object(json)?;
         Some(r.collection(json, "bones", |r, json| r.list(json, bone)))
     })?;
-    Some(DeclaredGeometry { id, parent, bones })
+    let merged_bytes: usize = bones.iter().map(DeclaredBone::merged_bytes).sum();
+    let is_affordable = r.meter.keep(size_of::<DeclaredGeometry>() + size_of::<Geometry>() + merged_bytes);
+    is_affordable.then_some(DeclaredGeometry { id, parent, bones })
 }
 
 fn bone(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredBone> {

@@ -30,6 +30,13 @@ const NUMBERED_VERSIONS: [Version; 14] = [
     Version::new(1, 21, 100),
 ];
 
+/// Steps to parse and check a script: for each one, and for each of its bytes.
+const SCRIPT_STEPS: usize = 256;
+const SCRIPT_BYTE_STEPS: usize = 96;
+
+/// Bytes that checking keeps of each dotted name in a script.
+const DOTTED_NAME_BYTES: usize = 64;
+
 /// Whether a value is `{"expression": ..., "version": ...}`.
 pub(super) fn is_versioned(json: &Json<'_>) -> bool {
     json.get("expression").is_some()
@@ -113,25 +120,40 @@ impl Reader<'_> {
                     return None;
                 }
             }
-            self.append(&mut text, string);
+            self.append(&mut text, string)?;
         }
-        Some(self.finish_script(text, own_version))
+        self.finish_script(text, own_version)
     }
 
-    pub(super) fn finish_script(&mut self, text: ScriptText, own_version: Option<Version>) -> Arc<Script> {
+    /// Counts the parsing of the script too, which comes once the whole stack is loaded.
+    pub(super) fn finish_script(
+        &mut self,
+        text: ScriptText,
+        own_version: Option<Version>,
+    ) -> Option<Arc<Script>> {
+        let source = text.as_str();
+        // A longer one is refused unread.
+        let parsed = if source.len() <= self.meter.limits.source_bytes { source } else { "" };
+        let names = parsed.bytes().filter(|&byte| byte == b'.').count();
+        let is_affordable = self.meter.keep(size_of::<Script>() + source.len())
+            && self.meter.keep(names.saturating_mul(DOTTED_NAME_BYTES))
+            && self.meter.work(SCRIPT_BYTE_STEPS.saturating_mul(parsed.len()).saturating_add(SCRIPT_STEPS));
         let version = self.forced_version.or(own_version).or(self.file.pack.version).unwrap_or_default();
-        text.finish(version, self.context(), self.file.clone())
+        is_affordable.then(|| text.finish(version, self.context(), self.file.clone()))
     }
 
-    fn append(&self, text: &mut ScriptText, string: &StringLit<'_>) {
+    fn append(&self, text: &mut ScriptText, string: &StringLit<'_>) -> Option<()> {
         let saved = json::content_range(string);
-        text.start_piece(saved.start);
         // Every escape is longer than the character that it stands for.
-        if saved.len() == string.value.len() {
+        let most_escapes = saved.len() - string.value.len();
+        self.meter.keep((1 + most_escapes).saturating_mul(ScriptText::ANCHOR_BYTES)).then_some(())?;
+        text.start_piece(saved.start);
+        if most_escapes == 0 {
             text.push_verbatim(&string.value);
         } else {
             json::saved_chars(string, &self.file.text).for_each(|(c, saved)| text.push_char(c, saved));
         }
+        Some(())
     }
 
     fn numbered_version(&mut self, json: &Json<'_>) -> Option<Version> {

@@ -66,6 +66,9 @@ const COMPONENT_LISTS: &[&str] = &["components", "component_groups/*", "permutat
 /// Fields that scatter a feature, at its top level or under `distribution`.
 const SCATTER_PATHS: &[&str] = &["iterations", "scatter_chance", "x", "y", "z"];
 
+/// Steps to try all of those paths on one definition.
+const SEARCH_STEPS: usize = 512;
+
 /// The scripts of a file that [`definitions`](super::definitions) does not give.
 pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<ScriptGroup> {
     let mut groups = Vec::new();
@@ -77,6 +80,9 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             (_, Some(kind)) if kind.contains("feature") => (ScriptOwner::Behavior, "feature"),
             _ => (ScriptOwner::Behavior, "definition"),
         };
+        if !r.meter.work(SEARCH_STEPS) {
+            break;
+        }
         let json = &field.value;
         let id = json
             .get("description")
@@ -110,19 +116,19 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
 }
 
 /// A whole file as one script.
-pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> ScriptGroup {
+pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> Option<ScriptGroup> {
     let id = file_name(r);
     let mut text = ScriptText::default();
     text.start_piece(0);
     text.push_verbatim(&r.file.text);
-    let script = r.within("file", &id.text, |r| r.finish_script(text, None));
-    ScriptGroup {
+    let script = r.within("file", &id.text, |r| r.finish_script(text, None))?;
+    Some(ScriptGroup {
         owner: ScriptOwner::File,
         id,
         scripts: vec![script],
         actions: Vec::new(),
         curve_variables: Vec::new(),
-    }
+    })
 }
 
 fn file_name(r: &Reader<'_>) -> Name {

@@ -1,4 +1,7 @@
 //! Typed access to JSON values, which reports each mismatch with its position and context.
+//!
+//! What is made of the values is counted here, on the file's meter. Once that is spent, collections,
+//! names and scripts read as empty, and [`Reader::read`] throws the result away.
 
 use std::{
     fmt::{Display, Write},
@@ -11,6 +14,7 @@ use crate::{
     Version,
     pack::{
         Problem, ProblemCode,
+        budget::FileMeter,
         defs::{Name, Table},
         file::{Location, SourceFile},
         json::{self, Field, FieldExt, Json, JsonExt},
@@ -21,12 +25,19 @@ use crate::{
 /// Problems reported for one file. One more says that the rest are left out.
 pub(super) const MAX_PROBLEMS: usize = 1000;
 
+/// Bytes that a name takes besides its text: its allocation, and its entry in a list or table.
+const NAME_BYTES: usize = 128;
+
+/// Steps to add a part to the context.
+const CONTEXT_STEPS: usize = 32;
+
 /// Reads the values of one file.
 pub(in crate::pack) struct Reader<'a> {
     pub(super) file: &'a Arc<SourceFile>,
     /// Takes the place of the pack's language version and of each expression's own.
     pub(super) forced_version: Option<Version>,
-    problems: &'a mut Vec<Problem>,
+    pub(super) meter: &'a FileMeter<'a>,
+    problems: Vec<Problem>,
     reported: usize,
     /// The definition and the parts of it that are being read.
     context: String,
@@ -35,12 +46,22 @@ pub(in crate::pack) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(in crate::pack) fn new(
+    /// What `read` makes of a file, and the file's problems. A file that `meter` cannot afford gives
+    /// one error and nothing else.
+    pub(in crate::pack) fn read<T>(
         file: &'a Arc<SourceFile>,
         forced_version: Option<Version>,
-        problems: &'a mut Vec<Problem>,
-    ) -> Self {
-        Self { file, forced_version, problems, reported: 0, context: String::new(), shared_context: None }
+        meter: &'a FileMeter<'a>,
+        read: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> (Option<T>, Vec<Problem>) {
+        let (problems, context) = (Vec::new(), String::new());
+        let mut reader =
+            Self { file, forced_version, meter, problems, reported: 0, context, shared_context: None };
+        let content = read(&mut reader);
+        if meter.is_spent() {
+            return (None, vec![Problem::error(ProblemCode::LimitExceeded, &**file, meter.refusal())]);
+        }
+        (content, reader.problems)
     }
 
     /// Parses the file and hands its root to `read`.
@@ -49,7 +70,7 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Self, &Json<'_>) -> T,
     ) -> Option<T> {
         let file = self.file;
-        match json::parse(&file.text, &mut String::new()) {
+        match json::parse(&file.text, &mut String::new(), self.meter) {
             Ok(Some(root)) => return Some(read(self, &root)),
             Ok(None) => self.warn(ProblemCode::NoContent, 0..0, "the file is empty"),
             Err(error) => self.error(error.code, error.range, error.message),
@@ -59,6 +80,7 @@ impl<'a> Reader<'a> {
 
     /// Runs `read` with a part such as ``bone `leg0` `` added to the context.
     pub(super) fn within<T>(&mut self, kind: &str, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.meter.work(CONTEXT_STEPS);
         let (outer_len, outer_shared) = (self.context.len(), self.shared_context.take());
         let separator = if outer_len == 0 { "" } else { ", " };
         write!(self.context, "{separator}{kind} {}", Quoted(name)).expect("a string takes any text");
@@ -69,7 +91,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn context(&mut self) -> Arc<str> {
-        self.shared_context.get_or_insert_with(|| self.context.as_str().into()).clone()
+        let share = || {
+            self.meter.keep(self.context.len());
+            self.context.as_str().into()
+        };
+        self.shared_context.get_or_insert_with(share).clone()
     }
 
     pub(super) fn locate(&self, range: Range<usize>) -> Location {
@@ -89,6 +115,7 @@ impl<'a> Reader<'a> {
         if self.reported <= MAX_PROBLEMS {
             let separator = if self.context.is_empty() { "" } else { ": " };
             let message = format!("{}{separator}{message}", self.context);
+            self.meter.keep(size_of::<Problem>() + message.capacity());
             self.problems.push(Problem::new(severity, code, self.locate(range), message));
         } else if self.reported == MAX_PROBLEMS + 1 {
             let message = format!("the file has more than {MAX_PROBLEMS} problems; the rest are not listed");
@@ -150,13 +177,21 @@ impl<'a> Reader<'a> {
         json.get(key).map(|value| read(self, value)).unwrap_or_default()
     }
 
+    /// An empty vector with room for `len` items, if the file can afford it.
+    pub(super) fn vec<T>(&self, len: usize) -> Option<Vec<T>> {
+        self.meter.keep(len.saturating_mul(size_of::<T>())).then(|| Vec::with_capacity(len))
+    }
+
     /// Reads the sound elements of an array. A lone value stands for an array of one.
     pub(super) fn list<T>(
         &mut self,
         json: &Json<'_>,
         mut read: impl FnMut(&mut Self, &Json<'_>) -> Option<T>,
     ) -> Vec<T> {
-        json.one_or_many().iter().filter_map(|element| read(self, element)).collect()
+        let elements = json.one_or_many();
+        let Some(mut items) = self.vec(elements.len()) else { return Vec::new() };
+        items.extend(elements.iter().filter_map(|element| read(self, element)));
+        items
     }
 
     /// Reads the sound values of an object, each with its key added to the context as a `kind`.
@@ -167,13 +202,12 @@ impl<'a> Reader<'a> {
         mut read: impl FnMut(&mut Self, Name, &Json<'_>) -> Option<T>,
     ) -> Vec<T> {
         let fields = self.object(json).unwrap_or_default();
-        fields
-            .iter()
-            .filter_map(|field| {
-                let name = self.key(field)?;
-                self.within(kind, field.key(), |r| read(r, name, &field.value))
-            })
-            .collect()
+        let Some(mut items) = self.vec(fields.len()) else { return Vec::new() };
+        items.extend(fields.iter().filter_map(|field| {
+            let name = self.key(field)?;
+            self.within(kind, field.key(), |r| read(r, name, &field.value))
+        }));
+        items
     }
 
     /// Adds to a table, and warns if that replaces an entry.
@@ -196,7 +230,9 @@ impl<'a> Reader<'a> {
             self.error(ProblemCode::LimitExceeded, range, message);
             return None;
         }
-        Some(Name { text: text.into(), location: self.locate(range) })
+        // A table keeps the text again, in lower case.
+        let is_affordable = self.meter.keep(NAME_BYTES + 2 * text.len());
+        is_affordable.then(|| Name { text: text.into(), location: self.locate(range) })
     }
 
     pub(super) fn name(&mut self, json: &Json<'_>) -> Option<Name> {

@@ -15,8 +15,10 @@ use super::{
         entity::{Entity, Play},
     },
     problem::Quoted,
+    problem_list::ProblemList,
     suggest,
 };
+use crate::runtime::Meter;
 
 /// Whether the loaded packs are all that there is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,9 @@ pub(crate) enum Underneath {
 /// entities that share a large controller would take quadratic time.
 const MOST_VISITS: usize = 1 << 22;
 
+/// Bytes of names that take as long to look up as one visit does.
+pub(crate) const NAME_BYTES_PER_VISIT: usize = 64;
+
 /// Checks each of `owners` in turn, until too much has been visited.
 pub(crate) fn check_all(
     definitions: &Definitions,
@@ -37,28 +42,27 @@ pub(crate) fn check_all(
     underneath: Underneath,
     problems: &mut Vec<Problem>,
 ) {
-    let mut visited = 0;
+    let mut list = ProblemList::from_iter(std::mem::take(problems));
+    let visits = Meter::new(MOST_VISITS);
     for owner in owners {
-        if visited > MOST_VISITS {
+        if visits.is_spent() {
             let message = "the entities play too many controllers' entries for the rest to be checked";
-            return problems.push(Problem::warning(
-                ProblemCode::LimitExceeded,
-                owner.id().location.clone(),
-                message,
-            ));
+            list.push(Problem::warning(ProblemCode::LimitExceeded, owner.id().location.clone(), message));
+            break;
         }
-        visited += check(definitions, &owner, underneath, problems);
+        visits.count(check(definitions, &owner, underneath, &mut list));
     }
+    *problems = list.into_vec();
 }
 
 /// Adds a warning for each broken reference of `definition`, and an error for each cycle among the
 /// controllers that an entity plays. The time is linear in the definition and those controllers, and the
-/// result is how many states and entries were visited.
+/// result is how many visits it took.
 fn check(
     definitions: &Definitions,
     definition: &Definition,
     underneath: Underneath,
-    problems: &mut Vec<Problem>,
+    problems: &mut ProblemList,
 ) -> usize {
     let (kind, entity) = match definition {
         Definition::Entity(entity) => ("entity", entity),
@@ -79,7 +83,7 @@ fn keys<T>(table: &Table<T>) -> impl Iterator<Item = &str> {
     table.iter().map(|(name, _)| name)
 }
 
-fn states(controller: &Controller, problems: &mut Vec<Problem>) {
+fn states(controller: &Controller, problems: &mut ProblemList) {
     let targets = controller.states.values().flat_map(|state| &state.transitions).map(|to| &to.name);
     for name in controller.initial_state.iter().chain(targets) {
         if controller.states.get(&name.text).is_none() {
@@ -100,7 +104,7 @@ struct EntityChecker<'a> {
     /// The entity, as messages call it.
     owner: String,
     underneath: Underneath,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut ProblemList,
 }
 
 /// A state's entry, and the entity's reference to the controller that has the state.
@@ -145,8 +149,7 @@ impl<'a> EntityChecker<'a> {
         self.problems.push(Problem::warning(code, id.location.clone(), message).with_help(help));
     }
 
-    /// Walks depth first from `animate`, entering each controller once. Gives how many states and
-    /// entries it visited.
+    /// Walks depth first from `animate`, entering each controller once. Gives how many visits it took.
     fn plays(&mut self) -> usize {
         /// Many entities may share a controller, so each stops after this many problems.
         const MOST_PROBLEMS: usize = 64;
@@ -156,23 +159,29 @@ impl<'a> EntityChecker<'a> {
         let mut path: Vec<(Option<usize>, Entries<'a>)> = vec![(None, Box::new(roots))];
         let mut is_on_path = HashMap::new();
         let mut reported = HashSet::new();
-        let (mut visited, enough) = (0, self.problems.len() + MOST_PROBLEMS);
-        while let Some((current, entries)) = path.last_mut().filter(|_| self.problems.len() < enough) {
+        let (mut visited, mut faults) = (0, 0);
+        while let Some((current, entries)) = path.last_mut().filter(|_| faults < MOST_PROBLEMS) {
             visited += 1;
             let Some(entry) = entries.next() else {
                 is_on_path.extend(current.map(|index| (index, false)));
                 path.pop();
                 continue;
             };
-            let Some(id) = entity.animation_id(entry.play) else {
+            let id = entity.animation_id(entry.play);
+            visited += (entry.play.name.text.len() + id.map_or(0, |id| id.text.len())) / NAME_BYTES_PER_VISIT;
+            let Some(id) = id else {
                 if reported.insert((*current, entry.play.name.text.to_ascii_lowercase())) {
+                    faults += 1;
                     self.unknown_short_name(entry);
                 }
                 continue;
             };
             let Some(index) = controllers.index_of(&id.text) else { continue };
             match is_on_path.get(&index) {
-                Some(true) => self.cycle(entry, id),
+                Some(true) => {
+                    faults += 1;
+                    self.cycle(entry, id);
+                }
                 Some(false) => {}
                 None => {
                     is_on_path.insert(index, true);
@@ -191,19 +200,19 @@ impl<'a> EntityChecker<'a> {
 
     fn unknown_short_name(&mut self, entry: Entry<'_>) {
         let help = suggest::spelling(&entry.play.name.text, keys(&self.entity.animations), self.problems);
-        let (place, subject) = self.describe(entry);
+        let (at, subject) = self.describe(entry);
         let message = format!("{subject}, which is not among the entity's `animations`");
         self.problems.push(
-            Problem::warning(ProblemCode::MissingAnimation, place.location.clone(), message)
+            Problem::warning(ProblemCode::MissingAnimation, at.location.clone(), message)
                 .with_help(help.unwrap_or_else(|| "add the short name to the entity's `animations`".into())),
         );
     }
 
     fn cycle(&mut self, entry: Entry<'_>, id: &Name) {
-        let (place, subject) = self.describe(entry);
+        let (at, subject) = self.describe(entry);
         let message = format!("{subject}, so that {} plays itself", Quoted(&id.text));
         self.problems.push(
-            Problem::error(ProblemCode::ControllerCycle, place.location.clone(), message)
+            Problem::error(ProblemCode::ControllerCycle, at.location.clone(), message)
                 .with_help("remove the entry, or give its short name to an animation"),
         );
     }

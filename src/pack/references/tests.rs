@@ -16,7 +16,7 @@ fn problems(description: Value, controllers: Value) -> Vec<(String, String)> {
         "animations": {"animation.mob.walk": {}},
     });
     let all = survey(&[], &[pack(&[("a.json", &file.to_string())])], &LoadOptions::default(), &mut |_| {});
-    let mut found = all.loaded.problems;
+    let mut found = ProblemList::from_iter(all.loaded.problems);
     for definition in &all.definitions {
         check(&all.loaded.definitions, definition, Underneath::Loaded, &mut found);
     }

@@ -1,16 +1,25 @@
-//! Bounded reads from folders, archives and memory. A stated size is never trusted to be enough:
-//! the bytes that come out are what count.
+//! Bounded reads from folders, archives and memory. A file's stated size is counted before it is
+//! read, and a file that turns out larger is refused.
 
 use std::{
     fs::File,
-    io::{self, Read, Seek, SeekFrom},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use zip::{ZipArchive, result::ZipError};
+use zip::result::ZipError;
 
-use super::layout::Entry;
-use crate::{Limits, pack::ProblemCode};
+use super::{
+    archive::{Archive, ArchiveBytes, ArchiveTotals, DIRECTORY_RECORD_BYTES, LOCAL_HEADER_BYTES},
+    layout::Entry,
+};
+use crate::pack::{
+    ProblemCode,
+    budget::{Budget, Cost, FileMeter, clamp},
+};
+
+/// How much smaller a file that is not in an archive is taken to be if it were packed.
+const NOMINAL_PACKING: u64 = 4;
 
 /// Why something was not read.
 pub(super) struct Refusal {
@@ -21,7 +30,7 @@ pub(super) struct Refusal {
 }
 
 impl Refusal {
-    fn unreadable(cause: impl std::fmt::Display) -> Self {
+    pub(super) fn unreadable(cause: impl std::fmt::Display) -> Self {
         Self { code: ProblemCode::Unreadable, message: format!("cannot be read: {cause}"), is_fatal: false }
     }
 
@@ -29,7 +38,12 @@ impl Refusal {
         Self { code: ProblemCode::LimitExceeded, message, is_fatal: false }
     }
 
-    fn fatal(self) -> Self {
+    /// Passes if `meter` has afforded all so far.
+    pub(super) fn unless_affordable(meter: &FileMeter<'_>) -> Result<(), Self> {
+        if meter.is_spent() { Err(Self::past_limit(meter.refusal())) } else { Ok(()) }
+    }
+
+    pub(super) fn fatal(self) -> Self {
         Self { is_fatal: true, ..self }
     }
 }
@@ -46,49 +60,14 @@ impl From<ZipError> for Refusal {
     }
 }
 
-/// What an outermost archive has cost so far, with the archives inside it.
-#[derive(Default)]
-pub(super) struct Spent {
-    bytes: u64,
-    entries: usize,
-}
-
-pub(super) trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
-
 /// Numbered files.
 pub(super) enum Container<'a> {
-    Folder {
-        root: &'a Path,
-        files: Vec<PathBuf>,
-    },
+    Folder { root: &'a Path, files: Vec<PathBuf> },
     Memory(&'a [(String, Vec<u8>)]),
-    Archive {
-        zip: ZipArchive<Box<dyn ReadSeek + 'a>>,
-        /// Packed bytes that no entry has used. Entries that share bytes run out of them.
-        unclaimed: u64,
-    },
+    Archive(Archive<'a>),
 }
 
 impl<'a> Container<'a> {
-    pub(super) fn archive(
-        mut bytes: Box<dyn ReadSeek + 'a>,
-        limits: &Limits,
-        spent: &mut Spent,
-    ) -> Result<Self, Refusal> {
-        let unclaimed = bytes.seek(SeekFrom::End(0))?;
-        let zip = ZipArchive::new(bytes)?;
-        spent.entries += zip.len();
-        if spent.entries > limits.archive_entries {
-            let message = format!(
-                "the archive has more than {} entries (limit `archive_entries`)",
-                limits.archive_entries
-            );
-            return Err(Refusal::past_limit(message).fatal());
-        }
-        Ok(Self::Archive { zip, unclaimed })
-    }
-
     pub(super) fn entries(&self) -> Vec<Entry> {
         match self {
             Self::Folder { files, .. } => files
@@ -99,95 +78,107 @@ impl<'a> Container<'a> {
             Self::Memory(files) => {
                 files.iter().enumerate().filter_map(|(index, (path, _))| Entry::new(index, path)).collect()
             }
-            Self::Archive { zip, .. } => {
-                let names = zip.file_names().zip(zip.file_names_raw());
-                let names =
-                    names.map(|(decoded, raw)| decoded.unwrap_or_else(|_| String::from_utf8_lossy(raw)));
-                names.enumerate().filter_map(|(index, path)| Entry::new(index, &path)).collect()
-            }
+            Self::Archive(archive) => archive.entries(),
         }
     }
 
-    /// Reads a file of at most `file_bytes`.
+    /// The bytes of the source that listing `entries` takes, as if it were packed.
+    pub(super) fn packed_listing(&self, entries: &[Entry]) -> u64 {
+        let bytes: u64 = entries.iter().map(|entry| DIRECTORY_RECORD_BYTES + entry.path.len() as u64).sum();
+        match self {
+            Self::Archive(archive) => archive.packed(bytes),
+            _ => bytes,
+        }
+    }
+
+    /// Reads a file of at most `file_bytes`. Gives its bytes, which count as kept, and what is left
+    /// of its allowance.
     pub(super) fn read(
         &mut self,
         index: usize,
-        limits: &Limits,
-        spent: &mut Spent,
-    ) -> Result<Vec<u8>, Refusal> {
-        self.read_up_to(index, limits.file_bytes, limits, spent)
+        budget: &mut Budget<'_>,
+        totals: &mut ArchiveTotals,
+    ) -> Result<(Vec<u8>, Cost), Refusal> {
+        let max = budget.limits.file_bytes;
+        let mut read_plain = |from: &mut dyn Read, size: u64| {
+            metered(budget, LOCAL_HEADER_BYTES + size / NOMINAL_PACKING, |meter| {
+                let mut bytes = Vec::new();
+                fill(&mut bytes, from, size, max, meter).map(|()| bytes)
+            })
+        };
+        match self {
+            Self::Folder { root, files } => {
+                let (mut file, size) = open_regular(&root.join(&files[index]))?;
+                read_plain(&mut file, size)
+            }
+            Self::Memory(files) => read_plain(&mut &*files[index].1, files[index].1.len() as u64),
+            Self::Archive(archive) => {
+                let packed = archive.claim(index)?;
+                metered(budget, packed, |meter| archive.unpack(index, max, meter, totals))
+            }
+        }
     }
 
     /// Opens a file that is itself an archive, to which `file_bytes` does not apply.
     pub(super) fn open(
         &mut self,
         index: usize,
-        limits: &Limits,
-        spent: &mut Spent,
-    ) -> Result<Box<dyn ReadSeek + 'a>, Refusal> {
-        Ok(match self {
-            Self::Folder { root, files } => {
-                Box::new(io::BufReader::new(open_regular(&root.join(&files[index]))?.0))
-            }
-            &mut Self::Memory(files) => Box::new(io::Cursor::new(&files[index].1)),
-            Self::Archive { .. } => {
-                Box::new(io::Cursor::new(self.read_up_to(index, u64::MAX, limits, spent)?))
-            }
-        })
-    }
-
-    fn read_up_to(
-        &mut self,
-        index: usize,
-        max: u64,
-        limits: &Limits,
-        spent: &mut Spent,
-    ) -> Result<Vec<u8>, Refusal> {
-        let mut bytes = Vec::new();
+        budget: &mut Budget<'_>,
+        totals: &mut ArchiveTotals,
+    ) -> Result<ArchiveBytes<'a>, Refusal> {
         match self {
             Self::Folder { root, files } => {
-                let (file, size) = open_regular(&root.join(&files[index]))?;
-                fill(&mut bytes, file, size, max)?;
+                Ok(ArchiveBytes::outermost(io::BufReader::new(open_regular(&root.join(&files[index]))?.0)))
             }
-            Self::Memory(files) => fill(&mut bytes, &*files[index].1, files[index].1.len() as u64, max)?,
-            Self::Archive { zip, unclaimed } => {
-                let file = zip.by_index(index)?;
-                if file.is_symlink() {
-                    return Err(Refusal::unreadable("it is a link inside an archive"));
-                }
-                *unclaimed = unclaimed
-                    .checked_sub(file.compressed_size())
-                    .ok_or_else(|| Refusal::unreadable("the archive's entries overlap").fatal())?;
-                let (size, left) = (file.size(), limits.archive_bytes.saturating_sub(spent.bytes));
-                let outcome = fill(&mut bytes, file.take(left.saturating_add(1)), size, max);
-                spent.bytes += bytes.len() as u64;
-                if spent.bytes > limits.archive_bytes {
-                    let message = format!(
-                        "the archive unpacks to more than {} bytes (limit `archive_bytes`)",
-                        limits.archive_bytes
-                    );
-                    return Err(Refusal::past_limit(message).fatal());
-                }
-                outcome?;
+            &mut Self::Memory(files) => Ok(ArchiveBytes::outermost(io::Cursor::new(&files[index].1))),
+            Self::Archive(archive) => {
+                let packed = archive.claim(index)?;
+                let unpack = |meter: &FileMeter<'_>| {
+                    ArchiveBytes::nested(archive.unpack(index, u64::MAX, meter, totals)?, packed, meter)
+                };
+                Ok(metered(budget, packed, unpack)?.0)
             }
         }
-        Ok(bytes)
     }
 }
 
-/// Reads at most `max` bytes, and leaves what it got in `bytes` even if it fails.
-fn fill(bytes: &mut Vec<u8>, from: impl Read, stated_size: u64, max: u64) -> Result<(), Refusal> {
+/// Runs `read` on the allowance of `packed_bytes`, and gives what is left of that too.
+fn metered<T>(
+    budget: &mut Budget<'_>,
+    packed_bytes: u64,
+    read: impl FnOnce(&FileMeter<'_>) -> Result<T, Refusal>,
+) -> Result<(T, Cost), Refusal> {
+    let meter = budget.meter(budget.allowance(packed_bytes));
+    let outcome = read(&meter);
+    if outcome.is_err() {
+        meter.discard();
+    }
+    let left = budget.settle(&meter);
+    Ok((outcome?, left))
+}
+
+/// Reads a file that states a size of at most `max`, and leaves what it got in `bytes` even if it fails.
+pub(super) fn fill(
+    bytes: &mut Vec<u8>,
+    from: impl Read,
+    stated_size: u64,
+    max: u64,
+    meter: &FileMeter<'_>,
+) -> Result<(), Refusal> {
     /// The most that is allocated on a stated size's word.
     const MAX_RESERVED: u64 = 1 << 20;
-    if stated_size <= max {
-        bytes.reserve_exact(stated_size.min(MAX_RESERVED) as usize);
-        from.take(max.saturating_add(1)).read_to_end(bytes)?;
-        if bytes.len() as u64 <= max {
-            bytes.shrink_to_fit();
-            return Ok(());
-        }
+    if stated_size > max {
+        return Err(Refusal::past_limit(format!("the file is larger than {max} bytes (limit `file_bytes`)")));
     }
-    Err(Refusal::past_limit(format!("the file is larger than {max} bytes (limit `file_bytes`)")))
+    meter.keep(clamp(stated_size));
+    Refusal::unless_affordable(meter)?;
+    bytes.reserve_exact(stated_size.min(MAX_RESERVED) as usize);
+    from.take(stated_size.saturating_add(1)).read_to_end(bytes)?;
+    if bytes.len() as u64 > stated_size {
+        return Err(Refusal::unreadable("it is larger than its stated size"));
+    }
+    bytes.shrink_to_fit();
+    Ok(())
 }
 
 /// Opens a file and gives its size. Pipes and devices are refused unopened, since opening may block.

@@ -6,16 +6,16 @@ use hashbrown::HashSet;
 use walkdir::WalkDir;
 
 use super::layout::is_litter;
-use crate::pack::{Problem, ProblemCode, problem::Origin};
+use crate::pack::{Problem, ProblemCode, problem::Origin, problem_list::ProblemList};
 
 /// Everything under `root` that is not a folder, as paths from `root`.
-pub(super) fn list(root: &Path, name: &str, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<PathBuf> {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
-    let place = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
+    let origin = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
     let repeated = |path: &Path| {
         Problem::warning(
             ProblemCode::Skipped,
-            place(path),
+            origin(path),
             "links lead to this folder more than once; it is read once",
         )
     };
@@ -41,7 +41,7 @@ pub(super) fn list(root: &Path, name: &str, problems: &mut Vec<Problem>) -> Vec<
                     Some(_) if path.is_symlink() && !path.exists() => files.push(relative(path)),
                     Some(cause) => problems.push(Problem::error(
                         ProblemCode::Unreadable,
-                        place(path),
+                        origin(path),
                         format!("cannot be read: {cause}"),
                     )),
                 }

@@ -6,27 +6,30 @@ use std::{
     sync::Arc,
 };
 
+use encoding_rs::Encoding;
+
 use super::{
     Content, FileKind, PackSource, Purpose,
-    container::{Container, ReadSeek, Refusal, Spent},
+    archive::{ArchiveBytes, ArchiveTotals},
+    container::{Container, Refusal},
     folder,
     layout::{Entry, PackLayout, split_into_packs},
 };
-use crate::{
-    Limits,
-    pack::{
-        Problem, ProblemCode,
-        file::{Location, Pack, Side, SourceFile, join_path},
-        problem::Origin,
-        read::{self, Reader},
-    },
+use crate::pack::{
+    Problem, ProblemCode,
+    budget::{Budget, Cost, FileMeter},
+    file::{Location, Pack, Side, SourceFile, join_path},
+    problem::{Origin, Quoted},
+    problem_list::ProblemList,
+    read::{self, Reader},
 };
 
 /// Levels of archives within archives.
 pub(super) const MAX_ARCHIVE_DEPTH: usize = 4;
 
-/// Bytes in the path to a nested archive, which every pack inside it repeats in its name.
-pub(super) const MAX_NESTED_PATH: usize = 1024;
+/// Bytes in the path to a nested archive, which every pack inside it repeats in its name, and in the
+/// path of a file within its folder or archive, which every problem in it repeats.
+pub(super) const MAX_PATH: usize = 1024;
 
 /// A pack whose files are read but not parsed.
 pub(in crate::pack) struct RawPack {
@@ -38,18 +41,20 @@ pub(in crate::pack) struct RawFile {
     pub(in crate::pack) source: Arc<SourceFile>,
     pub(in crate::pack) kind: FileKind,
     pub(in crate::pack) is_in_subpack: bool,
+    /// What its text has left of its allowance.
+    pub(in crate::pack) allowance: Cost,
 }
 
 /// The packs of a source, lowest first.
 pub(in crate::pack) fn gather(
     source: &PackSource,
     purpose: Purpose,
-    limits: &Limits,
-    problems: &mut Vec<Problem>,
+    budget: &mut Budget<'_>,
+    problems: &mut ProblemList,
 ) -> Vec<RawPack> {
     let reported = problems.len();
     let mut gatherer =
-        Gatherer { purpose, limits, problems, packs: Vec::new(), spent: Spent::default(), depth: 0 };
+        Gatherer { purpose, budget, problems, packs: Vec::new(), totals: ArchiveTotals::default(), depth: 0 };
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
@@ -58,7 +63,7 @@ pub(in crate::pack) fn gather(
             gatherer.container(name, Container::Folder { root, files }, outer)
         }
         Content::Path(path) => gatherer.lone_file(path),
-        Content::Archive(bytes) => gatherer.archive(name, Ok(Box::new(Cursor::new(&**bytes)))),
+        Content::Archive(bytes) => gatherer.archive(name, Ok(ArchiveBytes::outermost(Cursor::new(&**bytes)))),
         Content::Files(files) => gatherer.container(name, Container::Memory(files), None),
     };
     if let Err(refusal) = outcome {
@@ -76,17 +81,17 @@ pub(in crate::pack) fn gather(
 }
 
 /// Its methods fail only with a refusal that costs the outermost archive.
-struct Gatherer<'a> {
+struct Gatherer<'a, 'l> {
     purpose: Purpose,
-    limits: &'a Limits,
-    problems: &'a mut Vec<Problem>,
+    budget: &'a mut Budget<'l>,
+    problems: &'a mut ProblemList,
     packs: Vec<RawPack>,
-    spent: Spent,
+    totals: ArchiveTotals,
     /// Archives that are open.
     depth: usize,
 }
 
-impl Gatherer<'_> {
+impl Gatherer<'_, '_> {
     fn lone_file(&mut self, path: &Path) -> Result<(), Refusal> {
         let root = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));
@@ -115,6 +120,14 @@ impl Gatherer<'_> {
     ) -> Result<(), Refusal> {
         let mut entries = container.entries();
         entries.retain(|entry| outer.as_ref().is_none_or(|outer| outer.index != entry.index));
+        for entry in entries.extract_if(.., |entry| entry.path.len() > MAX_PATH) {
+            let message = format!("the path {} is longer than {MAX_PATH} bytes", Quoted(&entry.path));
+            self.report(Origin::whole(name, ""), Refusal::past_limit(message));
+        }
+        let meter = self.budget.meter(self.budget.allowance(container.packed_listing(&entries)));
+        meter.keep(entries.iter().map(|entry| entry.bytes(name.len())).fold(0, usize::saturating_add));
+        self.budget.settle(&meter);
+        Refusal::unless_affordable(&meter)?;
         let mut layouts = split_into_packs(entries);
         if layouts[0].manifest.is_none() && layouts[0].files.iter().any(|file| file.kind != FileKind::Archive)
         {
@@ -125,8 +138,9 @@ impl Gatherer<'_> {
             .try_for_each(|layout| self.pack(&join_path(name, &layout.root), &mut container, layout))
     }
 
-    fn archive(&mut self, name: &str, bytes: Result<Box<dyn ReadSeek + '_>, Refusal>) -> Result<(), Refusal> {
+    fn archive(&mut self, name: &str, bytes: Result<ArchiveBytes<'_>, Refusal>) -> Result<(), Refusal> {
         let packs_before = self.packs.len();
+        let held = bytes.as_ref().map_or(0, |bytes| bytes.held);
         self.depth += 1;
         let outcome = bytes.and_then(|bytes| {
             if self.depth > MAX_ARCHIVE_DEPTH {
@@ -134,15 +148,16 @@ impl Gatherer<'_> {
                     "archives are nested more than {MAX_ARCHIVE_DEPTH} deep"
                 )));
             }
-            if self.depth > 1 && name.len() > MAX_NESTED_PATH {
+            if self.depth > 1 && name.len() > MAX_PATH {
                 return Err(Refusal::past_limit(format!(
-                    "the archive's path is longer than {MAX_NESTED_PATH} bytes"
+                    "the archive's path is longer than {MAX_PATH} bytes"
                 )));
             }
-            let container = Container::archive(bytes, self.limits, &mut self.spent)?;
-            self.container(name, container, None)
+            let archive = bytes.open(self.budget.limits, &mut self.totals)?;
+            self.container(name, Container::Archive(archive), None)
         });
         self.depth -= 1;
+        self.budget.release(held);
         match outcome {
             Err(refusal) if refusal.is_fatal && self.depth > 0 => return Err(refusal),
             Err(refusal) => {
@@ -152,7 +167,7 @@ impl Gatherer<'_> {
             Ok(()) => {}
         }
         if self.depth == 0 {
-            self.spent = Spent::default();
+            self.totals = ArchiveTotals::default();
         }
         Ok(())
     }
@@ -172,8 +187,9 @@ impl Gatherer<'_> {
         let mut files = Vec::with_capacity(entries.len());
         for entry in &entries {
             let source = self.text(&pack, container, entry)?;
-            files.extend(source.map(|source| RawFile {
+            files.extend(source.map(|(source, allowance)| RawFile {
                 source,
+                allowance,
                 kind: entry.kind,
                 is_in_subpack: entry.is_in_subpack(),
             }));
@@ -185,7 +201,7 @@ impl Gatherer<'_> {
             if has_manifest {
                 self.skip(name, &entry.path, "an archive inside a pack is not loaded");
             } else {
-                let bytes = container.open(entry.index, self.limits, &mut self.spent);
+                let bytes = container.open(entry.index, self.budget, &mut self.totals);
                 self.archive(&join_path(name, &entry.path), bytes)?;
             }
         }
@@ -200,30 +216,42 @@ impl Gatherer<'_> {
     ) -> Result<Arc<Pack>, Refusal> {
         let bare = Arc::new(Pack { name: name.into(), version: None, side: Side::Resources });
         let Some(entry) = entry else { return Ok(bare) };
-        let file = self.text(&bare, container, entry)?;
-        Ok(match file.and_then(|file| Reader::new(&file, None, self.problems).with_json(read::manifest)) {
+        let Some((file, allowance)) = self.text(&bare, container, entry)? else { return Ok(bare) };
+        let meter = self.budget.meter(allowance);
+        let (manifest, problems) =
+            Reader::read(&file, None, &meter, |reader| reader.with_json(read::manifest));
+        self.budget.close(&meter);
+        self.problems.extend(problems);
+        Ok(match manifest {
             Some((version, side)) => Arc::new(Pack { name: bare.name.clone(), version, side }),
             None => bare,
         })
     }
 
+    /// A file's text, and what is left of its allowance.
     fn text(
         &mut self,
         pack: &Arc<Pack>,
         container: &mut Container<'_>,
         entry: &Entry,
-    ) -> Result<Option<Arc<SourceFile>>, Refusal> {
-        let bytes = match container.read(entry.index, self.limits, &mut self.spent) {
-            Ok(bytes) => bytes,
+    ) -> Result<Option<(Arc<SourceFile>, Cost)>, Refusal> {
+        let decoded =
+            container.read(entry.index, self.budget, &mut self.totals).and_then(|(bytes, allowance)| {
+                let meter = self.budget.meter(allowance);
+                let decoded = decode(bytes, &meter);
+                let allowance = self.budget.settle(&meter);
+                Ok((decoded?, allowance))
+            });
+        let ((text, expected), allowance) = match decoded {
+            Ok(decoded) => decoded,
             Err(refusal) if refusal.is_fatal => return Err(refusal),
             Err(refusal) => {
                 self.report(Origin::Whole { pack: pack.name.clone(), file: (*entry.path).into() }, refusal);
                 return Ok(None);
             }
         };
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let file = Arc::new(SourceFile::new(pack.clone(), (*entry.path).into(), text.into_owned()));
-        if is_malformed {
+        let file = Arc::new(SourceFile::new(pack.clone(), (*entry.path).into(), text));
+        if let Some(encoding) = expected {
             let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let message =
                 format!("bytes that are not {} were replaced; save the file as UTF-8", encoding.name());
@@ -233,14 +261,33 @@ impl Gatherer<'_> {
                 message,
             ));
         }
-        Ok(Some(file))
+        Ok(Some((file, allowance)))
     }
 
-    fn report(&mut self, place: Origin, refusal: Refusal) {
-        self.problems.push(Problem::error(refusal.code, place, refusal.message));
+    fn report(&mut self, origin: Origin, refusal: Refusal) {
+        self.problems.push(Problem::error(refusal.code, origin, refusal.message));
     }
 
     fn skip(&mut self, pack: &str, file: &str, message: &str) {
         self.problems.push(Problem::warning(ProblemCode::Skipped, Origin::whole(pack, file), message));
     }
+}
+
+/// The text of a file that is counted already, with the encoding that was expected if some bytes
+/// had to be replaced.
+fn decode(bytes: Vec<u8>, meter: &FileMeter<'_>) -> Result<(String, Option<&'static Encoding>), Refusal> {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(mut text) => {
+            if text.starts_with('\u{feff}') {
+                text.remove(0);
+            }
+            return Ok((text, None));
+        }
+        Err(error) => error.into_bytes(),
+    };
+    // Each byte may become a replacement character, which takes three.
+    meter.keep(bytes.len().saturating_mul(char::REPLACEMENT_CHARACTER.len_utf8()));
+    Refusal::unless_affordable(meter)?;
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((text.into_owned(), is_malformed.then_some(encoding)))
 }

@@ -72,6 +72,21 @@ impl Entry {
             && (purpose == Purpose::Check || (self.kind != FileKind::Molang && !is_any(folder, ONLY_CHECKED)))
     }
 
+    fn is_manifest(&self) -> bool {
+        let mut parts = self.path.rsplit('/');
+        parts.next().is_some_and(|name| is_any(name, &["manifest.json"]))
+            && !parts.any(|part| is_any(part, &["subpacks"]))
+    }
+
+    /// The memory that the entry takes, with its part in [`split_into_packs`] and in the file or
+    /// pack that it becomes. The name of either may start with `prefix_bytes` of its container's.
+    pub(super) fn bytes(&self, prefix_bytes: usize) -> usize {
+        const RECORD_BYTES: usize = 256;
+        const FOLDER_BYTES: usize = 128;
+        let folders = if self.is_manifest() { self.path.matches('/').count() } else { 0 };
+        RECORD_BYTES + prefix_bytes + 3 * self.path.len() + FOLDER_BYTES * folders
+    }
+
     pub(super) fn is_in_subpack(&self) -> bool {
         is_any(self.top_folder(), &["subpacks"])
     }
@@ -102,11 +117,7 @@ pub(super) struct PackLayout {
 /// even if it has no manifest or files. Packs and files are in the order of their paths.
 pub(super) fn split_into_packs(mut entries: Vec<Entry>) -> Vec<PackLayout> {
     entries.sort_by_cached_key(|entry| (entry.path.to_ascii_lowercase(), entry.path.clone()));
-    let (manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| {
-        let mut parts = entry.path.rsplit('/');
-        parts.next().is_some_and(|name| is_any(name, &["manifest.json"]))
-            && !parts.any(|part| is_any(part, &["subpacks"]))
-    });
+    let (manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_manifest);
     let mut packs = vec![PackLayout::default()];
     let mut roots = Roots::default();
     for mut manifest in manifests {

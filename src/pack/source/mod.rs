@@ -1,5 +1,6 @@
 //! Where packs come from, and the reading of the files that matter.
 
+mod archive;
 mod container;
 mod folder;
 mod gather;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::gather::{MAX_ARCHIVE_DEPTH, MAX_NESTED_PATH};
+use super::gather::{MAX_ARCHIVE_DEPTH, MAX_PATH};
 use crate::{
     Limits,
     pack::{
@@ -165,10 +165,7 @@ fn the_path_to_a_nested_archive_is_bounded() {
         let name = "n".repeat(bytes - "x/.zip".len()) + ".zip";
         codes(&load_stack(&[PackSource::archive("x", zip(&[(&*name, zip(&[("a.json", animation("a"))]))]))]))
     };
-    assert_eq!(
-        (with_path(MAX_NESTED_PATH), with_path(MAX_NESTED_PATH + 1)),
-        (vec![], vec!["limit-exceeded"])
-    );
+    assert_eq!((with_path(MAX_PATH), with_path(MAX_PATH + 1)), (vec![], vec!["limit-exceeded"]));
 }
 
 #[cfg(unix)]

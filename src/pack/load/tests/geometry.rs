@@ -4,7 +4,6 @@ use glam::{Vec3, vec3};
 
 use crate::pack::{
     defs::geometry::{Cube, Geometry},
-    load::inherit::MAX_INHERITED,
     testing::*,
 };
 
@@ -90,19 +89,4 @@ fn a_long_chain_of_bones_needs_no_recursion() {
         (0..30_000).map(|n| format!(r#"{{"name": "{n}", "parent": "{}"}},"#, n + 1)).collect();
     let loaded = load_file(format!(r#"{{"geometry.a": {{"bones": [{bones} {{"name": "30000"}}]}}}}"#));
     assert_eq!(tree(&loaded.definitions.geometries[0])[30_000], ("0", Some(29_999)));
-}
-
-#[test]
-fn what_a_stack_inherits_is_bounded() {
-    let heirs = |count| {
-        let heirs: String = (0..count).map(|n| format!(r#""geometry.{n}:geometry.a": {{}},"#)).collect();
-        codes(&load_file(format!(
-            r#"{{{heirs} "geometry.a": {{"bones": [{{"name": "b", "cubes": [{}]}}]}}}}"#,
-            "{},".repeat(1023)
-        )))
-    };
-    assert_eq!(
-        (heirs(MAX_INHERITED / 1024), heirs(MAX_INHERITED / 1024 + 1)),
-        (vec![], vec!["limit-exceeded"])
-    );
 }

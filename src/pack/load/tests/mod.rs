@@ -1,5 +1,6 @@
 //! Tests of whole stacks.
 
+mod budget;
 mod geometry;
 mod real;
 mod stack;

@@ -1,0 +1,166 @@
+//! The memory and time that one load may take.
+//!
+//! Each file has an allowance in proportion to the space that it takes in its source, which for an
+//! archive is its packed size. Ordinary content needs a fraction of that, whatever other files do.
+//! A file that needs more draws on a reserve, which the whole load shares and which unused
+//! allowances fill up again. So a load costs at most the reserve plus a multiple of its input, and
+//! never keeps more than [`Limits::load_bytes`].
+//!
+//! The code that allocates counts on the [`FileMeter`] of the file at hand. Only the [`Budget`] adds
+//! files together, in the order of the stack, and no clock is read: every load of one input agrees.
+
+use std::cell::Cell;
+
+use crate::{Limits, runtime::Meter};
+
+/// The steps that a file is allowed for each byte of memory that it is allowed.
+const STEPS_PER_ALLOWED_BYTE: usize = 2;
+
+/// Bytes that take one step to allocate and fill.
+const BYTES_PER_STEP: usize = 2;
+
+/// An amount of memory and time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cost {
+    bytes: usize,
+    /// A step is a few nanoseconds.
+    steps: usize,
+}
+
+impl Cost {
+    fn zip(self, other: Self, combine: fn(usize, usize) -> usize) -> Self {
+        Self { bytes: combine(self.bytes, other.bytes), steps: combine(self.steps, other.steps) }
+    }
+}
+
+/// What a load has left.
+pub(super) struct Budget<'a> {
+    pub(super) limits: &'a Limits,
+    reserve: Cost,
+    /// What is left of `load_bytes`.
+    free_bytes: usize,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn new(limits: &'a Limits) -> Self {
+        Self { limits, reserve: full_reserve(limits), free_bytes: clamp(limits.load_bytes) }
+    }
+
+    /// The allowance of something that takes this many bytes of the outermost archive.
+    pub(super) fn allowance(&self, packed_bytes: u64) -> Cost {
+        let bytes = clamp(packed_bytes.saturating_mul(self.limits.load_ratio));
+        Cost { bytes, steps: bytes.saturating_mul(STEPS_PER_ALLOWED_BYTE) }
+    }
+
+    /// A meter for one file, to [`settle`](Self::settle) before the next is made.
+    pub(super) fn meter(&self, allowance: Cost) -> FileMeter<'a> {
+        let most = allowance.zip(self.reserve, usize::saturating_add);
+        FileMeter {
+            limits: self.limits,
+            allowance,
+            bytes: Meter::new(most.bytes.min(self.free_bytes)),
+            steps: Meter::new(most.steps),
+            is_load_full: self.free_bytes <= most.bytes,
+            used: Cell::default(),
+        }
+    }
+
+    /// Adds what a file cost, and gives what is left of its allowance. A file that was refused
+    /// keeps no memory, but has taken its time.
+    pub(super) fn settle(&mut self, meter: &FileMeter<'_>) -> Cost {
+        if meter.is_spent() {
+            meter.discard();
+        }
+        let used = meter.used.get();
+        let overrun = used.zip(meter.allowance, usize::saturating_sub);
+        self.reserve = self.reserve.zip(overrun, usize::saturating_sub);
+        self.free_bytes -= used.bytes;
+        meter.allowance.zip(used, usize::saturating_sub)
+    }
+
+    /// Settles a file that needs nothing more, and puts what it has left in the reserve.
+    pub(super) fn close(&mut self, meter: &FileMeter<'_>) {
+        let unused = self.settle(meter);
+        self.reserve =
+            self.reserve.zip(unused, usize::saturating_add).zip(full_reserve(self.limits), usize::min);
+    }
+
+    /// Takes back memory that was counted as kept, and has been freed.
+    pub(super) fn release(&mut self, bytes: usize) {
+        self.free_bytes += bytes;
+    }
+
+    /// A meter for the bytes that geometries inherit. They follow no file's size, so they have half
+    /// a reserve of their own, which no file can use up.
+    pub(super) fn inheritance(&self) -> Meter {
+        Meter::new((full_reserve(self.limits).bytes / 2).min(self.free_bytes))
+    }
+}
+
+fn full_reserve(limits: &Limits) -> Cost {
+    let size = clamp(limits.load_reserve);
+    Cost { bytes: size, steps: size }
+}
+
+/// A size that stays too large to afford where addresses have 32 bits.
+pub(super) fn clamp(size: u64) -> usize {
+    usize::try_from(size).unwrap_or(usize::MAX)
+}
+
+/// Counts what one file costs, before it is spent. Each method gives whether to go ahead; after one
+/// refusal all refuse, and what was made of the file must be thrown away.
+pub(super) struct FileMeter<'a> {
+    pub(super) limits: &'a Limits,
+    allowance: Cost,
+    bytes: Meter,
+    steps: Meter,
+    /// Whether `load_bytes` leaves less than the allowance and the reserve do.
+    is_load_full: bool,
+    used: Cell<Cost>,
+}
+
+impl FileMeter<'_> {
+    /// Counts memory that the load keeps.
+    pub(super) fn keep(&self, bytes: usize) -> bool {
+        self.hold(bytes) && self.record(Cost { bytes, steps: 0 })
+    }
+
+    /// Counts memory that is freed once the file is read.
+    pub(super) fn hold(&self, bytes: usize) -> bool {
+        self.bytes.count(bytes) && self.work(bytes / BYTES_PER_STEP)
+    }
+
+    /// Counts time.
+    pub(super) fn work(&self, steps: usize) -> bool {
+        !self.bytes.is_spent() && self.steps.count(steps) && self.record(Cost { bytes: 0, steps })
+    }
+
+    /// Notes that nothing of the file is kept after all.
+    pub(super) fn discard(&self) {
+        self.used.set(Cost { bytes: 0, ..self.used.get() });
+    }
+
+    fn record(&self, cost: Cost) -> bool {
+        self.used.set(self.used.get().zip(cost, usize::saturating_add));
+        true
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.bytes.is_spent() || self.steps.is_spent()
+    }
+
+    /// Why a spent meter refused.
+    pub(super) fn refusal(&self) -> String {
+        let Limits { load_bytes, load_ratio, load_reserve, .. } = self.limits;
+        if self.bytes.is_spent() && self.is_load_full {
+            return format!(
+                "it is left out, as the packs would take more than {load_bytes} bytes of memory (limit `load_bytes`)"
+            );
+        }
+        let resource = if self.bytes.is_spent() { "memory" } else { "time" };
+        format!(
+            "it is left out, as it would take too much {resource} for its size on disk \
+             (limits `load_ratio`, {load_ratio}, and `load_reserve`, {load_reserve})"
+        )
+    }
+}
