@@ -20,7 +20,7 @@ use hashbrown::HashSet;
 use crate::pack::{
     PackSource, Problem, ProblemCode,
     defs::Script,
-    load::{LoadOptions, survey},
+    load::{LoadSettings, survey},
     problem_list::ProblemList,
     references::Underneath,
 };
@@ -83,8 +83,8 @@ impl Checker {
 
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
     pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
-        let options = LoadOptions { limits: self.core.limits.clone(), version: self.version };
-        let survey = survey(&self.base, packs, &options, &mut |read| progress(read / 2.0));
+        let settings = LoadSettings { limits: self.core.limits.clone(), version: self.version };
+        let survey = survey(&self.base, packs, &settings, &mut |read| progress(read / 2.0));
         sorted_and_distinct(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)).into_vec())
     }
 

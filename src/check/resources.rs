@@ -38,17 +38,17 @@ fn spliced(element: &Name) -> Option<String> {
     element.text.trim().to_ascii_lowercase().strip_prefix("array.").map(str::to_owned)
 }
 
-/// What a render controller's scripts can reach.
+/// What a render controller's scripts can use.
 #[derive(Default)]
-struct Reach {
+struct UsedResources {
     arrays: HashSet<String>,
     /// The first mention of each, in lower case.
     resources: Vec<Name>,
 }
 
-impl Reach {
+impl UsedResources {
     fn of(controller: &RenderController, limits: &Limits) -> Self {
-        let (mut reach, mut pending) = (Self::default(), Vec::new());
+        let (mut used, mut pending) = (Self::default(), Vec::new());
         controller.visit_scripts(&mut |script| {
             let parse = || syntax::parse(&script.text, script.version, limits.depth, &mut Vec::new()).ok();
             let Some(tree) = (script.text.len() <= limits.source_bytes).then(parse).flatten() else { return };
@@ -57,46 +57,46 @@ impl Reach {
                     Kind::Element { array, .. } => pending.push(tree.name(array).to_owned()),
                     Kind::Resource => {
                         let location = script.locate(node.span.range());
-                        reach.resources.push(Name { text: tree.name(node.span).into(), location });
+                        used.resources.push(Name { text: tree.name(node.span).into(), location });
                     }
                     _ => {}
                 }
             }
         });
         while let Some(name) = pending.pop() {
-            let Some(array) = controller.arrays.get(&name).filter(|_| reach.arrays.insert(name)) else {
+            let Some(array) = controller.arrays.get(&name).filter(|_| used.arrays.insert(name)) else {
                 continue;
             };
             for element in &array.elements {
                 match spliced(element) {
                     Some(inner) => pending.push(inner),
-                    None => reach.resources.push(element.clone().lowercased()),
+                    None => used.resources.push(element.clone().lowercased()),
                 }
             }
         }
         let mut seen = HashSet::new();
-        reach.resources.retain(|resource| seen.insert(resource.text.clone()));
-        reach
+        used.resources.retain(|resource| seen.insert(resource.text.clone()));
+        used
     }
 }
 
 /// Checks render controllers as they come, and then the entities that use them.
-pub(super) struct Resources {
-    /// The reach of each render controller met so far.
-    reaches: HashMap<*const RenderController, Reach>,
+pub(super) struct ResourceChecker {
+    /// For each render controller met so far.
+    used: HashMap<*const RenderController, UsedResources>,
     spliced: Meter,
 }
 
-impl Resources {
+impl ResourceChecker {
     pub(super) fn new(limits: &Limits) -> Self {
         Self {
-            reaches: HashMap::new(),
+            used: HashMap::new(),
             spliced: Meter::new(limits.array_elements.saturating_mul(SPLICED_ARRAYS)),
         }
     }
 
-    fn reach(&mut self, controller: &Arc<RenderController>, limits: &Limits) -> &Reach {
-        self.reaches.entry(Arc::as_ptr(controller)).or_insert_with(|| Reach::of(controller, limits))
+    fn used_by(&mut self, controller: &Arc<RenderController>, limits: &Limits) -> &UsedResources {
+        self.used.entry(Arc::as_ptr(controller)).or_insert_with(|| UsedResources::of(controller, limits))
     }
 
     /// Reports faulty elements, or failing that the first array that cannot be spliced. A fault is
@@ -109,7 +109,7 @@ impl Resources {
         problems: &mut ProblemList,
     ) {
         let spliced_elements = self.spliced.clone();
-        let used = &self.reach(controller, limits).arrays;
+        let used = &self.used_by(controller, limits).arrays;
         let problem = |array: &str, at: &Name, fault: Diagnostic| {
             let severity = if used.contains(array) { Severity::Error } else { Severity::Warning };
             let message = format!("render controller {}: {}", Quoted(&controller.id.text), fault.message());
@@ -169,7 +169,7 @@ impl Resources {
         base: &[Definition],
         limits: &Limits,
     ) -> ProblemList {
-        let checked_controllers: HashSet<_> = self.reaches.keys().copied().collect();
+        let checked_controllers: HashSet<_> = self.used.keys().copied().collect();
         let (mut problems, meter) = (ProblemList::default(), Meter::new(MOST_LOOKUPS));
         for (definitions, is_checked) in [(checked, true), (base, false)] {
             for entity in definitions.iter().filter_map(Definition::as_entity) {
@@ -178,7 +178,7 @@ impl Resources {
                     let Some(controller) = all.render_controllers.get(&listed.text) else { continue };
                     let is_own = checked_controllers.contains(&Arc::as_ptr(controller));
                     if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
-                        for resource in &self.reach(controller, limits).resources {
+                        for resource in &self.used_by(controller, limits).resources {
                             let at = if is_own { resource } else { listed };
                             let is_lacking =
                                 check_resource(entity, listed, &resource.text, at, &mut problems);

@@ -6,9 +6,9 @@ use hashbrown::HashSet;
 
 use super::{
     Checker, Lint, optimiser,
-    resources::Resources,
+    resources::ResourceChecker,
     values,
-    variables::{Sight, Variables},
+    variables::{Suppliers, Variables},
     versions,
 };
 use crate::{
@@ -34,35 +34,39 @@ pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(
     let base = base_definitions(&all, &definitions);
     add_alternatives(&mut all, &definitions);
 
-    let mut run =
-        Run { checker, variables: Variables::default(), problems: ProblemList::default(), unknown_names: 0 };
-    let mut resources = Resources::new(&checker.core.limits);
+    let mut scripts = ScriptChecker {
+        checker,
+        variables: Variables::default(),
+        problems: ProblemList::default(),
+        unknown_names: 0,
+    };
+    let mut resources = ResourceChecker::new(&checker.core.limits);
     let mut broken = Vec::new();
     references::check_all(&all, definitions.iter().cloned(), checker.underneath(), &mut broken);
     let mut problems = ProblemList::from_iter(loaded.problems.into_iter().chain(broken));
-    let sights = Sight::of_definitions(&all, &definitions, checker.underneath());
+    let suppliers_of_each = Suppliers::of_definitions(&all, &definitions, checker.underneath());
     let total = (definitions.len() + other_scripts.len()) as f32;
-    for (index, (definition, sight)) in definitions.iter().zip(sights).enumerate() {
-        run.definition(definition, sight, &mut resources);
+    for (index, (definition, suppliers)) in definitions.iter().zip(suppliers_of_each).enumerate() {
+        scripts.definition(definition, suppliers, &mut resources);
         progress((index + 1) as f32 / total);
     }
     for (index, group) in other_scripts.iter().enumerate() {
-        let sight = match group.owner {
-            ScriptOwner::Particle if group.id.text.starts_with("minecraft:") => Sight::StockParticle,
-            ScriptOwner::Particle => Sight::Particle,
-            ScriptOwner::Behavior => Sight::Behavior,
-            ScriptOwner::File => Sight::Whole,
+        let suppliers = match group.owner {
+            ScriptOwner::Particle if group.id.text.starts_with("minecraft:") => Suppliers::StockParticle,
+            ScriptOwner::Particle => Suppliers::Particle,
+            ScriptOwner::Behavior => Suppliers::Behavior,
+            ScriptOwner::File => Suppliers::Known,
         };
-        group.curve_variables.iter().for_each(|name| run.variables.write(&name.text));
+        group.curve_variables.iter().for_each(|name| scripts.variables.write(&name.text));
         for (position, script) in group.scripts.iter().enumerate() {
-            run.script(script, None, sight, group.actions.binary_search(&position).is_err());
+            scripts.script(script, None, suppliers, group.actions.binary_search(&position).is_err());
         }
         progress((definitions.len() + index + 1) as f32 / total);
     }
 
     let limits = &checker.core.limits;
-    problems.extend(run.problems.into_vec());
-    problems.extend(run.variables.unset(&definitions, &base, limits).into_vec());
+    problems.extend(scripts.problems.into_vec());
+    problems.extend(scripts.variables.unset(&definitions, &base, limits).into_vec());
     problems.extend(resources.missing(&all, &definitions, &base, limits).into_vec());
     problems
 }
@@ -101,29 +105,35 @@ fn add_alternatives(all: &mut Definitions, checked: &[Definition]) {
     }
 }
 
-struct Run<'a> {
+struct ScriptChecker<'a> {
     checker: &'a Checker,
     variables: Variables,
     problems: ProblemList,
     unknown_names: usize,
 }
 
-impl Run<'_> {
-    fn definition(&mut self, definition: &Definition, sight: Sight, resources: &mut Resources) {
+impl ScriptChecker<'_> {
+    fn definition(&mut self, definition: &Definition, suppliers: Suppliers, resources: &mut ResourceChecker) {
         let actions = values::actions(definition);
         let arrays = match definition {
             Definition::RenderController(controller) => Some(controller.molang_arrays()),
             _ => None,
         };
         definition.visit_scripts(&mut |script| {
-            self.script(script, arrays.as_ref(), sight, !actions.contains(&Arc::as_ptr(script)));
+            self.script(script, arrays.as_ref(), suppliers, !actions.contains(&Arc::as_ptr(script)));
         });
         if let (Definition::RenderController(controller), Some(arrays)) = (definition, &arrays) {
             resources.check_arrays(controller, arrays, &self.checker.core.limits, &mut self.problems);
         }
     }
 
-    fn script(&mut self, script: &Arc<Script>, arrays: Option<&Arrays>, sight: Sight, value_matters: bool) {
+    fn script(
+        &mut self,
+        script: &Arc<Script>,
+        arrays: Option<&Arrays>,
+        suppliers: Suppliers,
+        value_matters: bool,
+    ) {
         let Some(tree) = self.examine(script, arrays) else { return self.variables.unparsed(script) };
         let mut lint = Lint { script, tree: &tree, problems: &mut self.problems };
         if value_matters {
@@ -131,7 +141,7 @@ impl Run<'_> {
         }
         versions::check(&mut lint, &self.checker.core.limits);
         optimiser::check(&mut lint);
-        self.variables.script(script, sight, &mut lint);
+        self.variables.script(script, suppliers, &mut lint);
     }
 
     /// Reports what the compiler finds, and gives the tree if the script parses.

@@ -27,21 +27,21 @@ use crate::{
     syntax::{self, Kind, NodeId, Scope, Span, Tree},
 };
 
-/// How much of what may set a script's variables is in sight.
+/// What may set a script's variables, besides the loaded scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sight {
-    /// Everything but the game itself.
-    Whole,
-    /// An unseen pack may set them, so only a likely misspelling is reported.
-    Partial,
+pub(super) enum Suppliers {
+    /// Only the game, as it does for entities.
+    Known,
+    /// A pack that is not loaded, so only a likely misspelling is reported.
+    Unknown,
     Particle,
     /// A particle that the game itself spawns.
     StockParticle,
     Behavior,
 }
 
-impl Sight {
-    /// For each of `checked`. With packs missing underneath, the whole is in sight only for an
+impl Suppliers {
+    /// For each of `checked`. With packs missing underneath, they are known only for an
     /// entity whose animations are all loaded, and for what such entities alone use.
     pub(super) fn of_definitions(
         all: &Definitions,
@@ -52,29 +52,29 @@ impl Sight {
             let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
             entity.animations.values().chain(listed).map(|id| &*id.text)
         }
-        let is_whole = |entity| {
+        let is_complete = |entity| {
             animations(entity).all(|id| all.animations.get(id).is_some() || all.controllers.get(id).is_some())
         };
-        let (mut in_whole, mut in_partial) = (HashSet::new(), HashSet::new());
+        let (mut in_complete, mut in_incomplete) = (HashSet::new(), HashSet::new());
         for entity in checked.iter().filter_map(Definition::as_entity) {
             let drawn = entity.render_controllers.iter().map(|listed| &listed.name);
             let others = drawn.chain(entity.geometries.values()).chain([&entity.id]).map(|id| &*id.text);
             let ids = animations(entity).chain(others).map(str::to_ascii_lowercase);
-            if is_whole(entity) { in_whole.extend(ids) } else { in_partial.extend(ids) }
+            if is_complete(entity) { in_complete.extend(ids) } else { in_incomplete.extend(ids) }
         }
-        let sight = |definition: &Definition| {
+        let suppliers = |definition: &Definition| {
             let id = definition.id().text.to_ascii_lowercase();
             if definition.id().location.file.pack.side == Side::Behavior {
                 Self::Behavior
             } else if underneath == Underneath::Loaded
-                || (in_whole.contains(&id) && !in_partial.contains(&id))
+                || (in_complete.contains(&id) && !in_incomplete.contains(&id))
             {
-                Self::Whole
+                Self::Known
             } else {
-                Self::Partial
+                Self::Unknown
             }
         };
-        checked.iter().map(sight).collect()
+        checked.iter().map(suppliers).collect()
     }
 }
 
@@ -122,12 +122,12 @@ struct Read {
     script: Arc<Script>,
     span: Span,
     path: Box<str>,
-    sight: Sight,
+    suppliers: Suppliers,
 }
 
 /// What encloses a name.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Enclosure {
     /// The left of a `??`.
     is_guarded: bool,
     /// The right of a `->`.
@@ -158,24 +158,26 @@ impl Variables {
     }
 
     /// Notes a script's variables, and reports its temps.
-    pub(super) fn script(&mut self, script: &Arc<Script>, sight: Sight, lint: &mut Lint<'_>) {
+    pub(super) fn script(&mut self, script: &Arc<Script>, suppliers: Suppliers, lint: &mut Lint<'_>) {
         let tree = lint.tree;
         let mut temps = Written::default();
         temps.add_from(tree, Scope::Temp);
         self.written.add_from(tree, Scope::Variable);
-        let mut places = vec![Place::default(); tree.nodes.len()];
+        let mut enclosures = vec![Enclosure::default(); tree.nodes.len()];
         for id in tree.ids().rev() {
-            let (place, kind) = (places[id.index()], &tree[id].kind);
+            let (enclosure, kind) = (enclosures[id.index()], &tree[id].kind);
             tree.for_each_child(kind, |child| {
-                places[child.index()] = match *kind {
-                    Kind::Coalesce(left, _) if left == child => Place { is_guarded: true, ..place },
-                    Kind::Arrow { member, .. } if member == child => Place { is_foreign: true, ..place },
-                    _ => place,
+                enclosures[child.index()] = match *kind {
+                    Kind::Coalesce(left, _) if left == child => Enclosure { is_guarded: true, ..enclosure },
+                    Kind::Arrow { member, .. } if member == child => {
+                        Enclosure { is_foreign: true, ..enclosure }
+                    }
+                    _ => enclosure,
                 };
             });
         }
         let mut seen = HashSet::new();
-        for (id, place) in tree.ids().zip(places).filter(|(_, place)| !place.is_guarded) {
+        for (id, enclosure) in tree.ids().zip(enclosures).filter(|(_, enclosure)| !enclosure.is_guarded) {
             let Kind::Variable { scope, path } = tree[id].kind else { continue };
             let path = tree.name(path);
             match scope {
@@ -189,12 +191,12 @@ impl Variables {
                     lint.warn(ProblemCode::UnsetTemp, id, &message, help.as_deref().unwrap_or(advice));
                 }
                 Scope::Variable if !self.written.covers(path) => {
-                    let sight = if place.is_foreign { Sight::Partial } else { sight };
+                    let suppliers = if enclosure.is_foreign { Suppliers::Unknown } else { suppliers };
                     self.reads.push(Read {
                         script: script.clone(),
                         span: tree[id].span,
                         path: path.into(),
-                        sight,
+                        suppliers,
                     });
                 }
                 _ => {}
@@ -226,24 +228,24 @@ impl Variables {
         });
         let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
-        for Read { script, span, path, sight } in &self.reads {
+        for Read { script, span, path, suppliers } in &self.reads {
             if problems.is_full_of_warnings() {
                 break;
             }
             // Without a search, a read that an unseen pack may supply is never reported.
-            let is_excused = *sight == Sight::Partial && searches.is_empty();
-            if is_excused || self.written.covers(path) || is_supplied(path, *sight) {
+            let is_excused = *suppliers == Suppliers::Unknown && searches.is_empty();
+            if is_excused || self.written.covers(path) || is_supplied(path, *suppliers) {
                 continue;
             }
             let name = format!("variable.{path}");
-            let known = self.written.0.iter().map(|name| &**name).chain(supplied(*sight));
+            let known = self.written.0.iter().map(|name| &**name).chain(supplied(*suppliers));
             let spelling = searches.next().and_then(|_| suggest::closest(path, known));
-            if *sight == Sight::Partial && !spelling.is_some_and(|meant| is_slip(path, meant)) {
+            if *suppliers == Suppliers::Unknown && !spelling.is_some_and(|meant| is_slip(path, meant)) {
                 continue;
             }
-            let help = match (spelling, sight) {
+            let help = match (spelling, suppliers) {
                 (Some(meant), _) => format!("did you mean {}?", Quoted(&format!("variable.{meant}"))),
-                (None, Sight::Particle | Sight::StockParticle) => {
+                (None, Suppliers::Particle | Suppliers::StockParticle) => {
                     "unless what spawns the particle supplies it, set it in `creation_expression`".into()
                 }
                 (None, _) => {
@@ -266,23 +268,23 @@ impl Variables {
 }
 
 /// Patterns for the variables that the game gives to a script.
-fn supplied<'a>(sight: Sight) -> impl Iterator<Item = &'a str> {
+fn supplied<'a>(suppliers: Suppliers) -> impl Iterator<Item = &'a str> {
     type Patterns = LazyLock<Vec<&'static str>>;
     static ENTITY: Patterns = LazyLock::new(|| game::ENTITY_VARIABLES.split_whitespace().collect());
     static PARTICLE: Patterns = LazyLock::new(|| game::PARTICLE_VARIABLES.split_whitespace().collect());
     static SPAWNER: Patterns = LazyLock::new(|| game::SPAWNER_VARIABLES.split_whitespace().collect());
     static BEHAVIOR: Patterns = LazyLock::new(|| game::BEHAVIOR_VARIABLES.split_whitespace().collect());
-    let own: [&[&str]; 2] = match sight {
-        Sight::Particle => [&PARTICLE, &[]],
-        Sight::StockParticle => [&PARTICLE, &SPAWNER],
-        Sight::Behavior => [&BEHAVIOR, &[]],
-        Sight::Whole | Sight::Partial => [&[], &[]],
+    let own: [&[&str]; 2] = match suppliers {
+        Suppliers::Particle => [&PARTICLE, &[]],
+        Suppliers::StockParticle => [&PARTICLE, &SPAWNER],
+        Suppliers::Behavior => [&BEHAVIOR, &[]],
+        Suppliers::Known | Suppliers::Unknown => [&[], &[]],
     };
     own.into_iter().flatten().chain(&*ENTITY).copied()
 }
 
-fn is_supplied(path: &str, sight: Sight) -> bool {
-    supplied(sight).any(|pattern| {
+fn is_supplied(path: &str, suppliers: Suppliers) -> bool {
+    supplied(suppliers).any(|pattern| {
         game::matches_wildcard(pattern, path)
             || pattern.strip_prefix(path).is_some_and(|rest| rest.starts_with('.'))
     })

@@ -6,7 +6,7 @@ use super::{
     PackSource, Problem,
     defs::{Molang, VisitScripts},
     file::Location,
-    load::{LoadOptions, Loaded, load},
+    load::{LoadSettings, Loaded, load},
 };
 
 pub(crate) fn manifest(version: &str) -> String {
@@ -23,7 +23,7 @@ pub(crate) fn pack(files: &[(&str, &str)]) -> PackSource {
 }
 
 pub(crate) fn load_stack(sources: &[PackSource]) -> Loaded {
-    load(sources, &LoadOptions::default())
+    load(sources, &LoadSettings::default())
 }
 
 /// Loads one loose file, called `a.json`.

@@ -20,13 +20,16 @@ use super::{
 };
 use crate::{Limits, Severity, Version};
 
-/// How to load.
+/// The part of an engine's limits and of the caller's options that reading files needs.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct LoadOptions {
+pub(crate) struct LoadSettings {
     pub(crate) limits: Limits,
     /// Takes the place of every pack's `min_engine_version`, and of each expression's own version.
     pub(crate) version: Option<Version>,
 }
+
+/// The name by which `entity` knows the settings.
+pub(crate) use LoadSettings as LoadOptions;
 
 /// A loaded stack.
 #[derive(Debug)]
@@ -47,8 +50,8 @@ pub(crate) struct Survey {
 }
 
 /// Loads what entities need in order to be posed.
-pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
-    let mut loader = Loader::new(options);
+pub(crate) fn load(sources: &[PackSource], settings: &LoadSettings) -> Loaded {
+    let mut loader = Loader::new(settings);
     let packs = loader.gather(sources, Purpose::Play);
     for file in files(packs) {
         let (content, problems) = loader.read(&file, Purpose::Play);
@@ -63,10 +66,10 @@ pub(crate) fn load(sources: &[PackSource], options: &LoadOptions) -> Loaded {
 pub(crate) fn survey(
     base: &[PackSource],
     checked: &[PackSource],
-    options: &LoadOptions,
+    settings: &LoadSettings,
     progress: &mut dyn FnMut(f32),
 ) -> Survey {
-    let mut loader = Loader::new(options);
+    let mut loader = Loader::new(settings);
     let mut packs = loader.gather(base, Purpose::Play);
     let is_error = |problem: &Problem| problem.severity() == Severity::Error;
     loader.problems = loader.problems.into_vec().into_iter().filter(is_error).collect();
@@ -106,7 +109,7 @@ struct Content {
 }
 
 struct Loader<'a> {
-    options: &'a LoadOptions,
+    settings: &'a LoadSettings,
     budget: Budget<'a>,
     stack: Stack,
     packs: Vec<Arc<Pack>>,
@@ -114,9 +117,15 @@ struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    fn new(options: &'a LoadOptions) -> Self {
-        let budget = Budget::new(&options.limits);
-        Self { options, budget, stack: Stack::default(), packs: Vec::new(), problems: ProblemList::default() }
+    fn new(settings: &'a LoadSettings) -> Self {
+        let budget = Budget::new(&settings.limits);
+        Self {
+            settings,
+            budget,
+            stack: Stack::default(),
+            packs: Vec::new(),
+            problems: ProblemList::default(),
+        }
     }
 
     fn gather(&mut self, sources: &[PackSource], purpose: Purpose) -> Vec<RawPack> {
@@ -129,7 +138,7 @@ impl<'a> Loader<'a> {
     /// What a file holds, and its problems.
     fn read(&mut self, file: &RawFile, purpose: Purpose) -> (Content, Vec<Problem>) {
         let meter = self.budget.meter(file.allowance);
-        let (content, problems) = Reader::read(&file.source, self.options.version, &meter, |reader| {
+        let (content, problems) = Reader::read(&file.source, self.settings.version, &meter, |reader| {
             if file.kind == FileKind::Molang {
                 return Some(Content {
                     other_scripts: vec![read::molang_file(reader)?],
@@ -160,7 +169,7 @@ impl<'a> Loader<'a> {
     fn finish(mut self, is_wanted: impl FnMut(&Problem) -> bool) -> Loaded {
         let top_version =
             self.packs.iter().rev().filter(|pack| pack.side == Side::Resources).find_map(|pack| pack.version);
-        let engine = self.options.version.or(top_version).unwrap_or_default();
+        let engine = self.settings.version.or(top_version).unwrap_or_default();
         let definitions = self.stack.finish(engine, &self.budget.inheritance(), &mut self.problems);
         let mut problems = self.problems.into_vec();
         problems.retain(is_wanted);

@@ -109,7 +109,7 @@ struct EntityChecker<'a> {
 
 /// A state's entry, and the entity's reference to the controller that has the state.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct PlayEntry<'a> {
     play: &'a Play,
     within: Option<(&'a Controller, &'a State, &'a Name)>,
 }
@@ -153,10 +153,10 @@ impl<'a> EntityChecker<'a> {
     fn plays(&mut self) -> usize {
         /// Many entities may share a controller, so each stops after this many problems.
         const MOST_PROBLEMS: usize = 64;
-        type Entries<'a> = Box<dyn Iterator<Item = Entry<'a>> + 'a>;
+        type PlayEntries<'a> = Box<dyn Iterator<Item = PlayEntry<'a>> + 'a>;
         let (controllers, entity) = (&self.definitions.controllers, self.entity);
-        let roots = entity.scripts.animate.iter().map(|play| Entry { play, within: None });
-        let mut path: Vec<(Option<usize>, Entries<'a>)> = vec![(None, Box::new(roots))];
+        let roots = entity.scripts.animate.iter().map(|play| PlayEntry { play, within: None });
+        let mut path: Vec<(Option<usize>, PlayEntries<'a>)> = vec![(None, Box::new(roots))];
         let mut is_on_path = HashMap::new();
         let mut reported = HashSet::new();
         let (mut visited, mut faults) = (0, 0);
@@ -189,7 +189,7 @@ impl<'a> EntityChecker<'a> {
                     visited += controller.states.len();
                     let entries = controller.states.values().flat_map(move |state| {
                         let within = Some((controller, state, id));
-                        state.animations.iter().map(move |play| Entry { play, within })
+                        state.animations.iter().map(move |play| PlayEntry { play, within })
                     });
                     path.push((Some(index), Box::new(entries)));
                 }
@@ -198,7 +198,7 @@ impl<'a> EntityChecker<'a> {
         visited
     }
 
-    fn unknown_short_name(&mut self, entry: Entry<'_>) {
+    fn unknown_short_name(&mut self, entry: PlayEntry<'_>) {
         let help = suggest::spelling(&entry.play.name.text, keys(&self.entity.animations), self.problems);
         let (at, subject) = self.describe(entry);
         let message = format!("{subject}, which is not among the entity's `animations`");
@@ -208,7 +208,7 @@ impl<'a> EntityChecker<'a> {
         );
     }
 
-    fn cycle(&mut self, entry: Entry<'_>, id: &Name) {
+    fn cycle(&mut self, entry: PlayEntry<'_>, id: &Name) {
         let (at, subject) = self.describe(entry);
         let message = format!("{subject}, so that {} plays itself", Quoted(&id.text));
         self.problems.push(
@@ -219,7 +219,7 @@ impl<'a> EntityChecker<'a> {
 
     /// Where to report an entry, and the start of the message. An entry in another pack than the
     /// entity's is reported where the entity names its controller.
-    fn describe<'e>(&self, entry: Entry<'e>) -> (&'e Name, String) {
+    fn describe<'e>(&self, entry: PlayEntry<'e>) -> (&'e Name, String) {
         let (owner, name) = (&self.owner, &entry.play.name);
         let Some((controller, state, reference)) = entry.within else {
             return (name, format!("{owner}: `animate` plays {}", Quoted(&name.text)));

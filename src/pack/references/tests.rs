@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::pack::{
-    load::{LoadOptions, survey},
+    load::{LoadSettings, survey},
     testing::{pack, saved},
 };
 
@@ -15,7 +15,7 @@ fn problems(description: Value, controllers: Value) -> Vec<(String, String)> {
         "animation_controllers": controllers,
         "animations": {"animation.mob.walk": {}},
     });
-    let all = survey(&[], &[pack(&[("a.json", &file.to_string())])], &LoadOptions::default(), &mut |_| {});
+    let all = survey(&[], &[pack(&[("a.json", &file.to_string())])], &LoadSettings::default(), &mut |_| {});
     let mut found = ProblemList::from_iter(all.loaded.problems);
     for definition in &all.definitions {
         check(&all.loaded.definitions, definition, Underneath::Loaded, &mut found);

@@ -7,13 +7,13 @@ use crate::{
     Limits,
     pack::{
         PackSource,
-        load::{LoadOptions, Loaded, load},
+        load::{LoadSettings, Loaded, load},
         testing::*,
     },
 };
 
 fn load_within(source: &PackSource, set: impl FnOnce(&mut Limits)) -> Loaded {
-    let mut options = LoadOptions::default();
+    let mut options = LoadSettings::default();
     set(&mut options.limits);
     load(std::slice::from_ref(source), &options)
 }

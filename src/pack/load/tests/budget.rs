@@ -6,7 +6,7 @@ use crate::{
     Limits, Severity,
     pack::{
         PackSource,
-        load::{LoadOptions, Loaded, load, survey},
+        load::{LoadSettings, Loaded, load, survey},
         problem_list::{MAX_LISTED, MAX_LISTED_PER_FILE},
         testing::*,
     },
@@ -14,9 +14,9 @@ use crate::{
 
 const RESERVE: usize = 1 << 20;
 
-fn small() -> LoadOptions {
+fn small() -> LoadSettings {
     let limits = Limits { load_reserve: RESERVE as u64, ..Limits::default() };
-    LoadOptions { limits, version: None }
+    LoadSettings { limits, version: None }
 }
 
 fn archive<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> PackSource {
@@ -79,7 +79,7 @@ fn a_file_that_is_dear_for_its_packed_size_costs_only_itself() {
 fn file_values_bounds_the_tree_of_any_file() {
     let source = [pack(&[("a.json", "[0, [1], {\"a\": 2}]"), ("b.json", &animation("b"))])];
     let within = |file_values| {
-        load(&source, &LoadOptions { limits: Limits { file_values, ..Limits::default() }, version: None })
+        load(&source, &LoadSettings { limits: Limits { file_values, ..Limits::default() }, version: None })
     };
     assert_eq!(messages(&within(5)), [""; 0]);
     assert_one_error(&within(4), "a.json", "`file_values`");
@@ -136,7 +136,7 @@ fn ordinary_files_need_no_reserve() {
         (format!("{id}.json"), format!(r#"{{"animations": {{"{id}": {{"bones": {{{bones}}}}}}}}}"#))
     };
     let files: Vec<_> = (0..20).map(&mut file).collect();
-    let options = LoadOptions { limits: Limits { load_reserve: 0, ..Limits::default() }, version: None };
+    let options = LoadSettings { limits: Limits { load_reserve: 0, ..Limits::default() }, version: None };
     for source in [archive(&files), PackSource::files("pack", files)] {
         let loaded = load(&[source], &options);
         assert_eq!((messages(&loaded), animation_ids(&loaded).len()), (vec![], 20));
@@ -146,7 +146,7 @@ fn ordinary_files_need_no_reserve() {
 #[test]
 fn load_bytes_bounds_the_whole_stack() {
     let options =
-        LoadOptions { limits: Limits { load_bytes: RESERVE as u64, ..Limits::default() }, version: None };
+        LoadSettings { limits: Limits { load_bytes: RESERVE as u64, ..Limits::default() }, version: None };
     let loaded =
         load(&[PackSource::files("low", large_files(10)), pack(&[("a.json", &animation("a"))])], &options);
     let (kept, found) = (loaded.definitions.geometries.len(), messages(&loaded));

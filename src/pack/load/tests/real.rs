@@ -6,7 +6,7 @@ use crate::Severity;
 use crate::pack::{
     PackSource,
     defs::VisitScripts,
-    load::{LoadOptions, survey},
+    load::{LoadSettings, survey},
     testing::*,
 };
 
@@ -17,7 +17,7 @@ fn every_real_pack_loads_on_vanilla_without_errors() {
     let loaded = load_stack(&vanilla);
     assert!(loaded.definitions.entities.get("minecraft:pig").is_some());
     for path in fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadOptions::default(), &mut |_| {});
+        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadSettings::default(), &mut |_| {});
         let mut scripts: Vec<_> =
             found.other_scripts.iter().flat_map(|group| group.scripts.clone()).collect();
         found

@@ -4,7 +4,7 @@ use crate::{
     Version,
     pack::{
         defs::{Definitions, VisitScripts},
-        load::{LoadOptions, load},
+        load::{LoadSettings, load},
         testing::*,
     },
 };
@@ -40,8 +40,10 @@ fn each_expression_has_its_own_version_unless_one_is_forced() {
     ];
     let versions = |version| {
         let mut found = Vec::new();
-        for animation in
-            load(&sources, &LoadOptions { version, ..LoadOptions::default() }).definitions.animations.values()
+        for animation in load(&sources, &LoadSettings { version, ..LoadSettings::default() })
+            .definitions
+            .animations
+            .values()
         {
             animation.visit_scripts(&mut |script| found.push(script.version.to_string()));
         }

@@ -2,12 +2,12 @@
 
 use crate::pack::{
     defs::ScriptOwner,
-    load::{LoadOptions, Survey, survey},
+    load::{LoadSettings, Survey, survey},
     testing::*,
 };
 
 fn survey_files(files: &[(&str, &str)]) -> Survey {
-    let found = survey(&[], &[pack(files)], &LoadOptions::default(), &mut |_| {});
+    let found = survey(&[], &[pack(files)], &LoadSettings::default(), &mut |_| {});
     assert_eq!(messages(&found.loaded), [""; 0]);
     found
 }
@@ -29,7 +29,7 @@ fn everything_of_the_checked_packs_is_kept() {
         ("rp/subpacks/x/a.json", &animation("sub")),
     ]);
     let mut steps = Vec::new();
-    let found = survey(&[base], &[checked], &LoadOptions::default(), &mut |step| steps.push(step));
+    let found = survey(&[base], &[checked], &LoadSettings::default(), &mut |step| steps.push(step));
     assert_eq!(
         found.definitions.iter().map(|definition| &*definition.id().text).collect::<Vec<_>>(),
         ["server", "a", "a", "sub"]
