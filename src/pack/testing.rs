@@ -1,6 +1,9 @@
 //! Small packs for tests, and short forms of what they load to.
 
-use std::io::{Cursor, Write};
+use std::{
+    io::{Cursor, Write},
+    path::PathBuf,
+};
 
 use super::{
     PackSource, Problem,
@@ -8,6 +11,13 @@ use super::{
     file::Location,
     load::{LoadSettings, Loaded, load},
 };
+
+/// The folder of real packs, which must exist.
+pub(crate) fn real_packs() -> PathBuf {
+    let root = PathBuf::from(std::env::var_os("MOLANG_TEST_PACKS").expect("MOLANG_TEST_PACKS is not set"));
+    assert!(root.join("vanilla").is_dir(), "{} has no folder `vanilla`", root.display());
+    root
+}
 
 pub(crate) fn manifest(version: &str) -> String {
     format!(r#"{{"header": {{"min_engine_version": [{}]}}}}"#, version.replace('.', ","))

@@ -1,6 +1,6 @@
 //! `molang eval --cases` and `molang test`, and the language's own cases.
 
-use std::{env, fs};
+use std::fs;
 
 use serde_json::Value;
 
@@ -23,9 +23,10 @@ fn the_language_cases_pass_on_both_backends() {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn vanilla_expressions_agree_and_run_natively() {
-    let Ok(packs) = env::var("MOLANG_TEST_PACKS") else { return };
-    let file = format!("{packs}/vanilla-expressions.jsonl");
+    let packs = crate::real_packs();
+    let file = format!("{}/vanilla-expressions.jsonl", packs.display());
     assert_eq!(molang(&["test", &file]).ok(), "2719 passed, 0 failed\n");
     let out = molang(&["eval", "--cases", &file]).ok();
     let lines: Vec<Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();

@@ -11,12 +11,20 @@ mod process;
 mod tools;
 
 use std::io::{Seek, Write};
+use std::path::PathBuf;
 use std::process::Command;
 
 struct Ran {
     status: i32,
     out: String,
     err: String,
+}
+
+/// The folder of real packs, which must exist.
+fn real_packs() -> PathBuf {
+    let root = PathBuf::from(std::env::var_os("MOLANG_TEST_PACKS").expect("MOLANG_TEST_PACKS is not set"));
+    assert!(root.join("vanilla").is_dir(), "{} has no folder `vanilla`", root.display());
+    root
 }
 
 fn command(args: &[&str]) -> Command {

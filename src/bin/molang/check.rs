@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::diagnostic::{self, Finding, Source};
 use crate::exit::Exit;
-use crate::inputs::Target;
 use crate::settings;
+use crate::target::Target;
 
 /// Find the faults in packs, archives, JSON files and .molang files
 #[derive(clap::Args)]

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use molang_jit::Backend;
 
-use crate::cases::{Case, Object, Runner, quoted};
+use crate::cases::{Case, Object, quoted};
 use crate::inputs::Assignments;
+use crate::runner::Runner;
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::{expression, lines};

@@ -4,51 +4,7 @@ use molang_jit::{Engine, EngineBuilder, Layout, Name, Options, Program, Slot, St
 
 use crate::diagnostic::Source;
 use crate::exit::{Exit, usage};
-
-/// Something that the command line gives a value, by its full name: `variable.a.b`,
-/// `query.position(0)` or `this`.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Target {
-    pub name: String,
-    pub is_query: bool,
-}
-
-impl Target {
-    /// Reads any spelling of a name with its prefix.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let layout = Layout::new();
-        let slot = layout.slot(text).map_err(|error| error.to_string())?;
-        Ok(match layout.names().find(|name| name.slot() == slot) {
-            Some(name) => Self { name: name.to_string(), is_query: name.query().is_some() },
-            None => Self { name: "this".to_owned(), is_query: false },
-        })
-    }
-
-    /// Whether giving this a value changes what `name` reads.
-    pub fn affects(&self, name: &str) -> bool {
-        let extends =
-            |long: &str, short, by| long.strip_prefix(short).is_some_and(|rest| rest.starts_with(by));
-        match self.is_query {
-            _ if name == self.name => true,
-            true => extends(name, &*self.name, '('),
-            false => extends(name, &*self.name, '.') || extends(&self.name, name, '.'),
-        }
-    }
-
-    /// Makes a query an input of the engine.
-    pub fn declare<W: World>(&self, builder: EngineBuilder<W>) -> EngineBuilder<W> {
-        if self.is_query { builder.input(&self.name) } else { builder }
-    }
-
-    /// Its slots: for a query, one for each list of arguments that programs have used so far.
-    pub fn slots(&self, layout: &Layout) -> Vec<Slot> {
-        let own = layout.slot(&self.name).ok();
-        let with_arguments = layout.names().filter(|name| name.query() == Some(&self.name));
-        own.into_iter()
-            .chain(with_arguments.map(|name| name.slot()).filter(|&slot| Some(slot) != own))
-            .collect()
-    }
-}
+use crate::target::Target;
 
 /// One `name=value`.
 #[derive(Clone)]

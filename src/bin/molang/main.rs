@@ -13,8 +13,10 @@ mod inputs;
 mod lines;
 mod plot;
 mod repl;
+mod runner;
 mod session;
 mod settings;
+mod target;
 mod test;
 
 use std::process::ExitCode;

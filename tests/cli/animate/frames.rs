@@ -1,7 +1,6 @@
 //! What is played, and how it is printed.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -117,10 +116,11 @@ fn frames_stream_until_the_reader_has_had_enough() {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn vanilla_walks_sniffs_and_picks_textures() {
-    let Some(packs) = std::env::var_os("MOLANG_TEST_PACKS") else { return };
+    let packs = crate::real_packs();
     let last_frame = |args: &str| {
-        let vanilla = Path::new(&packs).join("vanilla").canonicalize().unwrap();
+        let vanilla = packs.join("vanilla").canonicalize().unwrap();
         Run::of(Pack::empty().command().arg(vanilla).arg("--json").args(args.split(' ')))
             .frames()
             .pop()

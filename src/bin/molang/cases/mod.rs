@@ -1,13 +1,17 @@
 //! Cases: an expression with all that it can see, as one line of JSON.
+//!
+//! `tests/language.rs` includes this module, so of the program it may use only `target`.
 
+mod expect;
 mod json;
 mod run;
 mod values;
 
 use anyhow::{Context, anyhow, bail};
+pub use expect::{check, unknown_keys};
 pub use json::{Object, number, quoted};
 use molang_jit::{Value, Version};
-pub use run::Runner;
+pub use run::Run;
 use serde_json::value::RawValue;
 pub use values::{EntityNames, write_number};
 

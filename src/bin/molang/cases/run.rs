@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, ensure};
-use molang_jit::{CompileError, Engine, Entity, Layout, Name, Options, Program, Slot, State, Value, World};
+use molang_jit::{
+    CompileError, Engine, EngineBuilder, Entity, Layout, Name, Options, Program, Slot, State, Value, World,
+};
 
 use super::{Case, Named, OtherEntity};
-use crate::exit::Exit;
-use crate::inputs::{Assignments, Inputs, Target};
-use crate::session::Session;
-use crate::settings::Settings;
+use crate::target::Target;
 
 /// The other entities of a case, by position. Those that were removed are `None`.
 #[derive(Clone)]
@@ -38,57 +37,42 @@ impl World for Others {
     }
 }
 
-/// Sets up cases. The command line supplies whatever a case leaves out.
-pub struct Runner<'a> {
-    settings: &'a Settings,
-    assignments: &'a Assignments,
+/// Gives a state the values that lie under a case's own.
+pub type Defaults = Box<dyn Fn(&mut State, &Others)>;
+
+/// A case that is ready to compile.
+pub struct Run<'a> {
+    case: &'a Case,
+    pub engine: Engine<Others>,
+    options: Options,
+    pub defaults: Option<Defaults>,
+    pub state: State,
+    pub world: Others,
 }
 
-impl<'a> Runner<'a> {
-    /// Fails if the command line is wrong, which is no fault of any case.
-    pub fn new(settings: &'a Settings, assignments: &'a Assignments) -> Result<Self, Exit> {
-        Session::new(settings.builder(), settings, assignments)?;
-        Ok(Self { settings, assignments })
-    }
-
+impl<'a> Run<'a> {
     /// Each case has its own engine, because the queries that it names decide what compiles.
-    pub fn prepare<'c>(&self, case: &'c Case) -> anyhow::Result<Run<'c>> {
-        let answers = answers(case)?;
-        let mut assignments = self.assignments.clone();
-        let query_of = |target: &Target| target.name.split('(').next().unwrap_or_default().to_owned();
-        assignments.queries.retain(|flag| !answers.contains_key(&query_of(&flag.target)));
-        let mut builder = assignments.declare(self.settings.builder());
-        for (name, answers) in answers {
+    pub fn new(
+        case: &'a Case,
+        mut builder: EngineBuilder<Others>,
+        mut options: Options,
+    ) -> anyhow::Result<Self> {
+        for (name, answers) in case.answers()? {
             builder =
                 builder.query(&name, move |_, call| answers.get(&call.entity()).cloned().unwrap_or_default());
         }
         let engine = builder.build()?;
-
-        let mut options = self.settings.options();
-        let inputs = assignments.compile_quietly(&engine, &options)?;
         if let Some(version) = case.version {
             options = options.version(version);
         }
         let options =
             case.arrays.iter().fold(options, |options, (name, elements)| options.array(name, elements));
         let world = Others(case.entities.iter().zip(0..).map(other_state).collect::<Result<_, _>>()?);
-        let mut state = self.settings.state(engine.layout());
+        let mut state = State::new(engine.layout(), Entity::NONE);
         case.fill(&mut state)?;
-        Ok(Run { case, engine, options, inputs, state, world })
+        Ok(Self { case, engine, options, defaults: None, state, world })
     }
-}
 
-/// A case that is ready to compile.
-pub struct Run<'a> {
-    case: &'a Case,
-    engine: Engine<Others>,
-    options: Options,
-    inputs: Inputs<Others>,
-    pub state: State,
-    pub world: Others,
-}
-
-impl Run<'_> {
     pub fn compile(&self) -> Result<Program<Others>, CompileError> {
         self.engine.compile_with(&self.case.expr, &self.options)
     }
@@ -97,9 +81,11 @@ impl Run<'_> {
         self.engine.compile_with(&self.case.expr, &self.options.clone().strict(true))
     }
 
-    /// Gives the state the command line's values, under the case's own. Call it after compiling.
+    /// Gives the state the defaults, under the case's own values. Call it after compiling.
     pub fn fill(&mut self) -> anyhow::Result<()> {
-        self.inputs.apply(&mut self.state, &self.world);
+        if let Some(defaults) = &self.defaults {
+            defaults(&mut self.state, &self.world);
+        }
         self.case.fill(&mut self.state)
     }
 }
@@ -112,22 +98,22 @@ impl Case {
         set_all(state, "variable", &self.variables)?;
         set_all(state, "context", &self.context)
     }
-}
 
-/// What each query gives for each entity, by its full name.
-fn answers(case: &Case) -> anyhow::Result<BTreeMap<String, HashMap<Entity, Value>>> {
-    let others = case.entities.iter().zip(0..).map(|(other, id)| (Entity(id), &other.queries));
-    let mut answers = BTreeMap::<_, HashMap<_, _>>::new();
-    for (entity, queries) in others.chain([(Entity::NONE, &case.queries)]) {
-        for (name, value) in queries {
-            let prefix = if name.contains('.') { "" } else { "query." };
-            let target = Target::parse(&format!("{prefix}{name}")).ok().filter(|target| target.is_query);
-            let target = target.with_context(|| format!("`{name}` is no name for a query"))?;
-            ensure!(!name.contains('('), "the query `{name}` must be named without arguments");
-            answers.entry(target.name).or_default().insert(entity, value.clone());
+    /// What each query gives for each entity, by its full name.
+    pub fn answers(&self) -> anyhow::Result<BTreeMap<String, HashMap<Entity, Value>>> {
+        let others = self.entities.iter().zip(0..).map(|(other, id)| (Entity(id), &other.queries));
+        let mut answers = BTreeMap::<_, HashMap<_, _>>::new();
+        for (entity, queries) in others.chain([(Entity::NONE, &self.queries)]) {
+            for (name, value) in queries {
+                let prefix = if name.contains('.') { "" } else { "query." };
+                let target = Target::parse(&format!("{prefix}{name}")).ok().filter(|target| target.is_query);
+                let target = target.with_context(|| format!("`{name}` is no name for a query"))?;
+                ensure!(!name.contains('('), "the query `{name}` must be named without arguments");
+                answers.entry(target.name).or_default().insert(entity, value.clone());
+            }
         }
+        Ok(answers)
     }
-    Ok(answers)
 }
 
 /// Each entity has a layout of its own, because the layout says which names are public.

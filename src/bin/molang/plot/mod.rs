@@ -13,9 +13,10 @@ use chart::{Chart, Curve};
 use molang_jit::{Engine, Program, Severity, Value};
 
 use crate::exit::{Exit, usage};
-use crate::inputs::{Assignments, Target};
+use crate::inputs::Assignments;
 use crate::session::Session;
 use crate::settings::Settings;
+use crate::target::Target;
 use crate::{diagnostic, expression};
 
 /// Draw expressions over a range of one input

@@ -1,6 +1,6 @@
 //! Real packs, which run only if `MOLANG_TEST_PACKS` names a folder with `vanilla` and others in it.
 
-use std::{env, fs, path::PathBuf};
+use std::fs;
 
 use crate::Severity;
 use crate::pack::{
@@ -11,8 +11,9 @@ use crate::pack::{
 };
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn every_real_pack_loads_on_vanilla_without_errors() {
-    let Some(root) = env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from) else { return };
+    let root = real_packs();
     let vanilla = [PackSource::path(root.join("vanilla"))];
     let loaded = load_stack(&vanilla);
     assert!(loaded.definitions.entities.get("minecraft:pig").is_some());
