@@ -18,8 +18,9 @@ const DIRECTORY_RECORD_SIGNATURE: &[u8; 4] = b"PK\x01\x02";
 /// Bytes of memory that an open archive takes for each entry, besides the name.
 const OPEN_ENTRY_BYTES: usize = 384;
 
-/// Steps to start unpacking an entry.
-const UNPACK_STEPS: usize = 4096;
+/// Steps to start unpacking an entry. It stands for memory more than time: each entry gets a new,
+/// aligned decompressor of about this many bytes, whose place glibc may fail to use for the next.
+const UNPACK_STEPS: usize = 40 << 10;
 
 /// What an outermost archive has cost so far, with the archives inside it.
 #[derive(Default)]

@@ -164,6 +164,17 @@ fn the_directory_of_a_nested_archive_is_counted() {
 }
 
 #[test]
+fn each_entry_that_is_unpacked_is_counted() {
+    let blanks: Vec<_> = (0..200).map(|n| (format!("{n}.json"), "{}")).collect();
+    let found = codes(&load(&[archive(&blanks)], &small()));
+    assert!(
+        (100..200).contains(&found.len()) && found.iter().all(|&code| code == "limit-exceeded"),
+        "{found:?}"
+    );
+    assert_eq!(messages(&load_stack(&[archive(&blanks)])), [""; 0]);
+}
+
+#[test]
 fn a_long_path_costs_its_file() {
     let loaded = load_stack(&[archive(&[
         ("p".repeat(1020) + ".json", animation("long")),
