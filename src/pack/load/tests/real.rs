@@ -1,23 +1,24 @@
 //! Real packs, which run only if `MOLANG_TEST_PACKS` names a folder with `vanilla` and others in it.
 
-use std::{env, fs, path::PathBuf};
+use std::fs;
 
 use crate::Severity;
 use crate::pack::{
     PackSource,
     defs::VisitScripts,
-    load::{LoadOptions, survey},
+    load::{LoadSettings, survey},
     testing::*,
 };
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn every_real_pack_loads_on_vanilla_without_errors() {
-    let Some(root) = env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from) else { return };
+    let root = real_packs();
     let vanilla = [PackSource::path(root.join("vanilla"))];
     let loaded = load_stack(&vanilla);
     assert!(loaded.definitions.entities.get("minecraft:pig").is_some());
     for path in fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadOptions::default(), &mut |_| {});
+        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadSettings::default(), &mut |_| {});
         let mut scripts: Vec<_> =
             found.other_scripts.iter().flat_map(|group| group.scripts.clone()).collect();
         found
