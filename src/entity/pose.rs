@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3};
 
 use super::frame::Frame;
-use crate::model::Model;
-use crate::model::rotation::rotate;
-use crate::model::{CHANNELS_PER_BONE, ROOT, to_model_space};
+use crate::model::{CHANNELS_PER_BONE, Model};
 use crate::runtime::Table;
 
 /// One entity's pose, as of the last [`Crowd::update_poses`](super::Crowd::update_poses).
@@ -28,7 +26,7 @@ impl<'a> Pose<'a> {
 
     /// The scale of the whole model.
     pub fn scale(&self) -> Vec3 {
-        self.frame.posing.scale.map(|cell| cell.number(self.table, self.lane)).into()
+        self.frame.posing.scale.map(|value| value.number(self.table, self.lane)).into()
     }
 
     /// The model whose rest pose the channels include: a baby's, for a baby that has its own.
@@ -42,7 +40,7 @@ impl<'a> Pose<'a> {
     pub fn states(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
         let Pose { frame, table, lane, .. } = *self;
         frame.posing.controllers.iter().map(move |used| {
-            (&*used.controller.id.text, &*used.state(used.code.number(table, lane)).name.text)
+            (&*used.controller.id.text, &*used.state(used.current.number(table, lane)).name.text)
         })
     }
 
@@ -62,33 +60,8 @@ impl<'a> Pose<'a> {
             self.frame.skeleton.models.as_ptr_range().contains(&std::ptr::from_ref(model)),
             "this model is of another entity type"
         );
-        let (channels, body) = (self.channels(), self.body());
-        let whole = Mat4::from_scale(self.scale());
-        let root = whole * Mat4::from_translation(ROOT);
-        out.clear();
-        // First the frame of each bone, with its origin at the pivot.
-        for bone in &model.bones {
-            let own = &channels[bone.index];
-            let (mut position, mut angles) = (Vec4::from_slice(own), Vec4::from_slice(&own[3..]));
-            if !std::ptr::eq(model, body) {
-                let included = &body.rest[bone.index * CHANNELS_PER_BONE..];
-                position += Vec4::from_slice(&bone.rest) - Vec4::from_slice(included);
-                angles += Vec4::from_slice(&bone.rest[3..]) - Vec4::from_slice(&included[3..]);
-            }
-            let parent = bone.parent.map_or(&root, |parent| &out[parent]);
-            let basis = if self.frame.posing.detached[bone.index].number(self.table, self.lane) == 0.0 {
-                parent
-            } else {
-                &whole
-            };
-            let axes = [basis.x_axis, basis.y_axis, basis.z_axis];
-            let [x, y, z] = if angles.truncate() == Vec3::ZERO { axes } else { rotate(axes, angles) };
-            let origin = *parent * to_model_space(position.truncate()).extend(1.0);
-            out.push(Mat4::from_cols(x * own[6], y * own[7], z * own[8], origin));
-        }
-        for (matrix, bone) in out.iter_mut().zip(&model.bones) {
-            matrix.w_axis = *matrix * bone.from_pivot;
-        }
+        let is_detached = |bone: usize| self.frame.posing.detached[bone].number(self.table, self.lane) != 0.0;
+        model.matrices(self.channels(), self.body(), self.scale(), is_detached, out);
     }
 }
 

@@ -23,6 +23,7 @@ pub struct LoadOptions {
     version: Option<Version>,
     strict: bool,
     pub(super) unset_is_zero: bool,
+    pub(super) plain: bool,
 }
 
 impl LoadOptions {
@@ -46,6 +47,14 @@ impl LoadOptions {
         Self { unset_is_zero, ..self }
     }
 
+    /// Whether to optimise entity types, which is the default. Without, nothing is folded or left
+    /// out: frames give the same bits far more slowly, and serve tests as a reference. Such a type
+    /// needs more of [`Limits::entity_size`](crate::Limits::entity_size) and more slots, and its
+    /// [`reads`](EntityType::reads) include those that have no effect.
+    pub fn optimise(self, optimise: bool) -> Self {
+        Self { plain: !optimise, ..self }
+    }
+
     pub(super) fn analyse<'s>(
         &self,
         core: &Core,
@@ -60,7 +69,7 @@ impl LoadOptions {
 }
 
 /// What entity types are compiled from.
-pub(super) struct Library {
+pub(super) struct LoadedPacks {
     pub core: Arc<Core>,
     pub options: LoadOptions,
     pub definitions: Definitions,
@@ -68,11 +77,11 @@ pub(super) struct Library {
 
 /// A loaded stack of packs.
 ///
-/// An entity type is compiled to IR when it is first asked for, and to machine code at its first
-/// frame. Its code is freed when this and every [`EntityType`] and [`Crowd`](super::Crowd) of it
+/// An entity type is compiled to IR, or refused, once: when it is first asked for. It becomes machine
+/// code when the engine's [`Compile`](crate::Compile) policy says so. Its code is freed when this and every [`EntityType`] and [`Crowd`](super::Crowd) of it
 /// are gone.
 pub struct Resources<W = ()> {
-    library: Library,
+    packs: LoadedPacks,
     callbacks: Arc<Callbacks<W>>,
     problems: Vec<Problem>,
     entities: Vec<OnceLock<Arc<Frame>>>,
@@ -90,14 +99,17 @@ impl<W: World> Resources<W> {
             packs,
             &load::LoadOptions { limits: engine.core.limits.clone(), version: options.version },
         );
-        let library =
-            Library { core: engine.core.clone(), options: options.clone(), definitions: loaded.definitions };
+        let packs = LoadedPacks {
+            core: engine.core.clone(),
+            options: options.clone(),
+            definitions: loaded.definitions,
+        };
         let mut problems = loaded.problems;
-        library.check(&mut problems);
+        packs.check(&mut problems);
         let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
         let (entities, attachables) =
-            (unbuilt(&library.definitions.entities), unbuilt(&library.definitions.attachables));
-        Self { library, callbacks: engine.callbacks.clone(), problems, entities, attachables }
+            (unbuilt(&packs.definitions.entities), unbuilt(&packs.definitions.attachables));
+        Self { packs, callbacks: engine.callbacks.clone(), problems, entities, attachables }
     }
 
     /// All that is wrong with the packs.
@@ -108,7 +120,7 @@ impl<W: World> Resources<W> {
     /// The [`problems`](Self::problems) of one entity, attachable or animation: those in its own
     /// file, and in the files of the animations, controllers and geometries that it names.
     pub fn problems_of(&self, id: &str) -> impl Iterator<Item = &Problem> + use<'_, W> {
-        let all = &self.library.definitions;
+        let all = &self.packs.definitions;
         let mut ids = Vec::from_iter(all.animations.get(id).map(|it| &it.id));
         for entity in [&all.entities, &all.attachables].into_iter().filter_map(|table| table.get(id)) {
             ids.push(&entity.id);
@@ -131,27 +143,27 @@ impl<W: World> Resources<W> {
 
     /// The identifiers of the client entities.
     pub fn entity_ids(&self) -> impl Iterator<Item = &str> {
-        self.library.definitions.entities.values().map(|entity| &*entity.id.text)
+        self.packs.definitions.entities.values().map(|entity| &*entity.id.text)
     }
 
     /// The identifiers of the attachables.
     pub fn attachable_ids(&self) -> impl Iterator<Item = &str> {
-        self.library.definitions.attachables.values().map(|entity| &*entity.id.text)
+        self.packs.definitions.attachables.values().map(|entity| &*entity.id.text)
     }
 
     /// The identifiers of the animations.
     pub fn animation_ids(&self) -> impl Iterator<Item = &str> {
-        self.library.definitions.animations.values().map(|animation| &*animation.id.text)
+        self.packs.definitions.animations.values().map(|animation| &*animation.id.text)
     }
 
     /// The client entity with this identifier, in any letter case.
     pub fn entity(&self, id: &str) -> Option<EntityType<W>> {
-        self.entity_type(&self.library.definitions.entities, &self.entities, id)
+        self.entity_type(&self.packs.definitions.entities, &self.entities, id)
     }
 
     /// The attachable with this identifier, in any letter case.
     pub fn attachable(&self, id: &str) -> Option<EntityType<W>> {
-        self.entity_type(&self.library.definitions.attachables, &self.attachables, id)
+        self.entity_type(&self.packs.definitions.attachables, &self.attachables, id)
     }
 
     fn entity_type(
@@ -162,7 +174,7 @@ impl<W: World> Resources<W> {
     ) -> Option<EntityType<W>> {
         let index = table.index_of(id)?;
         let frame =
-            frames[index].get_or_init(|| Arc::new(Frame::new(&self.library, Some(&table[index]), None)));
+            frames[index].get_or_init(|| Arc::new(Frame::new(&self.packs, Some(&table[index]), None)));
         Some(EntityType { frame: frame.clone(), callbacks: self.callbacks.clone() })
     }
 
@@ -170,9 +182,9 @@ impl<W: World> Resources<W> {
     /// geometry, scripts and render controllers; otherwise, the bones that the animation names.
     pub fn animation(&self, id: &str, on: Option<&EntityType<W>>) -> Option<EntityType<W>> {
         let (animation, entity) =
-            (self.library.definitions.animations.get(id)?, on.and_then(|on| on.frame.definition.as_ref()));
+            (self.packs.definitions.animations.get(id)?, on.and_then(|on| on.frame.definition.as_ref()));
         Some(EntityType {
-            frame: Arc::new(Frame::new(&self.library, entity, Some(animation))),
+            frame: Arc::new(Frame::new(&self.packs, entity, Some(animation))),
             callbacks: self.callbacks.clone(),
         })
     }
@@ -192,7 +204,7 @@ impl<W> fmt::Debug for Resources<W> {
     }
 }
 
-impl Library {
+impl LoadedPacks {
     /// Adds the faults of every expression and reference in force.
     fn check<'a>(&'a self, problems: &mut Vec<Problem>) {
         let Definitions { entities, attachables, animations, controllers, render_controllers, geometries } =

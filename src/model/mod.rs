@@ -1,5 +1,6 @@
 //! An entity type's bones, and the models that are built on them.
 
+mod matrices;
 pub(crate) mod rotation;
 
 use std::sync::Arc;
@@ -14,13 +15,13 @@ use crate::pack::defs::geometry;
 pub const CHANNELS_PER_BONE: usize = 9;
 
 /// Where a root bone's position is measured from.
-pub(crate) const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
+const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
 
 /// The channels of a bone that no geometry places.
 const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
 
 /// A point of a pack's files in model space, whose X axis points the other way.
-pub(crate) fn to_model_space(point: Vec3) -> Vec3 {
+fn to_model_space(point: Vec3) -> Vec3 {
     Vec3::new(-point.x, point.y, point.z)
 }
 
@@ -34,10 +35,10 @@ fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
 #[derive(Debug)]
 pub struct Bone {
     pub(crate) index: usize,
-    pub(crate) parent: Option<usize>,
-    pub(crate) rest: [f32; CHANNELS_PER_BONE],
+    parent: Option<usize>,
+    rest: [f32; CHANNELS_PER_BONE],
     /// What takes the pivot to the origin, as a point.
-    pub(crate) from_pivot: Vec4,
+    from_pivot: Vec4,
     geometry: Arc<geometry::Geometry>,
     position: usize,
 }
@@ -87,9 +88,11 @@ pub struct Model {
     id: Arc<str>,
     index: usize,
     pub(crate) bones: Vec<Bone>,
-    /// The rest pose of every bone of the type, when this model is the body. Bones that it lacks
-    /// rest as in the first model that has them.
-    pub(crate) rest: Vec<f32>,
+    /// The type's default rest pose, which all its models share: each bone rests as in the first
+    /// model that has it.
+    pub(crate) rest: Arc<[f32]>,
+    /// The places in `bones` of those that rest otherwise in this model, in order of their indices.
+    exceptions: Vec<usize>,
 }
 
 impl Model {
@@ -106,6 +109,20 @@ impl Model {
     /// Its bones, parents before children. A geometry that the packs lack has none.
     pub fn bones(&self) -> &[Bone] {
         &self.bones
+    }
+
+    /// The index and channels of each bone whose rest pose differs from the default.
+    pub(crate) fn own_rest(&self) -> impl Iterator<Item = (usize, &[f32; CHANNELS_PER_BONE])> {
+        self.exceptions.iter().map(|&at| (self.bones[at].index, &self.bones[at].rest))
+    }
+
+    /// The rest pose of any bone of the type, when this model is the body.
+    #[inline]
+    fn rest_of(&self, index: usize) -> &[f32; CHANNELS_PER_BONE] {
+        match self.exceptions.binary_search_by_key(&index, |&at| self.bones[at].index) {
+            Ok(found) => &self.bones[self.exceptions[found]].rest,
+            Err(_) => &self.rest.as_chunks().0[index],
+        }
     }
 }
 
@@ -128,26 +145,30 @@ impl Skeleton {
             (bone.pivot - bone.parent.map_or(ROOT, |parent| geometry.bones[parent].pivot))
                 .write_to_slice(&mut rest);
             bone.rotation.write_to_slice(&mut rest[3..]);
+            // Files often hold `-0`. Frames rely on there being no negative zero.
+            let rest = rest.map(|channel| channel + 0.0);
             let index = self.bones.insert_full(bone.name.text.clone()).0;
             let from_pivot = (-to_model_space(bone.pivot)).extend(1.0);
             Bone { index, parent: bone.parent, rest, from_pivot, geometry: geometry.clone(), position }
         });
-        self.models.push(Model { id, index: self.models.len(), bones: bones.collect(), rest: Vec::new() });
+        let (index, bones) = (self.models.len(), bones.collect());
+        self.models.push(Model { id, index, bones, rest: Arc::default(), exceptions: Vec::new() });
     }
 
     /// Works out the rest poses, once every bone is known.
     pub fn finish(&mut self) {
-        let place = |pose: &mut [f32], model: &Model| {
-            for bone in &model.bones {
-                pose[bone.index * CHANNELS_PER_BONE..][..CHANNELS_PER_BONE].copy_from_slice(&bone.rest);
-            }
-        };
-        let mut common = NEUTRAL.repeat(self.bones.len());
-        self.models.iter().rev().for_each(|model| place(&mut common, model));
-        for model in &mut self.models {
-            let mut rest = common.clone();
-            place(&mut rest, model);
-            model.rest = rest;
+        let mut default = vec![NEUTRAL; self.bones.len()];
+        for bone in self.models.iter().rev().flat_map(|model| &model.bones) {
+            default[bone.index] = bone.rest;
+        }
+        let shared: Arc<[f32]> = default.as_flattened().into();
+        for Model { bones, rest, exceptions, .. } in &mut self.models {
+            *rest = shared.clone();
+            // Of two bones with one name, the later counts.
+            exceptions.extend((0..bones.len()).rev());
+            exceptions.sort_by_key(|&at| bones[at].index);
+            exceptions.dedup_by_key(|at| bones[*at].index);
+            exceptions.retain(|&at| bones[at].rest != default[bones[at].index]);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! One use of an animation: its clock, its delays and its events.
 
+use super::clock::{compensated_sum, is_finite};
+use super::parsed::FrameQuery;
 use super::plan::AnimationNode;
-use super::pose::{Poser, once};
-use super::scripts::{FrameQuery, Place};
+use super::pose::{PoseBuilder, once};
+use super::scripts::ScriptContext;
 use super::when;
 use crate::entity::EffectKind;
 use crate::ir::Term;
@@ -11,12 +13,12 @@ use crate::pack::defs::animation::{Animation, Looping};
 /// A delay is over when less than this many seconds are left, which absorbs rounding in the sum.
 const DELAY_TOLERANCE: f32 = 1e-6;
 
-impl<'a, 'b> Poser<'_, 'a, 'b> {
-    pub fn animation(&self, node: &AnimationNode<'a>, weight: Term<'b>, place: &Place<'_, 'b>) {
-        let (b, animation) = (self.b, node.animation);
-        let (length, before) = (animation.length, self.load(node.time));
-        let outer = place.with(FrameQuery::AnimTime, before);
+impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
+    pub fn animation(&self, node: &AnimationNode<'a>, weight: Term<'b>, context: &ScriptContext<'_, 'b>) {
+        let (b, animation) = (self.b, node.summary.animation);
+        let (length, before) = (animation.length, self.load(node.clock.time));
         if let (Some(started), Some(delay)) = (node.started, &animation.start_delay) {
+            let outer = context.with(FrameQuery::AnimTime, before);
             once(b, started, || self.store(node.wait, self.scripts.number(delay, &outer, 0.0).max(0.0)));
         }
 
@@ -33,11 +35,8 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         // During a loop delay the last frame holds, and before the start there is no pose.
         let (time, visible) = (b.local_number(b.number(length)), b.local_number(self.load(node.looped)));
         when(!waiting, || {
-            let raw = match &animation.anim_time_update {
-                Some(update) => self.scripts.number(update, &outer, 0.0),
-                None => before + step,
-            };
-            b.set(time, self.advance(node, before, raw, place));
+            let raw = self.next_time(node, before, step, context);
+            b.set(time, self.advance(node, before, raw, context));
             b.set(
                 visible,
                 if animation.looping == Looping::Once {
@@ -49,13 +48,38 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         });
 
         when(b.get(visible).is_true(), || {
-            let place = place.with(FrameQuery::AnimTime, b.get(time));
+            let context = context.with(FrameQuery::AnimTime, b.get(time));
             let Some(blend_weight) = &animation.blend_weight else {
-                return self.channels(animation, b.get(time), weight, &place);
+                return self.channels(&node.summary, b.get(time), weight, &context);
             };
-            let weight = weight * self.scripts.number(blend_weight, &place, 1.0);
-            when(weight.ge(f32::EPSILON), || self.channels(animation, b.get(time), weight, &place));
+            let weight = weight * self.scripts.number(blend_weight, &context, 1.0);
+            when(weight.ge(f32::EPSILON), || self.channels(&node.summary, b.get(time), weight, &context));
         });
+    }
+
+    /// Where the clock goes from `before`, until it is wrapped or held. One that accumulates stands
+    /// still rather than take a value that is not finite, which it would never lose.
+    fn next_time(
+        &self,
+        node: &AnimationNode<'a>,
+        before: Term<'b>,
+        step: Term<'b>,
+        context: &ScriptContext<'_, 'b>,
+    ) -> Term<'b> {
+        let Some(update) = &node.summary.animation.anim_time_update else {
+            return self.tick(node.clock, step);
+        };
+        let update = |from| self.scripts.number(update, &context.with(FrameQuery::AnimTime, from), 0.0);
+        if node.clock.residual.is_none() {
+            let time = update(before);
+            return if node.accumulates { is_finite(time).select(time, before) } else { time };
+        }
+        // The update is `q.anim_time` plus a step, so from the residual it gives the step to add.
+        let carried = self.load(node.clock.residual);
+        let (time, residual) = compensated_sum(before, update(carried));
+        let is_valid = is_finite(time);
+        self.store(node.clock.residual, is_valid.select(residual, carried));
+        is_valid.select(time, before)
     }
 
     /// Moves the clock from `before` to `raw`, wrapped or held as the animation says, and passes the
@@ -65,9 +89,9 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         node: &AnimationNode<'a>,
         before: Term<'b>,
         raw: Term<'b>,
-        place: &Place<'_, 'b>,
+        context: &ScriptContext<'_, 'b>,
     ) -> Term<'b> {
-        let (b, animation, length) = (self.b, node.animation, node.animation.length);
+        let (b, animation, length) = (self.b, node.summary.animation, node.summary.animation.length);
         let repeats = animation.looping == Looping::Repeat && length > 0.0;
         let past_end = if repeats { raw.gt(length) } else { b.number(0.0) };
         let mut time = match animation.looping {
@@ -75,13 +99,13 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
             Looping::HoldOnLastFrame => raw.min(length),
             _ => raw,
         };
-        self.store(node.finished, (self.load(node.finished).is_true() | raw.ge(length)).to_number());
+        self.store(node.finished, raw.ge(length).select(1.0, self.load(node.finished)));
         // A clock that is set from outside is past the end in every frame, but seldom goes round.
         let wraps = if node.accumulates { past_end } else { past_end & time.lt(before) };
 
         // `started` is 2 once events have been passed up to `before`; until then, time 0 lies ahead.
         let from = self.load(node.started).eq(2.0).select(before, f32::NEG_INFINITY);
-        let (mut pausing, at) = (b.number(0.0), place.with(FrameQuery::AnimTime, time));
+        let (mut pausing, at) = (b.number(0.0), context.with(FrameQuery::AnimTime, time));
         if node.looped.is_some() {
             let delay = b.local_number(b.number(0.0));
             when(wraps, || {
@@ -93,33 +117,42 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
             self.store(node.wait, pausing.select(left, 0.0));
             time = wraps.select((-left).max(0.0), time);
         }
-        self.store(node.time, time);
+        self.store(node.clock.time, time);
         self.store(node.started, pausing.select(1.0, 2.0));
 
-        let at = place.with(FrameQuery::AnimTime, time);
-        if repeats {
-            when(wraps, || self.events(animation, from, b.number(length), &at));
+        if node.summary.has_events {
+            let at = context.with(FrameQuery::AnimTime, time);
+            if repeats {
+                when(wraps, || self.events(animation, from, b.number(length), &at));
+            }
+            let until = if length > 0.0 { b.number(length).min(time) } else { time };
+            when(!pausing, || self.events(animation, wraps.select(f32::NEG_INFINITY, from), until, &at));
         }
-        let until = if length > 0.0 { b.number(length).min(time) } else { time };
-        when(!pausing, || self.events(animation, wraps.select(f32::NEG_INFINITY, from), until, &at));
         pausing.select(length, time)
     }
 
     /// Runs the timeline and raises the effects that lie after `from`, up to and including `until`.
-    fn events(&self, animation: &'a Animation, from: Term<'b>, until: Term<'b>, place: &Place<'_, 'b>) {
+    fn events(
+        &self,
+        animation: &'a Animation,
+        from: Term<'b>,
+        until: Term<'b>,
+        context: &ScriptContext<'_, 'b>,
+    ) {
         let passed = |time: f32| from.lt(time) & until.ge(time);
-        for together in animation.timeline.chunk_by(|a, b| a.time == b.time) {
+        for together in self.scripts.metered(animation.timeline.chunk_by(|a, b| a.time == b.time)) {
             when(passed(together[0].time), || {
-                self.scripts.run(together.iter().map(|entry| &entry.value), place)
+                self.scripts.run(together.iter().map(|entry| &entry.value), context)
             });
         }
         let particles = animation.particle_effects.iter().map(|effect| (EffectKind::Particle, effect));
-        let mut effects: Vec<_> = particles
-            .chain(animation.sound_effects.iter().map(|effect| (EffectKind::Sound, effect)))
-            .collect();
+        let sounds = animation.sound_effects.iter().map(|effect| (EffectKind::Sound, effect));
+        let mut effects: Vec<_> = self.scripts.metered(particles.chain(sounds)).collect();
         effects.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
-        for (kind, effect) in effects {
-            when(passed(effect.time), || self.raise(kind, &effect.value));
+        for together in self.scripts.metered(effects.chunk_by(|a, b| a.1.time == b.1.time)) {
+            when(passed(together[0].1.time), || {
+                together.iter().for_each(|(kind, effect)| self.raise(*kind, &effect.value));
+            });
         }
     }
 }

@@ -1,15 +1,19 @@
 //! Adds an animation's channels to the pose.
+//!
+//! Adding a neutral sample changes no bit of a channel, so the optimised build leaves it out. Two
+//! rules make that so: a weight is finite, and no position or rotation is ever a negative zero.
 
-use super::curve::{self, Position};
-use super::pose::Poser;
-use super::scripts::{FrameQuery, Place};
+use std::ops::BitOrAssign;
+
+use super::pose::PoseBuilder;
+use super::scripts::ScriptContext;
+use super::summary::AnimationSummary;
 use super::when;
-use crate::ir::{LocalId, Term};
+use crate::ir::Term;
 use crate::math::Library;
-use crate::model::CHANNELS_PER_BONE;
-use crate::model::rotation;
-use crate::pack::defs::animation::{Animation, AxisStep, Channel, Keyframe, LerpMode, Timed, Vector};
-use crate::syntax::Kind;
+use crate::model::{CHANNELS_PER_BONE, rotation};
+use crate::pack::defs::Molang;
+use crate::pack::defs::animation::{AxisStep, BoneAnimation, Channel, Vector};
 
 /// The three kinds of channel, in their order within a bone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,105 +29,152 @@ impl Property {
     }
 
     /// The sample that changes nothing. It also stands for an expression that does not compile.
-    fn neutral(self) -> f32 {
+    pub fn neutral(self) -> f32 {
         f32::from(self == Property::Scale)
+    }
+}
+
+/// What an animation gives for each property of a bone.
+fn properties(bone: &BoneAnimation) -> impl Iterator<Item = (Property, &Channel)> {
+    let given = [&bone.position, &bone.rotation, &bone.scale];
+    let all = [Property::Position, Property::Rotation, Property::Scale].into_iter().zip(given);
+    all.filter_map(|(property, channel)| Some((property, channel.as_ref()?)))
+}
+
+/// Some of the nine channels of a bone.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ChannelSet(u16);
+
+impl ChannelSet {
+    pub const ALL: ChannelSet = ChannelSet((1 << CHANNELS_PER_BONE) - 1);
+
+    /// Those for which an animation gives anything but the neutral number.
+    pub fn moved_by(bone: &BoneAnimation) -> ChannelSet {
+        let of_property = |(property, channel): (Property, &Channel)| {
+            let moves = |molang: &Molang| !matches!(molang, &Molang::Number(it) if it == property.neutral());
+            let axes = |vector: &Vector| {
+                vector.axes().into_iter().rev().fold(0, |bits, axis| bits << 1 | u16::from(moves(axis)))
+            };
+            let bits = match channel {
+                Channel::Fixed(vector) => axes(vector),
+                Channel::Keyframes(keys) => {
+                    keys.iter().fold(0, |bits, key| bits | axes(key.value.pre()) | axes(&key.value.post))
+                }
+                Channel::Steps(_) => 0b111,
+            };
+            bits << (3 * property as usize)
+        };
+        ChannelSet(properties(bone).map(of_property).sum())
+    }
+
+    /// Whether it has this channel of a pose, whatever its bone.
+    pub fn has(self, channel: usize) -> bool {
+        self.0 >> (channel % CHANNELS_PER_BONE) & 1 != 0
+    }
+
+    /// Its channels of this bone, by their places in a pose.
+    pub fn of_bone(self, bone: usize) -> impl Iterator<Item = usize> {
+        (bone * CHANNELS_PER_BONE..(bone + 1) * CHANNELS_PER_BONE).filter(move |&channel| self.has(channel))
+    }
+}
+
+impl BitOrAssign for ChannelSet {
+    fn bitor_assign(&mut self, other: ChannelSet) {
+        self.0 |= other.0;
     }
 }
 
 /// One property of one bone.
 #[derive(Clone, Copy)]
-struct Target {
-    property: Property,
-    sums: [LocalId; 3],
+pub(super) struct Target {
+    pub property: Property,
+    /// By axis, its place in the pose.
+    channels: [usize; 3],
+    /// By axis, whether to add samples to it.
+    pub moves: [bool; 3],
 }
 
-/// The vectors that a segment runs between, and for a spline their neighbours. Before the first key
-/// and after the last, it has no end.
-type Segment<'a> = (&'a Vector, Option<&'a Vector>, Option<[&'a Vector; 2]>);
-
-fn segment(keys: &[Timed<Keyframe>], reached: usize) -> Segment<'_> {
-    let post = |index: usize| &keys[index.min(keys.len() - 1)].value.post;
-    match reached.checked_sub(1) {
-        None => (keys[0].value.pre(), None, None),
-        Some(last) if reached == keys.len() => (post(last), None, None),
-        Some(last) if keys[last].value.lerp_mode == LerpMode::CatmullRom => {
-            (post(last), Some(post(reached)), Some([post(last.saturating_sub(1)), post(reached + 1)]))
-        }
-        Some(last) => (post(last), Some(keys[reached].value.pre()), None),
+impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
+    /// The bones of an animation that the skeleton has, each with its index and what moves in it.
+    pub fn bones_of(
+        &self,
+        summary: &AnimationSummary<'a>,
+    ) -> impl Iterator<Item = (usize, &'a BoneAnimation, ChannelSet)> {
+        let bones = self.scripts.metered_by_name(&summary.animation.bones, |bone| &bone.name);
+        bones.zip(&summary.moved).filter_map(|(bone, &moved)| {
+            Some((self.skeleton.bones.get_index_of(&bone.name.text)?, bone, moved))
+        })
     }
-}
 
-impl<'a, 'b> Poser<'_, 'a, 'b> {
     pub fn channels(
         &self,
-        animation: &'a Animation,
+        summary: &AnimationSummary<'a>,
         time: Term<'b>,
         weight: Term<'b>,
-        place: &Place<'_, 'b>,
+        context: &ScriptContext<'_, 'b>,
     ) {
-        let known = || {
-            animation
-                .bones
-                .iter()
-                .filter_map(|bone| Some((bone, self.skeleton.bones.get_index_of(&bone.name.text)?)))
-        };
-        for (_, index) in known().filter(|_| animation.override_previous_animation) {
-            let channels = index * CHANNELS_PER_BONE..(index + 1) * CHANNELS_PER_BONE;
-            channels.for_each(|channel| self.b.set(self.sums[channel], self.rest[channel]));
-            self.b.set(self.detached[index], self.b.number(0.0));
-        }
-        for (bone, index) in known() {
-            if bone.rotation_relative_to_entity {
-                self.b.set(self.detached[index], self.b.number(1.0));
+        let (b, weight) = (self.b, weight.min(f32::MAX));
+        let or_all = |moved| if self.scripts.optimises() { moved } else { ChannelSet::ALL };
+        if summary.animation.override_previous_animation {
+            for (index, ..) in self.bones_of(summary) {
+                let reset = or_all(self.moved[index]).of_bone(index);
+                reset.for_each(|channel| self.set_channel(channel, self.rest(channel)));
+                self.detached.get(&index).inspect(|&&detached| b.set(detached, b.number(0.0)));
             }
-            for (kind, channel) in [&bone.position, &bone.rotation, &bone.scale].into_iter().enumerate() {
-                let first = index * CHANNELS_PER_BONE + 3 * kind;
-                let target = Target {
-                    property: Property::of_channel(first),
-                    sums: [0, 1, 2].map(|axis| self.sums[first + axis]),
-                };
+        }
+        for (index, bone, moved) in self.bones_of(summary) {
+            if let Some(&detached) = self.detached.get(&index).filter(|_| bone.rotation_relative_to_entity) {
+                b.set(detached, b.number(1.0));
+            }
+            for (property, channel) in properties(bone) {
+                let channels = [0, 1, 2].map(|axis| index * CHANNELS_PER_BONE + 3 * property as usize + axis);
+                let target = Target { property, channels, moves: channels.map(|it| or_all(moved).has(it)) };
                 match channel {
-                    None => {}
-                    Some(Channel::Fixed(vector)) => {
-                        self.apply(target, self.vector(vector, target, place), weight)
+                    _ if target.moves == [false; 3] => {}
+                    Channel::Fixed(vector) => {
+                        self.apply(target, self.vector(vector, target, context), weight)
                     }
-                    Some(Channel::Keyframes(keys)) => {
-                        self.apply(target, self.keyframes(keys, time, target, place), weight)
+                    Channel::Keyframes(keys) => {
+                        self.apply(target, self.keyframes(keys, time, target, context), weight)
                     }
-                    Some(Channel::Steps(steps)) => self.steps(steps, target, weight, place),
+                    Channel::Steps(steps) => self.steps(steps, target, weight, context),
                 }
             }
         }
     }
 
     fn apply(&self, target: Target, samples: [Term<'b>; 3], weight: Term<'b>) {
-        let is = |term: Term<'b>, value: f32| {
-            term.operand().as_constant().is_some_and(|word| word.float() == value)
+        let is_neutral = |sample: Term<'b>| {
+            sample.operand().as_constant().is_some_and(|word| word.float() == target.property.neutral())
         };
-        for (sum, sample) in
-            target.sums.into_iter().zip(samples).filter(|&(_, sample)| !is(sample, target.property.neutral()))
-        {
-            let so_far = self.b.get(sum);
-            self.b.set(
-                sum,
-                match target.property {
-                    Property::Scale => so_far * (1.0 + (sample - 1.0) * weight),
-                    _ => so_far + sample * weight,
-                },
-            );
+        for (axis, sample) in samples.into_iter().enumerate() {
+            if !target.moves[axis] || self.scripts.optimises() && is_neutral(sample) {
+                continue;
+            }
+            let so_far = self.channel(target.channels[axis]);
+            let value = match target.property {
+                Property::Scale => so_far * (1.0 + (sample - 1.0) * weight),
+                _ => so_far + sample * weight,
+            };
+            self.set_channel(target.channels[axis], value);
         }
     }
 
     /// One expression for all axes runs once, unless it reads `this`.
-    fn vector(&self, vector: &'a Vector, target: Target, place: &Place<'_, 'b>) -> [Term<'b>; 3] {
+    pub fn vector(
+        &self,
+        vector: &'a Vector,
+        target: Target,
+        context: &ScriptContext<'_, 'b>,
+    ) -> [Term<'b>; 3] {
+        let reads_this = |molang| self.scripts.parsed(molang, None).is_some_and(|parsed| parsed.reads_this);
         let along = |axis: usize| {
-            let place = place.with_this(self.b.get(target.sums[axis]));
-            self.scripts.number(vector.axes()[axis], &place, target.property.neutral())
-        };
-        let reads_this = |molang| {
-            self.scripts
-                .tree(molang, None)
-                .is_some_and(|tree| tree.nodes.iter().any(|node| node.kind == Kind::This))
+            let (molang, neutral) = (vector.axes()[axis], target.property.neutral());
+            if reads_this(molang) {
+                self.scripts.number(molang, &context.with_this(self.channel(target.channels[axis])), neutral)
+            } else {
+                self.scripts.number(molang, context, neutral)
+            }
         };
         match vector {
             Vector::Uniform(molang) if !reads_this(molang) => [along(0); 3],
@@ -131,82 +182,26 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
         }
     }
 
-    /// The coefficients of a segment along each axis, from the values that `vector` gives.
-    fn coefficients(
-        &self,
-        (from, to, neighbours): Segment<'a>,
-        mut vector: impl FnMut(&'a Vector) -> Option<[Term<'b>; 3]>,
-    ) -> Option<[[Term<'b>; 4]; 3]> {
-        let before = neighbours.map_or(Some(None), |[before, _]| vector(before).map(Some))?;
-        let (from, zero) = (vector(from)?, self.b.number(0.0));
-        let Some(to) = to else { return Some(from.map(|value| [value, zero, zero, zero])) };
-        let to = vector(to)?;
-        let after = neighbours.map_or(Some(None), |[_, after]| vector(after).map(Some))?;
-        let along = |axis: usize| {
-            curve::coefficients(from[axis], to[axis], before.zip(after).map(|(a, b)| [a[axis], b[axis]]))
-        };
-        Some([0, 1, 2].map(along))
-    }
-
-    /// Segments between constant keys come from tables. Each other one is a branch, so that only the
-    /// keys around the clock are evaluated.
-    fn keyframes(
-        &self,
-        keys: &'a [Timed<Keyframe>],
-        time: Term<'b>,
-        target: Target,
-        place: &Place<'_, 'b>,
-    ) -> [Term<'b>; 3] {
-        let (b, neutral) = (self.b, target.property.neutral());
-        let position @ Position { fraction, .. } =
-            curve::locate(time, &keys.iter().map(|key| key.time).collect::<Vec<_>>());
-        let constant = |vector: &'a Vector| {
-            let [x, y, z] = vector
-                .axes()
-                .map(|axis| self.scripts.constant(axis, b, neutral).map(|value| b.number(value)));
-            Some([x?, y?, z?])
-        };
-        let fixed: Vec<_> =
-            (0..=keys.len()).map(|reached| self.coefficients(segment(keys, reached), constant)).collect();
-        let number = |term: Term<'b>| term.operand().constant.float();
-        let from_table = |axis: usize| {
-            let row = |fixed: &Option<[[Term<'b>; 4]; 3]>| {
-                fixed.map_or([neutral, 0.0, 0.0, 0.0], |axes| axes[axis].map(number))
-            };
-            b.local_number(curve::sample(position, &fixed.iter().map(row).collect::<Vec<_>>()))
-        };
-        let samples = [0, 1, 2].map(from_table);
-
-        let place = place.with(FrameQuery::KeyFrameLerpTime, fraction);
-        for reached in (0..=keys.len()).filter(|&reached| fixed[reached].is_none()) {
-            when(position.segment.eq(reached as f32), || {
-                let axes = self
-                    .coefficients(segment(keys, reached), |vector| Some(self.vector(vector, target, &place)));
-                for (sample, coefficients) in samples.into_iter().zip(axes.into_iter().flatten()) {
-                    b.set(sample, curve::polynomial(coefficients, fraction));
-                }
-            });
-        }
-        samples.map(|sample| b.get(sample))
-    }
-
     /// A rotation as turns about single axes, each within the one before. The first adds to its
     /// channel; so does each later one, as long as the axes come in the order Z, Y, X.
-    fn steps(&self, steps: &'a [AxisStep], target: Target, weight: Term<'b>, place: &Place<'_, 'b>) {
+    fn steps(
+        &self,
+        steps: &'a [AxisStep],
+        target: Target,
+        weight: Term<'b>,
+        context: &ScriptContext<'_, 'b>,
+    ) {
         let mut innermost = 2;
-        for (position, step) in steps.iter().enumerate() {
-            let (axis, angles) = (step.axis as usize, target.sums.map(|sum| self.b.get(sum)));
-            let turn = self.scripts.number(&step.degrees, &place.with_this(angles[axis]), 0.0) * weight;
-            if position == 0 || axis <= innermost {
-                self.b.set(target.sums[axis], angles[axis] + turn);
+        for step in self.scripts.metered(steps) {
+            let (axis, angles) = (step.axis as usize, target.channels.map(|channel| self.channel(channel)));
+            let turn = self.scripts.number(&step.degrees, &context.with_this(angles[axis]), 0.0) * weight;
+            if axis <= innermost {
+                self.set_channel(target.channels[axis], angles[axis] + turn);
                 innermost = axis;
-            } else if self.scripts.charge(100) {
+            } else {
                 when(turn.is_true(), || {
-                    target
-                        .sums
-                        .into_iter()
-                        .zip(turned(angles, axis, turn))
-                        .for_each(|(sum, angle)| self.b.set(sum, angle))
+                    let turned = target.channels.into_iter().zip(turned(angles, axis, turn));
+                    turned.for_each(|(channel, angle)| self.set_channel(channel, angle));
                 });
                 innermost = 0;
             }

@@ -1,56 +1,52 @@
 //! Compiles an entity type into two functions: one that poses it, and one that runs its render
 //! controllers. Clocks and controller states live in slots, so the backends run whole frames, and
 //! neither knows that it does.
+//!
+//! `plan` unfolds what plays into a tree, `pose` and `render` build the two functions from it, and
+//! `scripts` holds what they share. One meter bounds it all. Once that is spent, every loop ends
+//! early, what has been built is incomplete, and the type is given up.
+//!
+//! A type can also be built *plain*, as the oracle for tests: with plain IR, and wherever these files
+//! ask `Scripts::optimises`, without their shortcut. Both builds give the same bits.
 
 mod animation;
+mod blend;
+mod bone_rules;
 mod channels;
+mod clock;
 mod controller;
 mod curve;
 mod defaults;
+mod keyframes;
+mod parsed;
 mod plan;
 mod pose;
 mod render;
+mod rest;
 mod scripts;
+mod state;
+mod summary;
+mod value;
 
 use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use hashbrown::HashMap;
 
-pub(super) use plan::ControllerUse;
 pub(super) use render::{RenderUse, Rendering};
+pub(super) use state::ControllerUse;
+pub(super) use value::{FrameValue, FrameValue as Cell};
 
-use self::scripts::Scripts;
-use super::Effect;
-use super::resources::Library;
+use self::plan::Plan;
+use self::scripts::{ScriptContext, Scripts};
+use super::resources::LoadedPacks;
+use super::{Effect, LoadOptions};
 use crate::engine::{Core, Unit};
-use crate::ir::{Builder, Term, Tier, Want};
-use crate::model::{CHANNELS_PER_BONE, Skeleton};
+use crate::ir::{Term, Type};
+use crate::model::{Bone, Model, Skeleton};
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::{Molang, Script, animation::Animation};
+use crate::pack::defs::{Definitions, Molang, Script, animation::Animation};
 use crate::pack::{Problem, ProblemCode};
-use crate::runtime::{Layout, SlotId, SlotKind, State, Table, Word};
-
-/// Where a frame leaves a result that is no bone channel.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Cell {
-    Constant(Word),
-    Slot(SlotId),
-}
-
-impl Cell {
-    #[inline(always)]
-    pub fn word(self, table: &Table, lane: usize) -> Word {
-        match self {
-            Cell::Constant(word) => word,
-            Cell::Slot(slot) => table.word(slot, lane),
-        }
-    }
-
-    #[inline]
-    pub fn number(self, table: &Table, lane: usize) -> f32 {
-        self.word(table, lane).float()
-    }
-}
+use crate::runtime::{Layout, Routine, SlotId, SlotKind, State};
 
 /// Builds `body` so that it runs only where `condition` holds.
 fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
@@ -67,10 +63,10 @@ pub(super) struct Posing {
     /// Not zero once `initialize` has run.
     pub initialized: Option<SlotId>,
     /// The model whose rest pose the channels include.
-    pub body: Cell,
-    pub scale: [Cell; 3],
+    pub body: FrameValue,
+    pub scale: [FrameValue; 3],
     /// By bone: whether it ignores its parents' rotation and scale.
-    pub detached: Vec<Cell>,
+    pub detached: Vec<FrameValue>,
     pub controllers: Vec<ControllerUse>,
     /// By signal.
     pub effects: Vec<Effect>,
@@ -83,15 +79,15 @@ pub(super) struct Frame {
     pub id: Arc<str>,
     pub definition: Option<Arc<Entity>>,
     pub core: Arc<Core>,
-    options: super::LoadOptions,
+    options: LoadOptions,
     pub layout: Layout,
     pub skeleton: Skeleton,
     pub posing: Posing,
     pub rendering: Rendering,
     /// The defaults of what the game supplies.
     pub initial_state: State,
-    /// The slots of `q.delta_time`, `q.life_time`, and what rounding has left out of that. Every type has them, as an attachable or a
-    /// reloaded type may read what this one does not.
+    /// The slots of `q.delta_time`, `q.life_time`, and what rounding has left out of that. Every type
+    /// has them, as an attachable or a reloaded type may read what this one does not.
     pub clocks: [SlotId; 3],
     pub problems: Vec<Problem>,
     initializer: OnceLock<Arc<Unit>>,
@@ -102,56 +98,48 @@ pub(super) struct Frame {
 
 impl Frame {
     /// With `solo`, that animation plays in place of the entity's `animate` list.
-    pub fn new(library: &Library, entity: Option<&Arc<Entity>>, solo: Option<&Arc<Animation>>) -> Frame {
+    pub fn new(packs: &LoadedPacks, entity: Option<&Arc<Entity>>, solo: Option<&Arc<Animation>>) -> Frame {
         let name = entity
             .map(|entity| &entity.id)
             .or(solo.map(|solo| &solo.id))
             .expect("there is something to play");
-        Self::build(library, name.text.clone(), entity, solo).unwrap_or_else(|limit| {
+        let size = packs.core.limits.entity_size;
+        Self::build(packs, &packs.options, name.text.clone(), entity, solo, size).unwrap_or_else(|limit| {
             let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));
-            let mut empty =
-                Self::build(library, name.text.clone(), None, None).expect("nothing passes no limit");
+            let mut empty = Self::empty(packs, name.text.clone());
             empty.problems.push(Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message));
             empty
         })
     }
 
+    fn empty(packs: &LoadedPacks, id: Arc<str>) -> Frame {
+        Self::build(packs, &LoadOptions::new(), id, None, None, usize::MAX)
+            .expect("it needs no name, and has no limit")
+    }
+
+    /// Fails with the limit that the type passes. `size` is that of its meter.
     fn build(
-        library: &Library,
+        packs: &LoadedPacks,
+        options: &LoadOptions,
         id: Arc<str>,
         entity: Option<&Arc<Entity>>,
         solo: Option<&Arc<Animation>>,
+        size: usize,
     ) -> Result<Frame, String> {
-        let (layout, described) = (Layout::new(), entity.map(|entity| &**entity));
-        let scripts = Scripts::new(&library.core, &library.options, &layout);
-        let symbols = render::Symbols::new(&scripts, described);
-        let plan = plan::Plan::new(&scripts, &library.definitions, described, solo.map(|solo| &**solo));
-
-        let mut skeleton = Skeleton::default();
-        for (_, id) in render::geometries(described) {
-            let geometry = library.definitions.geometries.get(&id.text);
-            if scripts.charge(1 + geometry.map_or(0, |geometry| geometry.bones.len())) {
-                skeleton.add_model(id.text.clone(), geometry);
-            }
-        }
-        if skeleton.models.is_empty() {
-            skeleton.add_model("".into(), None);
-        }
-        if skeleton.bones.is_empty() {
-            plan::for_each_animation(&plan.entries, &mut |animation| {
-                skeleton.bones.extend(animation.bones.iter().map(|bone| bone.name.text.clone()));
-            });
-        }
-        scripts.charge(skeleton.models.len().saturating_mul(skeleton.bones.len() * CHANNELS_PER_BONE));
-        scripts.within_limits()?;
-        skeleton.finish();
-
-        let controllers = render::controllers(&scripts, &library.definitions, described);
-        let posing = pose::build(&scripts, described, &plan, &skeleton, &symbols, &controllers);
-        let rendering =
-            render::build(&scripts, &library.definitions, described, &skeleton, symbols, &controllers);
-        let initial_state = defaults::initial_state(&scripts, described, &skeleton);
-        scripts.within_limits()?;
+        let (layout, described, definitions) = (Layout::new(), entity.map(|it| &**it), &packs.definitions);
+        let scripts = Scripts::new(&packs.core, options, &layout, size);
+        let parts = || {
+            let symbols = render::Symbols::new(&scripts, described);
+            let plan = Plan::new(&scripts, definitions, described, solo.map(|solo| &**solo));
+            let skeleton = skeleton(&scripts, definitions, described, &plan)?;
+            let controllers = render::controllers(&scripts, definitions, described);
+            let posing = pose::build(&scripts, described, plan, &skeleton, &symbols, &controllers)?;
+            let rendering =
+                render::build(&scripts, definitions, described, &skeleton, symbols, &controllers)?;
+            let initial_state = defaults::initial_state(&scripts, described, &skeleton);
+            (!scripts.meter.is_spent()).then_some((skeleton, posing, rendering, initial_state))
+        };
+        let (skeleton, posing, rendering, initial_state) = parts().ok_or_else(|| scripts.limit_passed())?;
         let clocks = [
             (SlotKind::Input, "delta_time"),
             (SlotKind::Input, "life_time"),
@@ -161,8 +149,8 @@ impl Frame {
         Ok(Frame {
             id,
             definition: entity.cloned(),
-            core: library.core.clone(),
-            options: library.options.clone(),
+            core: packs.core.clone(),
+            options: packs.options.clone(),
             problems: scripts.into_problems(),
             layout,
             skeleton,
@@ -175,16 +163,23 @@ impl Frame {
         })
     }
 
-    /// A script as a function of its own, on this type's layout.
+    /// A script as a function of its own, on this type's layout. One that is too large only reports
+    /// a spent budget.
     fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
-        let (scripts, b) = (
-            Scripts::new(&self.core, &self.options, &self.layout),
-            Builder::new(Tier::General, 16, &crate::runtime::Meter::new(usize::MAX)),
-        );
-        b.open_budget(self.core.limits.frame_work);
-        script.and_then(|script| scripts.lower(script, &scripts::Place::outside(&b), Want::Inspected));
-        b.output(0, b.number(0.0));
-        Unit::from_function(&self.core, &self.layout, b.finish().expect("it has no limit"))
+        let build = |size, refused: bool| {
+            let scripts = Scripts::new(&self.core, &self.options, &self.layout, size);
+            let b = scripts.builder(16);
+            if refused {
+                b.call(Routine::ReportBudget, &[], Type::Number);
+            } else {
+                scripts.run(script, &ScriptContext::outside(&b));
+            }
+            b.output(0, b.number(0.0));
+            b.finish()
+        };
+        let function = build(self.core.limits.entity_size, false).or_else(|| build(usize::MAX, true));
+        let function = function.expect("the report has no limit");
+        Unit::from_function(&self.core, &self.layout, function)
     }
 
     /// `initialize` alone.
@@ -206,4 +201,32 @@ impl Frame {
             unit
         })
     }
+}
+
+/// The bones of an entity's geometries or, if those have none, of its animations. Gives `None` if the
+/// meter is spent.
+fn skeleton(
+    scripts: &Scripts<'_>,
+    definitions: &Definitions,
+    entity: Option<&Entity>,
+    plan: &Plan<'_>,
+) -> Option<Skeleton> {
+    let mut skeleton = Skeleton::default();
+    for (_, id) in render::geometries(entity) {
+        let geometry = definitions.geometries.get(&id.text);
+        let bones = geometry.iter().flat_map(|geometry| &geometry.bones);
+        let bytes: usize = bones.map(|bone| size_of::<Bone>() + bone.name.text.len()).sum();
+        scripts
+            .count_bytes(size_of::<Model>() + bytes)
+            .then(|| skeleton.add_model(id.text.clone(), geometry))?;
+    }
+    if skeleton.models.is_empty() {
+        skeleton.add_model("".into(), None);
+    }
+    if skeleton.bones.is_empty() {
+        let bones = plan.animations.iter().flat_map(|summary| &summary.animation.bones);
+        skeleton.bones.extend(scripts.metered(bones).map(|bone| bone.name.text.clone()));
+    }
+    skeleton.finish();
+    (!scripts.meter.is_spent()).then_some(skeleton)
 }

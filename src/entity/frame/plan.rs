@@ -1,18 +1,26 @@
 //! Unfolds an entity's `animate` list into a tree, and gives each use of an animation or controller
 //! the slots that it needs, and no more: every slot is memory that each frame must touch.
 
+use std::ptr;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Cell;
-use super::scripts::{FrameQuery, Scripts};
-use crate::pack::defs::animation::{Animation, Channel, Looping};
-use crate::pack::defs::controller::{Controller, State};
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+
+use super::FrameValue;
+use super::clock::Clock;
+use super::parsed::FrameQuery;
+use super::scripts::Scripts;
+use super::state::{ControllerUse, StateId};
+use super::summary::{AnimationSummary, ControllerSummary, has_entry_actions};
+use crate::pack::defs::animation::{Animation, Looping};
+use crate::pack::defs::controller::Controller;
 use crate::pack::defs::entity::{Entity, Play};
-use crate::pack::defs::{Definitions, Molang};
+use crate::pack::defs::{Definitions, Molang, Name};
 use crate::pack::problem::Quoted;
 use crate::pack::{Problem, ProblemCode};
 use crate::runtime::{SlotId, Word};
-use crate::syntax::Kind;
 
 /// An entry of an `animate` list or of a state.
 pub(super) struct Entry<'a> {
@@ -26,9 +34,9 @@ pub(super) enum Node<'a> {
 }
 
 pub(super) struct AnimationNode<'a> {
-    pub animation: &'a Animation,
-    pub time: Option<SlotId>,
-    /// Its clock moves on from where it was, rather than being set outright.
+    pub summary: Rc<AnimationSummary<'a>>,
+    pub clock: Clock,
+    /// Its clock moves on from where it was, by itself or through a script's variable.
     pub accumulates: bool,
     /// Not zero once it has played a frame.
     pub started: Option<SlotId>,
@@ -41,79 +49,42 @@ pub(super) struct AnimationNode<'a> {
 
 pub(super) struct ControllerNode<'a> {
     pub controller: &'a Arc<Controller>,
-    /// The [`code`] of the current state, unless it can never leave the first.
+    pub summary: ControllerSummary,
+    /// Its [`CurrentState`](super::state::CurrentState), unless it can never leave the first.
     pub state: Option<SlotId>,
     pub started: Option<SlotId>,
-    pub state_time: Option<SlotId>,
-    /// While one state fades out, one more than its index.
+    /// `q.state_time`.
+    pub clock: Clock,
+    /// The [`OptionalState`](super::state::OptionalState) that is fading out.
     pub fading: Option<SlotId>,
-    /// Whether anything asks if its states' entries have finished.
-    pub watched: bool,
     /// By state.
     pub states: Vec<Vec<Entry<'a>>>,
 }
 
-/// How a slot names a state, so that a slot of 0 is the state to start in.
-pub(super) fn code(start: usize, state: usize) -> f32 {
-    if state == start { 0.0 } else { (state + 1) as f32 }
-}
-
-/// One use of a controller, for telling its state.
-pub(in crate::entity) struct ControllerUse {
-    pub controller: Arc<Controller>,
-    pub code: Cell,
-}
-
-impl ControllerUse {
-    pub fn state(&self, code: f32) -> &State {
-        let states = &self.controller.states;
-        &states[(code as usize)
-            .checked_sub(1)
-            .filter(|&state| state < states.len())
-            .unwrap_or(self.controller.start())]
-    }
-}
-
 pub(super) struct Plan<'a> {
     pub entries: Vec<Entry<'a>>,
+    /// Each animation that plays, in the order of their first uses.
+    pub animations: Vec<Rc<AnimationSummary<'a>>>,
+    /// Each use of a controller, parents first.
+    pub controllers: Vec<ControllerUse>,
     /// The clock of the first animation whose `anim_time_update` is a plain variable. A script that
     /// drives such an animation reads it as `q.anim_time`, as vanilla's armadillo does.
-    pub leading_clock: Option<SlotId>,
-}
-
-/// How many parts an animation has.
-struct Parts {
-    keys: usize,
-    events: usize,
-    /// Everything that is visited at each use of it.
-    all: usize,
-}
-
-impl Parts {
-    fn of(animation: &Animation) -> Parts {
-        let events =
-            animation.timeline.len() + animation.particle_effects.len() + animation.sound_effects.len();
-        let (mut keys, mut steps) = (0, 0);
-        for channel in animation.bones.iter().flat_map(|bone| [&bone.position, &bone.rotation, &bone.scale]) {
-            match channel {
-                Some(Channel::Keyframes(listed)) => keys += listed.len(),
-                Some(Channel::Steps(listed)) => steps += listed.len(),
-                _ => {}
-            }
-        }
-        Parts { keys, events, all: animation.bones.len() + keys + steps + events }
-    }
+    pub script_clock: Option<SlotId>,
 }
 
 struct Planner<'s, 'a> {
     scripts: &'s Scripts<'a>,
     definitions: &'a Definitions,
     entity: Option<&'a Entity>,
+    animation_summaries: HashMap<*const Animation, Rc<AnimationSummary<'a>>>,
+    controller_summaries: HashMap<*const Controller, ControllerSummary>,
+    played: IndexMap<*const Animation, Rc<AnimationSummary<'a>>, foldhash::fast::RandomState>,
+    controllers: Vec<ControllerUse>,
     /// The controllers around the current entry.
     path: Vec<&'a Arc<Controller>>,
     /// Whether an entity script reads `q.anim_time`, and no animation has been found to give it.
-    wants_leader: bool,
-    leading_clock: Option<SlotId>,
+    wants_script_clock: bool,
+    script_clock: Option<SlotId>,
 }
 
 impl<'a> Plan<'a> {
@@ -123,164 +94,179 @@ impl<'a> Plan<'a> {
         entity: Option<&'a Entity>,
         solo: Option<&'a Animation>,
     ) -> Self {
-        let wants_leader = entity
-            .is_some_and(|entity| scripts.reads(&entity.scripts.pre_animation, &[FrameQuery::AnimTime]));
-        let mut planner =
-            Planner { scripts, definitions, entity, path: Vec::new(), wants_leader, leading_clock: None };
+        let mut planner = Planner {
+            scripts,
+            definitions,
+            entity,
+            animation_summaries: HashMap::new(),
+            controller_summaries: HashMap::new(),
+            played: IndexMap::default(),
+            controllers: Vec::new(),
+            path: Vec::new(),
+            wants_script_clock: entity.is_some_and(|entity| {
+                scripts.queries(&entity.scripts.pre_animation).has(FrameQuery::AnimTime)
+            }),
+            script_clock: None,
+        };
         let entries = match solo {
             Some(animation) => vec![Entry { weight: None, node: planner.animation(animation, false) }],
             None => planner.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
         };
-        Plan { entries, leading_clock: planner.leading_clock }
-    }
-
-    pub fn controllers(&self) -> Vec<ControllerUse> {
-        let mut uses = Vec::new();
-        for_each_node(&self.entries, &mut |node| {
-            if let Node::Controller(node) = node {
-                let code = node.state.map_or(Cell::Constant(Word::ZERO), Cell::Slot);
-                uses.push(ControllerUse { controller: node.controller.clone(), code });
-            }
-        });
-        uses
+        let Planner { played, controllers, script_clock, .. } = planner;
+        Plan { entries, animations: played.into_values().collect(), controllers, script_clock }
     }
 }
 
 impl<'a> Planner<'_, 'a> {
-    fn slot_if(&self, needed: bool) -> Option<SlotId> {
-        needed.then(|| self.scripts.slot())
+    /// A slot whose absence changes what is computed.
+    fn slot_if(&self, wanted: bool) -> Option<SlotId> {
+        wanted.then(|| self.scripts.slot())
+    }
+
+    /// A slot that only saves time by its absence. The plain build has them all.
+    fn slot_if_used(&self, used: bool) -> Option<SlotId> {
+        self.slot_if(used || !self.scripts.optimises())
+    }
+
+    /// The identifier that an entry plays, if the entity has its short name.
+    fn resolve(&self, play: &'a Play) -> Option<&'a Name> {
+        self.entity?.animation_id(play).filter(|id| self.scripts.count_bytes(id.text.len()))
     }
 
     /// Entries that name nothing, or close a cycle, are left out; loading has reported them.
-    fn entries(&mut self, plays: &'a [Play], watched: bool) -> Vec<Entry<'a>> {
-        let mut entries = Vec::new();
-        for play in plays.iter().take_while(|_| self.scripts.charge(1)) {
-            let Some(id) = self.entity.and_then(|entity| entity.animation_id(play)) else { continue };
-            let node =
-                match (self.definitions.animations.get(&id.text), self.definitions.controllers.get(&id.text))
-                {
-                    (Some(animation), _) => self.animation(animation, watched),
-                    (_, Some(controller)) if self.path.iter().any(|outer| Arc::ptr_eq(outer, controller)) => {
-                        continue;
-                    }
-                    (_, Some(_)) if self.path.len() >= self.scripts.core.limits.controller_depth => {
-                        let message = format!(
-                            "with {}, controllers nest more than {} deep",
-                            Quoted(&id.text),
-                            self.path.len()
-                        );
-                        self.scripts.report(Problem::error(
-                            ProblemCode::LimitExceeded,
-                            play.name.location.clone(),
-                            message,
-                        ));
-                        continue;
-                    }
-                    (_, Some(controller)) => self.controller(controller, watched),
-                    (None, None) => continue,
-                };
+    fn entries(&mut self, plays: &'a [Play], tracks_finished: bool) -> Vec<Entry<'a>> {
+        let (scripts, definitions) = (self.scripts, self.definitions);
+        if !scripts.count_bytes(size_of::<Vec<Entry<'_>>>() + plays.len() * size_of::<Entry<'_>>()) {
+            return Vec::new();
+        }
+        let mut entries = Vec::with_capacity(plays.len());
+        for play in scripts.metered_by_name(plays, |play| &play.name) {
+            let Some(id) = self.resolve(play) else { continue };
+            let node = if let Some(animation) = definitions.animations.get(&id.text) {
+                self.animation(animation, tracks_finished)
+            } else if let Some(controller) = definitions.controllers.get(&id.text)
+                && !self.path.iter().any(|outer| Arc::ptr_eq(outer, controller))
+            {
+                let depth = self.path.len();
+                if depth >= scripts.core.limits.controller_depth {
+                    let message =
+                        format!("with {}, controllers nest more than {depth} deep", Quoted(&id.text));
+                    scripts.report(Problem::error(
+                        ProblemCode::LimitExceeded,
+                        play.name.location.clone(),
+                        message,
+                    ));
+                    continue;
+                }
+                self.controller(controller, tracks_finished)
+            } else {
+                continue;
+            };
             entries.push(Entry { weight: Some(&play.weight), node });
         }
         entries
     }
 
-    /// `watched` is whether a controller asks if it has finished.
-    fn animation(&mut self, animation: &'a Animation, watched: bool) -> Node<'a> {
-        let Parts { keys, events, all } = Parts::of(animation);
-        let affordable = self.scripts.charge(all);
+    fn animation_summary(&mut self, animation: &'a Animation) -> Rc<AnimationSummary<'a>> {
+        let summarise = || Rc::new(AnimationSummary::new(self.scripts, animation));
+        self.animation_summaries.entry(ptr::from_ref(animation)).or_insert_with(summarise).clone()
+    }
 
-        let update = animation.anim_time_update.as_ref().and_then(|update| self.scripts.tree(update, None));
-        let leads = self.wants_leader
-            && update.is_some_and(|tree| matches!(tree[tree.peel(tree.root())].kind, Kind::Variable { .. }));
-        let loop_delay =
-            animation.loop_delay.is_some() && animation.looping == Looping::Repeat && animation.length > 0.0;
-        let delays = animation.start_delay.is_some() || loop_delay;
+    fn controller_summary(&mut self, controller: &'a Controller) -> ControllerSummary {
+        if let Some(&known) = self.controller_summaries.get(&ptr::from_ref(controller)) {
+            return known;
+        }
+        let mut queries = self.scripts.queries(controller);
+        for play in controller.states.values().flat_map(|state| &state.animations) {
+            if let Some(animation) =
+                self.resolve(play).and_then(|id| self.definitions.animations.get(&id.text))
+            {
+                queries |= self.animation_summary(animation).queries;
+            }
+        }
+        let summary = ControllerSummary::new(controller, queries);
+        self.controller_summaries.insert(ptr::from_ref(controller), summary);
+        summary
+    }
+
+    /// `tracks_finished` is whether a controller asks if it has finished.
+    fn animation(&mut self, animation: &'a Animation, tracks_finished: bool) -> Node<'a> {
+        let summary = self.animation_summary(animation);
+        self.played.entry(ptr::from_ref(animation)).or_insert_with(|| summary.clone());
+
+        let gives_script_clock = self.wants_script_clock && summary.follows_variable;
+        let delays = animation.start_delay.is_some() || summary.has_loop_delay;
+        let is_read = summary.has_keyframes
+            || tracks_finished
+            || animation.looping == Looping::Once
+            || summary.queries.has(FrameQuery::AnimTime);
         // A clock that is set outright, as a walk's is, need not be kept from one frame to the next.
-        let accumulates = leads
-            || animation.anim_time_update.is_none()
-            || self.scripts.reads(&animation.anim_time_update, &[FrameQuery::AnimTime]);
-        let is_read = || {
-            keys > 0
-                || watched
-                || animation.looping == Looping::Once
-                || self.scripts.reads(animation, &[FrameQuery::AnimTime])
-        };
-        let time = self.slot_if(affordable && (events > 0 || delays || leads || accumulates && is_read()));
-        if leads {
-            (self.wants_leader, self.leading_clock) = (false, time);
+        let is_kept = summary.has_events || delays || gives_script_clock || summary.accumulates && is_read;
+        let time = self.slot_if_used(is_kept);
+        if gives_script_clock {
+            (self.wants_script_clock, self.script_clock) = (false, time);
         }
         Node::Animation(AnimationNode {
-            animation,
-            time,
-            accumulates,
-            started: self.slot_if(events > 0 || animation.start_delay.is_some()),
-            finished: self.slot_if(watched),
-            wait: self.slot_if(delays),
-            looped: self.slot_if(loop_delay),
+            clock: Clock { time, residual: self.slot_if(time.is_some() && summary.needs_residual) },
+            accumulates: gives_script_clock || summary.accumulates,
+            started: self.slot_if_used(summary.has_events || animation.start_delay.is_some()),
+            finished: self.slot_if_used(tracks_finished),
+            wait: self.slot_if_used(delays),
+            looped: self.slot_if(summary.has_loop_delay),
+            summary,
         })
     }
 
-    fn controller(&mut self, controller: &'a Arc<Controller>, watched: bool) -> Node<'a> {
-        let states = || controller.states.values();
-        let size = |state: &State| {
-            let scripts = state.on_entry.len() + state.on_exit.len() + state.variables.len();
-            1 + scripts + state.transitions.len() + state.particle_effects.len() + state.sound_effects.len()
-        };
-        let affordable = self.scripts.charge(states().map(size).sum());
-        let reads = |queries: &[FrameQuery]| {
-            let played = states()
-                .flat_map(|state| &state.animations)
-                .filter_map(|play| self.entity?.animation_id(play));
-            let mut animations = played.filter_map(|id| self.definitions.animations.get(&id.text));
-            self.scripts.reads(&**controller, queries)
-                || animations.any(|animation| {
-                    !self.scripts.charge(Parts::of(animation).all)
-                        || self.scripts.reads(&**animation, queries)
-                })
-        };
-        let watched = watched || affordable && reads(&[FrameQuery::AllFinished, FrameQuery::AnyFinished]);
-        let moves = states().any(|state| !state.transitions.is_empty());
-        let fades = moves && states().any(|state| state.blend_transition.is_some());
-        let timed = fades || affordable && reads(&[FrameQuery::StateTime]);
-        let first = &controller.states[controller.start()];
-        let greets = !(first.on_entry.is_empty()
-            && first.particle_effects.is_empty()
-            && first.sound_effects.is_empty());
+    fn controller(&mut self, controller: &'a Arc<Controller>, tracks_finished: bool) -> Node<'a> {
+        let summary @ ControllerSummary { initial, queries, .. } = self.controller_summary(controller);
+        let tracks_finished = tracks_finished || summary.asks_if_finished();
+        let is_timed = summary.fades || queries.has(FrameQuery::StateTime);
 
-        let (state, started) = (self.slot_if(moves), self.slot_if(greets || timed));
-        let (state_time, fading) = (self.slot_if(timed), self.slot_if(fades));
+        let state = self.slot_if_used(summary.has_transitions);
+        let started = self.slot_if_used(is_timed || has_entry_actions(&controller.states[initial.0]));
+        let clock =
+            Clock { time: self.slot_if_used(is_timed), residual: self.slot_if(summary.needs_residual) };
+        let fading = self.slot_if_used(summary.fades);
+        let current = state.map_or(FrameValue::Constant(Word::ZERO), FrameValue::Slot);
+        self.controllers.push(ControllerUse { controller: controller.clone(), initial, current });
+
+        let scripts = self.scripts;
         self.path.push(controller);
-        let states = states().map(|state| self.entries(&state.animations, watched)).collect();
+        let states = scripts.metered(controller.states.values());
+        let states = states.map(|state| self.entries(&state.animations, tracks_finished)).collect();
         self.path.pop();
-        Node::Controller(ControllerNode { controller, state, started, state_time, fading, watched, states })
+        Node::Controller(ControllerNode { controller, summary, state, started, clock, fading, states })
+    }
+}
+
+impl<'a> ControllerNode<'a> {
+    /// Each state, with the entries that it plays.
+    pub fn entries(&self) -> impl Iterator<Item = (StateId, &[Entry<'a>])> {
+        self.states.iter().enumerate().map(|(index, entries)| (StateId(index), &**entries))
     }
 }
 
 impl Node<'_> {
     /// Its own slots. Setting them to 0 restarts it.
     pub fn slots(&self) -> impl Iterator<Item = SlotId> {
-        let slots = match self {
-            Node::Animation(node) => [node.time, node.started, node.finished, node.wait, node.looped],
-            Node::Controller(node) => [node.state, node.started, node.state_time, node.fading, None],
+        let (clock, others) = match self {
+            Node::Animation(node) => (node.clock, [node.started, node.finished, node.wait, node.looped]),
+            Node::Controller(node) => (node.clock, [node.state, node.started, node.fading, None]),
         };
-        slots.into_iter().flatten()
+        [clock.time, clock.residual].into_iter().chain(others).flatten()
     }
 }
 
 /// Visits every node of `entries`, parents first.
-pub(super) fn for_each_node<'n, 'a>(entries: &'n [Entry<'a>], visit: &mut dyn FnMut(&'n Node<'a>)) {
-    for entry in entries {
+pub(super) fn for_each_node<'n, 'a>(
+    scripts: &Scripts<'_>,
+    entries: &'n [Entry<'a>],
+    visit: &mut dyn FnMut(&'n Node<'a>),
+) {
+    for entry in scripts.metered(entries) {
         visit(&entry.node);
         if let Node::Controller(node) = &entry.node {
-            node.states.iter().for_each(|entries| for_each_node(entries, visit));
+            scripts.metered(&node.states).for_each(|entries| for_each_node(scripts, entries, visit));
         }
     }
-}
-
-pub(super) fn for_each_animation<'a>(entries: &[Entry<'a>], visit: &mut dyn FnMut(&'a Animation)) {
-    for_each_node(entries, &mut |node| {
-        if let Node::Animation(node) = node {
-            visit(node.animation);
-        }
-    });
 }

@@ -1,90 +1,102 @@
 //! The function that poses an entity: its scripts, then its animations, then the channels.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
+use indexmap::IndexMap;
+
+use super::channels::ChannelSet;
+use super::clock::is_finite;
+use super::parsed::FrameQuery;
 use super::plan::{Entry, Node, Plan};
-use super::render::{Controller, Symbols};
-use super::scripts::{FrameQuery, Place, Scripts};
-use super::{Cell, Posing, curve, when};
+use super::render::{ListedController, Symbols};
+use super::rest::RestPose;
+use super::scripts::{ScriptContext, Scripts};
+use super::value::Exports;
+use super::{FrameValue, Posing, when};
 use crate::engine::{Options, Unit, analyse};
 use crate::entity::{Effect, EffectKind};
-use crate::ir::{Builder, LocalId, Term, Tier, Type, Want};
+use crate::ir::{Builder, LocalId, Term, Type, Want};
 use crate::model::Skeleton;
-use crate::pack::defs::animation;
+use crate::pack::defs::animation::EffectCue;
 use crate::pack::defs::entity::Entity;
 use crate::pack::game;
 use crate::runtime::{GROUP, Routine, Signal, SlotId, Word};
-use crate::syntax::Kind;
 
 /// All that the parts of a pose share.
-pub(super) struct Poser<'s, 'a, 'b> {
+pub(super) struct PoseBuilder<'s, 'a, 'b> {
     pub b: &'b Builder,
     pub scripts: &'s Scripts<'a>,
     pub skeleton: &'s Skeleton,
     entity: Option<&'a Entity>,
+    /// Always finite.
     pub delta_time: Term<'b>,
-    /// The rest pose, and the sums so far, by channel.
-    pub rest: Vec<Term<'b>>,
-    pub sums: Vec<LocalId>,
-    /// By bone: whether an animation has made its rotation relative to the entity.
-    pub detached: Vec<LocalId>,
-    effects: RefCell<Vec<Effect>>,
+    rest: RestPose<'s, 'b>,
+    /// By bone: the channels that some animation can change.
+    pub moved: Vec<ChannelSet>,
+    /// The sum so far of each of those channels. The others stay at rest.
+    sums: HashMap<usize, LocalId>,
+    /// Whether a bone's rotation is relative to the entity, for those that an animation makes so.
+    pub detached: BTreeMap<usize, LocalId>,
+    /// By signal. All uses of a cue share one.
+    effects: RefCell<IndexMap<*const EffectCue, Effect, foldhash::fast::RandomState>>,
 }
 
+/// Gives `None` if the meter is spent.
 pub(super) fn build<'a>(
     scripts: &Scripts<'a>,
     entity: Option<&'a Entity>,
-    plan: &Plan<'a>,
+    plan: Plan<'a>,
     skeleton: &Skeleton,
     symbols: &Symbols,
-    render_controllers: &[Controller<'a>],
-) -> Posing {
-    let builder = Builder::new(Tier::General, 256, &crate::runtime::Meter::new(usize::MAX));
+    render_controllers: &[ListedController<'a>],
+) -> Option<Posing> {
+    let builder = scripts.builder(256);
     let b = &builder;
-    b.open_budget(scripts.core.limits.frame_work);
-    let mut place = Place::outside(b);
-    if let Some(clock) = plan.leading_clock {
-        place = place.with(FrameQuery::AnimTime, b.load(clock, Type::Number));
+    let mut context = ScriptContext::outside(b);
+    if let Some(clock) = plan.script_clock {
+        context = context.with(FrameQuery::AnimTime, b.load(clock, Type::Number));
     }
     let own = entity.map(|entity| &entity.scripts);
     let initialized = own.and_then(|own| own.initialize.as_ref()).map(|script| {
         let initialized = scripts.slot();
-        once(b, initialized, || scripts.run([script], &place));
+        once(b, initialized, || scripts.run([script], &context));
         initialized
     });
-    scripts.run(own.and_then(|own| own.pre_animation.as_ref()), &place);
+    scripts.run(own.and_then(|own| own.pre_animation.as_ref()), &context);
 
-    let body = choose_body(scripts, &place, symbols, render_controllers);
-    let models = &skeleton.models;
-    let at_rest = |channel: usize| {
-        curve::pick(body, &models.iter().map(|model| model.rest[channel]).collect::<Vec<_>>())
-    };
-    let rest: Vec<_> = (0..models[0].rest.len()).map(at_rest).collect();
-    let poser = Poser {
+    let rest = RestPose::new(scripts, &context, skeleton, symbols, render_controllers);
+    let mut pose = PoseBuilder {
         b,
         scripts,
         skeleton,
         entity,
-        delta_time: delta_time(scripts, &place),
-        sums: rest.iter().map(|&value| b.local_number(value)).collect(),
+        delta_time: delta_time(scripts, &context),
         rest,
-        detached: skeleton.bones.iter().map(|_| b.local_number(b.number(0.0))).collect(),
+        moved: Vec::new(),
+        sums: HashMap::new(),
+        detached: BTreeMap::new(),
         effects: RefCell::default(),
     };
-    poser.play(&plan.entries, b.number(1.0), &Place::outside(b));
+    pose.declare_locals(&plan);
+    pose.play(&plan.entries, b.number(1.0), &ScriptContext::outside(b));
 
-    let overall = scripts.number(own.and_then(|own| own.scale.as_ref()), &place, 1.0);
+    let exports = Exports::new(scripts);
+    let overall = scripts.number(own.and_then(|own| own.scale.as_ref()), &context, 1.0);
     let along = |axis: usize| {
-        overall * scripts.number(own.and_then(|own| own.axis_scale[axis].as_ref()), &place, 1.0)
+        overall * scripts.number(own.and_then(|own| own.axis_scale[axis].as_ref()), &context, 1.0)
     };
-    let scale = [0, 1, 2].map(|axis| scripts.keep(along(axis)));
-    let detached: Vec<Cell> = poser.detached.iter().map(|&local| scripts.keep(b.get(local))).collect();
-    let body = scripts.keep(body);
-    poser.write_channels();
+    let scale = [0, 1, 2].map(|axis| exports.export(along(axis)));
+    let mut detached = vec![FrameValue::Constant(Word::ZERO); skeleton.bones.len()];
+    pose.detached.iter().for_each(|(&bone, &local)| detached[bone] = exports.export(b.get(local)));
+    let body = exports.export(pose.rest.body);
+    pose.write_channels();
 
-    let effects = poser.effects.take();
-    let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish().expect("it has no limit"));
-    Posing { unit, initialized, body, scale, detached, controllers: plan.controllers(), effects }
+    let effects = pose.effects.take().into_values().collect();
+    drop(pose);
+    let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish()?);
+    Some(Posing { unit, initialized, body, scale, detached, controllers: plan.controllers, effects })
 }
 
 /// Builds `body` so that it runs while `flag` is 0, and sets the flag.
@@ -95,8 +107,8 @@ pub(super) fn once(b: &Builder, flag: SlotId, body: impl FnOnce()) {
     });
 }
 
-/// `q.delta_time`, however the host has bound it.
-fn delta_time<'b>(scripts: &Scripts<'_>, place: &Place<'_, 'b>) -> Term<'b> {
+/// `q.delta_time`, however the host has bound it, or 0 if that is not finite.
+fn delta_time<'b>(scripts: &Scripts<'_>, context: &ScriptContext<'_, 'b>) -> Term<'b> {
     let core = scripts.core;
     let analysed = analyse(
         "q.delta_time",
@@ -104,50 +116,58 @@ fn delta_time<'b>(scripts: &Scripts<'_>, place: &Place<'_, 'b>) -> Term<'b> {
         &game::resolver(&core.bindings, None),
         &crate::Limits::default(),
     );
-    analysed
+    let given = analysed
         .ok()
-        .and_then(|(tree, _)| scripts.lower_tree(&tree, place, Want::Number).ok())
-        .unwrap_or(place.b.number(0.0))
+        .and_then(|(tree, _)| scripts.lower_tree(&tree, context, Want::Number).ok())
+        .unwrap_or(context.b.number(0.0));
+    is_finite(given).select(given, 0.0)
 }
 
-/// The index of the model whose rest pose the entity takes: the choice of the first render
-/// controller that chooses among geometries, as between a baby's and an adult's.
-fn choose_body<'a, 'b>(
-    scripts: &Scripts<'a>,
-    place: &Place<'_, 'b>,
-    symbols: &Symbols,
-    controllers: &[Controller<'a>],
-) -> Term<'b> {
-    let repeatable = |kind: Kind| {
-        !matches!(kind, Kind::Assign { .. })
-            && !matches!(kind, Kind::Math(function, _) if function.is_random())
-    };
-    let chosen = controllers.iter().find_map(|controller| {
-        let (geometry, arrays) = (controller.definition.geometry.as_ref()?, Some(&controller.arrays));
-        scripts.tree(geometry, arrays).filter(|tree| {
-            !tree.is_fixed(tree.root()) && tree.nodes.iter().all(|node| repeatable(node.kind))
-        })?;
-        let mut place = *place;
-        (place.arrays, place.forgiving) = (arrays, true);
-        scripts.lower(geometry, &place, Want::Inspected)
-    });
-    let first = place.b.number(0.0);
-    let Some(chosen) = chosen else { return first };
-    let models = symbols.geometry_words().enumerate().skip(1);
-    models.fold(first, |body, (index, word): (usize, Word)| {
-        chosen.same_bits(place.b.word(word)).select(index as f32, body)
-    })
-}
+impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
+    /// Gives a local to all that an animation can change, or in the plain build to every channel.
+    fn declare_locals(&mut self, plan: &Plan<'a>) {
+        let (b, scripts) = (self.b, self.scripts);
+        let (mut moved, mut detached) =
+            (vec![ChannelSet::default(); self.skeleton.bones.len()], BTreeMap::new());
+        for (index, bone, channels) in plan.animations.iter().flat_map(|summary| self.bones_of(summary)) {
+            moved[index] |= channels;
+            if bone.rotation_relative_to_entity {
+                detached.entry(index).or_insert_with(|| b.local_number(b.number(0.0)));
+            }
+        }
+        let or_all = |moved| if scripts.optimises() { moved } else { ChannelSet::ALL };
+        let summed = moved.iter().enumerate().flat_map(|(bone, &moved)| or_all(moved).of_bone(bone));
+        self.sums =
+            scripts.metered(summed).map(|channel| (channel, b.local_number(self.rest(channel)))).collect();
+        (self.moved, self.detached) = (moved, detached);
+    }
 
-impl<'a, 'b> Poser<'_, 'a, 'b> {
+    /// A channel of the rest pose.
+    pub fn rest(&self, channel: usize) -> Term<'b> {
+        self.rest.channel(channel)
+    }
+
+    /// A channel of the pose so far.
+    pub fn channel(&self, channel: usize) -> Term<'b> {
+        self.sums.get(&channel).map_or_else(|| self.rest(channel), |&sum| self.b.get(sum))
+    }
+
+    /// Sets a channel that is one of those [`moved`](Self::moved).
+    pub fn set_channel(&self, channel: usize, value: Term<'b>) {
+        match self.sums.get(&channel) {
+            Some(&sum) => self.b.set(sum, value),
+            None => debug_assert!(self.scripts.meter.is_spent()),
+        }
+    }
+
     /// Plays a list of entries. One whose weight is below epsilon is skipped, and its clock stands.
-    pub fn play(&self, entries: &[Entry<'a>], inherited: Term<'b>, place: &Place<'_, 'b>) {
-        for entry in entries {
+    pub fn play(&self, entries: &[Entry<'a>], inherited: Term<'b>, context: &ScriptContext<'_, 'b>) {
+        for entry in self.scripts.metered(entries) {
             let weight = inherited
-                * entry.weight.map_or(self.b.number(1.0), |weight| self.scripts.number(weight, place, 0.0));
+                * entry.weight.map_or(self.b.number(1.0), |weight| self.scripts.number(weight, context, 0.0));
             when(weight.ge(f32::EPSILON), || match &entry.node {
-                Node::Animation(node) => self.animation(node, weight, place),
-                Node::Controller(node) => self.controller(node, weight, place),
+                Node::Animation(node) => self.animation(node, weight, context),
+                Node::Controller(node) => self.controller(node, weight, context),
             });
         }
     }
@@ -162,29 +182,32 @@ impl<'a, 'b> Poser<'_, 'a, 'b> {
     }
 
     /// Tells the host to start a particle or sound effect.
-    pub fn raise(&self, kind: EffectKind, effect: &animation::EffectCue) {
+    pub fn raise(&self, kind: EffectKind, cue: &EffectCue) {
         let effects = &mut *self.effects.borrow_mut();
-        self.b.call(Routine::Raise(Signal(effects.len() as u32)), &[], Type::Number);
-        effects.push(Effect::new(kind, effect, self.entity));
+        let entry = effects.entry(std::ptr::from_ref(cue));
+        self.b.call(Routine::Raise(Signal(entry.index() as u32)), &[], Type::Number);
+        entry.or_insert_with(|| Effect::new(kind, cue, self.entity));
     }
 
     /// Writes the channels that can differ from the default rest pose, which the buffer holds
     /// already. Their neighbours go along, as vector code stores four for the price of one.
     fn write_channels(&self) {
-        let values: Vec<_> = self.sums.iter().map(|&sum| self.b.get(sum)).collect();
-        let resting = &self.skeleton.models[0].rest;
-        let moves =
-            |channel: usize| values[channel].operand().as_constant() != Some(Word::number(resting[channel]));
+        let (b, resting) = (self.b, &self.skeleton.models[0].rest);
+        let moves = |&channel: &usize| {
+            !self.scripts.optimises()
+                || self.channel(channel).operand().as_constant() != Some(Word::number(resting[channel]))
+        };
         let mut next = 0;
-        while let Some(first) = (next..values.len()).find(|&channel| moves(channel)) {
-            let first = first.min(values.len().saturating_sub(GROUP)).max(next);
-            next = values.len().min(first + GROUP);
-            (first..next).for_each(|channel| self.b.output(channel as u32, values[channel]));
+        while let Some(first) = (next..resting.len()).find(moves).filter(|_| !self.scripts.meter.is_spent()) {
+            let first = first.min(resting.len().saturating_sub(GROUP)).max(next);
+            next = resting.len().min(first + GROUP);
+            (first..next).for_each(|channel| b.output(channel as u32, self.channel(channel)));
         }
         // The last output sets the distance from one entity's pose to the next.
-        if next < values.len().max(1) {
-            self.b
-                .output(values.len().max(1) as u32 - 1, values.last().copied().unwrap_or(self.b.number(0.0)));
+        match resting.len().checked_sub(1) {
+            None => b.output(0, b.number(0.0)),
+            Some(last) if next <= last => b.output(last as u32, self.channel(last)),
+            Some(_) => {}
         }
     }
 }

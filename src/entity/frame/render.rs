@@ -1,19 +1,21 @@
 //! The function that runs an entity's render controllers, and the rest of what is decided after the
 //! pose. Its results stay in slots until the host asks for them.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::scripts::{Place, Scripts};
-use super::{Cell, when};
+use super::bone_rules::{BoneNames, Case};
+use super::scripts::{ScriptContext, Scripts};
+use super::value::Exports;
+use super::{FrameValue, when};
 use crate::engine::Unit;
-use crate::ir::{Arrays, Builder, Term, This, Tier, Want};
+use crate::ir::{Arrays, Term, This, Want};
 use crate::model::Skeleton;
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::render::{BoneRule, RenderController, ResourceKind};
+use crate::pack::defs::render::{RenderController, ResourceKind};
 use crate::pack::defs::{Definitions, Molang, Name};
-use crate::pack::game::matches_wildcard;
 use crate::runtime::{SlotKind, Table, Value, Word};
 
 /// A render controller's colours, with what `this` is in each until the host says otherwise.
@@ -77,9 +79,15 @@ impl Symbols {
         self.geometries.iter().copied()
     }
 
-    /// What the resource in `cell` stands for, if the entity has it and it is of this kind.
-    pub fn resolve(&self, kind: ResourceKind, cell: Cell, table: &Table, lane: usize) -> Option<&Resource> {
-        let word = cell.word(table, lane);
+    /// What the resource in `value` stands for, if the entity has it and it is of this kind.
+    pub fn resolve(
+        &self,
+        kind: ResourceKind,
+        value: FrameValue,
+        table: &Table,
+        lane: usize,
+    ) -> Option<&Resource> {
+        let word = value.word(table, lane);
         let from_host = || match table.object(word)? {
             Value::Resource(name) => self.resources.get(&table.layout.find_symbol(true, name)?),
             _ => None,
@@ -89,9 +97,9 @@ impl Symbols {
 }
 
 /// An entry of an entity's `render_controllers`.
-pub(super) struct Controller<'a> {
+pub(super) struct ListedController<'a> {
     pub definition: &'a Arc<RenderController>,
-    pub arrays: Arrays,
+    pub arrays: Rc<Arrays>,
     condition: &'a Molang,
 }
 
@@ -100,17 +108,14 @@ pub(super) fn controllers<'a>(
     scripts: &Scripts<'a>,
     definitions: &'a Definitions,
     entity: Option<&'a Entity>,
-) -> Vec<Controller<'a>> {
-    let listed = entity.iter().flat_map(|entity| &entity.render_controllers);
-    let found = listed.filter_map(|entry| {
+) -> Vec<ListedController<'a>> {
+    let mut parsed_arrays = HashMap::new();
+    let listed = entity.map_or(&[][..], |entity| &entity.render_controllers);
+    let found = scripts.metered_by_name(listed, |entry| &entry.name).filter_map(|entry| {
         let definition = definitions.render_controllers.get(&entry.name.text)?;
-        let elements: usize = definition.arrays.values().map(|array| 1 + array.elements.len()).sum();
-        let size = 32 + elements + definition.textures.len();
-        scripts.charge(size).then(|| Controller {
-            definition,
-            arrays: definition.molang_arrays(),
-            condition: &entry.condition,
-        })
+        let parse = || Rc::new(definition.molang_arrays());
+        let arrays = parsed_arrays.entry(Arc::as_ptr(definition)).or_insert_with(parse).clone();
+        Some(ListedController { definition, arrays, condition: &entry.condition })
     });
     found.collect()
 }
@@ -118,53 +123,49 @@ pub(super) fn controllers<'a>(
 /// Where one render controller leaves its results.
 pub(in crate::entity) struct RenderUse {
     pub definition: Arc<RenderController>,
-    pub active: Cell,
-    pub geometry: Option<Cell>,
-    pub textures: Vec<Cell>,
-    /// By bone: the result of the last rule that matches it.
-    pub materials: Vec<Option<Cell>>,
-    pub visibility: Vec<Option<Cell>>,
-    pub colors: [Option<[Cell; 4]>; COLORS.len()],
+    pub active: FrameValue,
+    pub geometry: Option<FrameValue>,
+    pub textures: Vec<FrameValue>,
+    /// By bone: the result of the last rule that matches it. Empty if none matches any.
+    pub materials: Vec<Option<FrameValue>>,
+    pub visibility: Vec<Option<FrameValue>>,
+    pub colors: [Option<[FrameValue; 4]>; COLORS.len()],
     /// The offset, then the scale.
-    pub uv: Option<[[Cell; 2]; 2]>,
-    pub light_color_multiplier: Cell,
+    pub uv: Option<[[FrameValue; 2]; 2]>,
+    pub light_color_multiplier: FrameValue,
 }
 
 pub(in crate::entity) struct Rendering {
     pub unit: Arc<Unit>,
     pub symbols: Symbols,
     pub uses: Vec<RenderUse>,
-    pub hide_held_items: Cell,
-    pub held_item_scale: Cell,
-    pub bones_offscreen: Cell,
-    pub effects_offscreen: Cell,
+    pub hide_held_items: FrameValue,
+    pub held_item_scale: FrameValue,
+    pub bones_offscreen: FrameValue,
+    pub effects_offscreen: FrameValue,
     /// The conditions of an attachable's items.
-    pub items: Vec<Cell>,
+    pub items: Vec<FrameValue>,
     /// By the bone's index.
-    pub bindings: HashMap<usize, Cell>,
+    pub bindings: HashMap<usize, FrameValue>,
 }
 
+/// Gives `None` if the meter is spent.
 pub(super) fn build<'a>(
     scripts: &Scripts<'a>,
     definitions: &'a Definitions,
     entity: Option<&'a Entity>,
     skeleton: &Skeleton,
     symbols: Symbols,
-    controllers: &[Controller<'a>],
-) -> Rendering {
-    let b = Builder::new(Tier::General, 64, &crate::runtime::Meter::new(usize::MAX));
-    b.open_budget(scripts.core.limits.frame_work);
-    let place = Place::outside(&b);
-    let mut written_names = vec![""; skeleton.bones.len()];
-    for bone in skeleton.models.iter().rev().flat_map(|model| &model.bones) {
-        written_names[bone.index] = &bone.definition().written_name;
-    }
-    let bytes = skeleton.bones.iter().map(|name| name.len()).sum();
-    let names = BoneNames { skeleton, written: &written_names, bytes };
-    let affordable = controllers.iter().take_while(|_| scripts.charge(written_names.len()));
-    let uses = affordable.map(|controller| render(scripts, controller, &names, &place)).collect();
+    controllers: &[ListedController<'a>],
+) -> Option<Rendering> {
+    let b = scripts.builder(64);
+    let (context, names) = (ScriptContext::outside(&b), BoneNames::new(skeleton));
+    let affordable = controllers.iter().take_while(|_| scripts.count_bytes(size_of::<RenderUse>()));
+    let uses = affordable.map(|controller| render(scripts, controller, &names, &context)).collect();
 
-    let number = |molang: Option<&'a Molang>, default| scripts.keep(scripts.number(molang, &place, default));
+    let exports = Exports::new(scripts);
+    let number =
+        |molang: Option<&'a Molang>, default| exports.export(scripts.number(molang, &context, default));
     let own = entity.map(|entity| &entity.scripts);
     let hide_held_items = number(own.and_then(|own| own.hide_held_items.as_ref()), 0.0);
     let held_item_scale = number(entity.and_then(|entity| entity.held_item_scale.as_ref()), 1.0);
@@ -184,13 +185,15 @@ pub(super) fn build<'a>(
         .filter_map(|model| definitions.geometries.get(model.id()))
         .flat_map(|geometry| &geometry.bones)
     {
-        if let (Some(binding), Some(index)) = (&bone.binding, skeleton.bones.get_index_of(&bone.name.text)) {
-            bindings.entry(index).or_insert_with(|| scripts.keep(resource(scripts, binding, &place)));
+        if let Some(binding) = &bone.binding
+            && let Some(index) = skeleton.bones.get_index_of(&bone.name.text)
+        {
+            bindings.entry(index).or_insert_with(|| exports.export(resource(scripts, binding, &context)));
         }
     }
     b.output(0, b.number(0.0));
-    let unit = Unit::from_function(scripts.core, scripts.layout, b.finish().expect("it has no limit"));
-    Rendering {
+    let unit = Unit::from_function(scripts.core, scripts.layout, b.finish()?);
+    Some(Rendering {
         unit,
         symbols,
         uses,
@@ -200,48 +203,27 @@ pub(super) fn build<'a>(
         effects_offscreen,
         items,
         bindings,
-    }
+    })
 }
 
-fn resource<'a, 'b>(scripts: &Scripts<'a>, molang: &'a Molang, place: &Place<'_, 'b>) -> Term<'b> {
-    scripts.lower(molang, place, Want::Kept).unwrap_or(place.b.number(0.0))
-}
-
-struct BoneNames<'a> {
-    skeleton: &'a Skeleton,
-    written: &'a [&'a str],
-    /// The length of all the names together.
-    bytes: usize,
+fn resource<'a, 'b>(scripts: &Scripts<'a>, molang: &'a Molang, context: &ScriptContext<'_, 'b>) -> Term<'b> {
+    scripts.lower(molang, context, Want::Kept).unwrap_or(context.b.number(0.0))
 }
 
 fn render<'a>(
     scripts: &Scripts<'a>,
-    controller: &Controller<'a>,
+    controller: &ListedController<'a>,
     bones: &BoneNames<'_>,
-    outside: &Place<'_, '_>,
+    outside: &ScriptContext<'_, '_>,
 ) -> RenderUse {
     let definition = &**controller.definition;
     let active = scripts.number(controller.condition, outside, 0.0).is_true();
-    let mut place = *outside;
-    place.arrays = Some(&controller.arrays);
-    let number = |molang: Option<&'a Molang>, default| scripts.keep(scripts.number(molang, &place, default));
-    let resource = |molang| scripts.keep(resource(scripts, molang, &place));
-    let by_bone = |rules: &'a [BoneRule], heed_case: bool, value: &dyn Fn(&'a Molang) -> Cell| {
-        let mut cells = vec![None; bones.written.len()];
-        for rule in rules.iter().take_while(|rule| {
-            scripts.charge(1 + (bones.written.len() * (64 + rule.pattern.text.len()) + bones.bytes) / 256)
-        }) {
-            let (cell, lower) = (value(&rule.value), rule.pattern.text.to_ascii_lowercase());
-            for (bone, name) in bones.skeleton.bones.iter().enumerate() {
-                let (pattern, name) =
-                    if heed_case { (&*rule.pattern.text, bones.written[bone]) } else { (&*lower, &**name) };
-                if matches_wildcard(pattern, name) {
-                    cells[bone] = Some(cell);
-                }
-            }
-        }
-        cells
-    };
+    let mut context = *outside;
+    context.arrays = Some(&*controller.arrays);
+    let exports = Exports::new(scripts);
+    let number =
+        |molang: Option<&'a Molang>, default| exports.export(scripts.number(molang, &context, default));
+    let exported_resource = |molang| exports.export(resource(scripts, molang, &context));
     let color = |index: usize| {
         let color = [
             &definition.color,
@@ -251,24 +233,33 @@ fn render<'a>(
         ][index]
             .as_ref()?;
         Some([0, 1, 2, 3].map(|component| {
-            let mut place = place;
+            let mut context = context;
             let slot = scripts.named_slot(SlotKind::Context, &color_variable(index, component));
-            place.this = This::Slot(slot);
-            let value =
-                color.rgba[component].as_ref().and_then(|molang| scripts.lower(molang, &place, Want::Number));
-            value.map_or(Cell::Slot(slot), |value| scripts.keep(value))
+            context.this = This::Slot(slot);
+            let value = color.rgba[component]
+                .as_ref()
+                .and_then(|molang| scripts.lower(molang, &context, Want::Number));
+            value.map_or(FrameValue::Slot(slot), |value| exports.export(value))
         }))
     };
 
-    let (kept, mut results) = (scripts.keep(active.to_number()), None);
+    let (is_active, mut results) = (exports.export(active.to_number()), None);
     when(active, || {
         results = Some(RenderUse {
             definition: controller.definition.clone(),
-            active: kept,
-            geometry: definition.geometry.as_ref().map(resource),
-            textures: definition.textures.iter().map(resource).collect(),
-            materials: by_bone(&definition.materials, true, &resource),
-            visibility: by_bone(&definition.part_visibility, false, &|molang| number(Some(molang), 1.0)),
+            active: is_active,
+            geometry: definition.geometry.as_ref().map(exported_resource),
+            textures: scripts.metered(&definition.textures).map(exported_resource).collect(),
+            materials: bones.apply(scripts, &definition.materials, Case::Heeded, &exports, |molang| {
+                resource(scripts, molang, &context)
+            }),
+            visibility: bones.apply(
+                scripts,
+                &definition.part_visibility,
+                Case::Ignored,
+                &exports,
+                |molang| scripts.number(molang, &context, 1.0),
+            ),
             colors: std::array::from_fn(color),
             uv: definition.uv_anim.as_ref().map(|uv| {
                 [(&uv.offset, 0.0), (&uv.scale, 1.0)]

@@ -1,51 +1,49 @@
-//! A pack's expressions as values of an open function, and the budget on an entity type's size.
+//! A pack's expressions as values of an open function, and what else the parts of a type share while
+//! it is built: its layout, its problems and its meter.
+//!
+//! The builders count all that they are asked for. Work that asks them for nothing is counted here:
+//! by [`Scripts::metered`] for each item of a list, and by [`Scripts::count_bytes`] for memory.
 
-use std::cell::{self, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Cell;
+use super::parsed::{FrameQuery, Parsed, QuerySet};
+use crate::Version;
 use crate::engine::Core;
 use crate::entity::LoadOptions;
-use crate::ir::{self, Arrays, Builder, Environment, Expression, Term, This, Want};
+use crate::ir::{self, Arrays, Builder, Environment, Expression, Term, This, Tier, Want};
 use crate::pack::Problem;
-use crate::pack::defs::{Molang, Script, VisitScripts};
+use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
-use crate::runtime::{Layout, SlotId, SlotKind};
-use crate::syntax::{Binding, Kind, Query, Scope, Tree};
+use crate::runtime::{Layout, Meter, SlotId, SlotKind};
+use crate::syntax::{Kind, Scope, Tree};
 
-/// The [`FRAME_QUERIES`], in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum FrameQuery {
-    AnimTime,
-    KeyFrameLerpTime,
-    StateTime,
-    AllFinished,
-    AnyFinished,
-}
+/// This many bytes, kept or searched, count as much as one instruction.
+const BYTES_PER_UNIT: usize = 32;
 
 /// What an expression sees where it stands.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a, 'b> {
+pub(super) struct ScriptContext<'a, 'b> {
     pub b: &'b Builder,
     pub this: This<'b>,
     pub arrays: Option<&'a Arrays>,
-    /// Unset reads are 0, and are not reported.
-    pub forgiving: bool,
+    /// Unset reads are 0 and are not reported, whatever the options say.
+    pub unset_is_zero: bool,
     supplied: [Term<'b>; FRAME_QUERIES.len()],
 }
 
-impl<'b> Place<'_, 'b> {
+impl<'b> ScriptContext<'_, 'b> {
     /// Outside any animation or controller.
     pub fn outside(b: &'b Builder) -> Self {
         let zero = b.number(0.0);
-        Place {
+        ScriptContext {
             b,
             this: This::Number(zero),
             arrays: None,
-            forgiving: false,
+            unset_is_zero: false,
             supplied: [zero; FRAME_QUERIES.len()],
         }
     }
@@ -60,46 +58,78 @@ impl<'b> Place<'_, 'b> {
     }
 }
 
+/// `None` for a script that does not compile, which loading has reported.
+type Analysis<'a> = Option<Rc<Parsed<'a>>>;
+
+/// All that the analysis of a script depends on: its text, its version, and the arrays in scope.
+type Source<'a> = (&'a str, Version, Option<*const Arrays>);
+
 pub(super) struct Scripts<'a> {
     pub core: &'a Arc<Core>,
     pub layout: &'a Layout,
+    pub meter: Meter,
     options: &'a LoadOptions,
-    /// `None` for a script that does not compile, which loading has reported.
-    trees: RefCell<HashMap<*const Script, Option<Rc<Tree<'a>>>>>,
-    size: cell::Cell<usize>,
-    out_of_names: cell::Cell<bool>,
+    by_address: RefCell<HashMap<*const Script, Analysis<'a>>>,
+    /// Most texts stand in several places.
+    by_source: RefCell<HashMap<Source<'a>, Analysis<'a>>>,
+    out_of_names: Cell<bool>,
     problems: RefCell<Vec<Problem>>,
 }
 
 impl<'a> Scripts<'a> {
-    pub fn new(core: &'a Arc<Core>, options: &'a LoadOptions, layout: &'a Layout) -> Self {
-        let (trees, size, out_of_names, problems) = Default::default();
-        Self { core, layout, options, trees, size, out_of_names, problems }
+    /// `size` is the limit of the meter.
+    pub fn new(core: &'a Arc<Core>, options: &'a LoadOptions, layout: &'a Layout, size: usize) -> Self {
+        let (by_address, by_source, out_of_names, problems) = Default::default();
+        Self { core, layout, meter: Meter::new(size), options, by_address, by_source, out_of_names, problems }
     }
 
-    /// Adds to the type's size, and gives whether that is still within the limit.
-    pub fn charge(&self, amount: usize) -> bool {
-        self.size.set(self.size.get().saturating_add(amount));
-        self.size.get() <= self.core.limits.entity_size
+    /// If not, the type is built the plain way, which takes no shortcut and gives the same bits.
+    pub fn optimises(&self) -> bool {
+        !self.options.plain
     }
 
-    /// If not, the type must be given up, for the reason given.
-    pub fn within_limits(&self) -> Result<(), String> {
+    /// Opens one of the type's functions. `size` is a guess at its number of instructions.
+    pub fn builder(&self, size: usize) -> Builder {
+        let b = Builder::new(if self.optimises() { Tier::General } else { Tier::Plain }, size, &self.meter);
+        b.open_budget(self.core.limits.frame_work);
+        b
+    }
+
+    /// Counts memory that is kept or searched, and gives whether the meter allows it.
+    pub fn count_bytes(&self, bytes: usize) -> bool {
+        self.meter.count(bytes.div_ceil(BYTES_PER_UNIT))
+    }
+
+    /// Counts each item, and ends early once the meter is spent.
+    pub fn metered<T>(&self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().take_while(|_| self.meter.count(1))
+    }
+
+    /// [`metered`](Self::metered), for items whose names will be looked up.
+    pub fn metered_by_name<'i, T>(
+        &self,
+        items: &'i [T],
+        name: fn(&T) -> &Name,
+    ) -> impl Iterator<Item = &'i T> {
+        items.iter().take_while(move |item| self.count_bytes(1 + name(item).text.len()))
+    }
+
+    /// The limit that the type has passed, as the end of a sentence about it.
+    pub fn limit_passed(&self) -> String {
         let limits = &self.core.limits;
-        match (self.charge(0), self.out_of_names.get()) {
-            (false, _) => {
-                Err(format!("has more than {} operators, keys, bones and animation uses", limits.entity_size))
-            }
-            (_, true) => Err(format!("has more than {} names, clocks and controllers", limits.names)),
-            _ => Ok(()),
+        if self.out_of_names.get() {
+            format!("has more than {} names, clocks and controllers", limits.names)
+        } else {
+            format!("needs more than {} instructions and parts (limit `entity_size`)", limits.entity_size)
         }
     }
 
     /// Keeps the first few problems; an entity type's are repeated for every use of their cause.
     pub fn report(&self, problem: Problem) {
-        let place = |problem: &Problem| problem.location().map(|at| (Arc::as_ptr(&at.file), at.range.start));
+        let start = |problem: &Problem| problem.location().map(|at| (Arc::as_ptr(&at.file), at.range.start));
         let problems = &mut *self.problems.borrow_mut();
-        if problems.len() < 32 && !problems.iter().any(|known| place(known) == place(&problem)) {
+        self.count_bytes(size_of::<Problem>() + problem.message().len());
+        if problems.len() < 32 && !problems.iter().any(|known| start(known) == start(&problem)) {
             problems.push(problem);
         }
     }
@@ -108,54 +138,62 @@ impl<'a> Scripts<'a> {
         self.problems.into_inner()
     }
 
+    /// A full layout spends the meter, so that the type is given up.
     pub fn named_slot(&self, kind: SlotKind, key: &str) -> SlotId {
         self.layout.intern(kind, key, &[], self.core.limits.names).unwrap_or_else(|_| {
-            self.out_of_names.set(true);
+            self.out_of_names.set(self.out_of_names.get() || !self.meter.is_spent());
+            self.meter.count(usize::MAX);
             SlotId::THIS
         })
     }
 
     /// A new slot that no expression can name. It starts at 0.
     pub fn slot(&self) -> SlotId {
-        self.named_slot(SlotKind::Engine, &format!("<frame {}>", self.layout.len()))
+        if !self.meter.count(1) {
+            return SlotId::THIS;
+        }
+        // Its key is `#` and its own index, a letter for every four bits.
+        let index = self.layout.len();
+        let key: [u8; 9] =
+            std::array::from_fn(
+                |at| if at == 0 { b'#' } else { b'a' + (index >> (4 * (at - 1)) & 15) as u8 },
+            );
+        self.named_slot(SlotKind::Engine, str::from_utf8(&key).expect("it is ASCII"))
     }
 
-    /// Leaves a value where Rust can read it after the frame.
-    pub fn keep(&self, value: Term<'_>) -> Cell {
-        value.operand().as_constant().map(Cell::Constant).unwrap_or_else(|| {
-            let slot = self.slot();
-            value.builder().store(slot, value);
-            Cell::Slot(slot)
-        })
-    }
-
-    pub fn tree(&self, molang: &'a Molang, arrays: Option<&Arrays>) -> Option<Rc<Tree<'a>>> {
+    /// The analysis of a field, unless it is a number or does not compile.
+    pub fn parsed(&self, molang: &'a Molang, arrays: Option<&Arrays>) -> Analysis<'a> {
         let Molang::Source(script) = molang else { return None };
-        self.script_tree(script, arrays)
+        self.analyse(script, arrays)
     }
 
-    fn script_tree(&self, script: &'a Arc<Script>, arrays: Option<&Arrays>) -> Option<Rc<Tree<'a>>> {
-        let analyse =
-            || self.options.analyse(self.core, script, arrays, false).ok().map(|(tree, _)| Rc::new(tree));
-        self.trees.borrow_mut().entry(Arc::as_ptr(script)).or_insert_with(analyse).clone()
+    fn analyse(&self, script: &'a Script, arrays: Option<&Arrays>) -> Analysis<'a> {
+        let parse = || {
+            self.count_bytes(script.text.len()).then_some(())?;
+            let (tree, _) = self.options.analyse(self.core, script, arrays, false).ok()?;
+            self.meter.count(tree.nodes.len()).then(|| Rc::new(Parsed::new(tree)))
+        };
+        let find = || {
+            let source = (&*script.text, script.version, arrays.map(std::ptr::from_ref));
+            self.by_source.borrow_mut().entry(source).or_insert_with(parse).clone()
+        };
+        self.by_address.borrow_mut().entry(std::ptr::from_ref(script)).or_insert_with(find).clone()
     }
 
-    /// Whether any script of `owner` uses one of `queries`.
-    pub fn reads(&self, owner: &'a (impl VisitScripts + ?Sized), queries: &[FrameQuery]) -> bool {
-        let wanted = |kind| matches!(kind, Kind::Query(Query { binding: Binding::Supplied(index), .. }) if queries.iter().any(|&query| query as u8 == index));
-        let mut found = false;
+    /// The frame's queries that the scripts of `owner` use.
+    pub fn queries(&self, owner: &'a (impl VisitScripts + ?Sized)) -> QuerySet {
+        let mut found = QuerySet::default();
         owner.visit_scripts(&mut |script| {
-            let tree =
-                self.script_tree(script, None).filter(|tree| !found && self.charge(tree.nodes.len() / 8));
-            found |= tree.is_some_and(|tree| tree.nodes.iter().any(|node| wanted(node.kind)));
+            found |= self.analyse(script, None).map(|parsed| parsed.queries).unwrap_or_default();
         });
         found
     }
 
     /// The variables that the scripts so far both guard with `??` and assign.
     pub fn self_initialised(&self) -> HashSet<String> {
+        let analysed = self.by_source.borrow();
         let (mut guarded, mut assigned) = (HashSet::new(), HashSet::new());
-        for tree in self.trees.borrow().values().flatten() {
+        for tree in analysed.values().flatten().map(|parsed| &parsed.tree) {
             for node in &tree.nodes {
                 let (set, target) = match node.kind {
                     Kind::Coalesce(left, _) => (&mut guarded, left),
@@ -163,70 +201,74 @@ impl<'a> Scripts<'a> {
                     _ => continue,
                 };
                 if let Kind::Variable { scope: Scope::Variable, path } = tree[tree.peel(target)].kind {
-                    set.insert(tree.name(path).to_owned());
+                    set.insert(tree.name(path));
                 }
             }
         }
-        &guarded & &assigned
+        guarded.intersection(&assigned).map(|&name| name.to_owned()).collect()
     }
 
     /// Appends an expression. One that does not compile gives `None`.
-    pub fn lower<'b>(&self, molang: &'a Molang, place: &Place<'_, 'b>, want: Want) -> Option<Term<'b>> {
+    pub fn lower<'b>(
+        &self,
+        molang: &'a Molang,
+        context: &ScriptContext<'_, 'b>,
+        want: Want,
+    ) -> Option<Term<'b>> {
         let script = match molang {
-            Molang::Number(number) => return self.charge(1).then(|| place.b.number(*number)),
+            Molang::Number(number) => return Some(context.b.number(*number)),
             Molang::Source(script) => script,
         };
-        // Names and strings are looked up at every use, so long ones count for more.
-        let size = |tree: &Tree<'_>| tree.nodes.len().max(script.text.len() / 64);
-        let tree = self.script_tree(script, place.arrays).filter(|tree| self.charge(size(tree)))?;
-        let value = self
-            .lower_tree(&tree, place, want)
-            .map_err(|error| self.report(Problem::in_script(script, &error)));
-        value.ok()
+        let parsed = self.analyse(script, context.arrays)?;
+        let value = self.lower_tree(&parsed.tree, context, want);
+        value.map_err(|error| self.report(Problem::in_script(script, &error))).ok()
     }
 
     pub fn lower_tree<'b>(
         &self,
         tree: &Tree<'_>,
-        place: &Place<'_, 'b>,
+        context: &ScriptContext<'_, 'b>,
         want: Want,
     ) -> Result<Term<'b>, crate::Diagnostic> {
-        let unset_is_zero = self.options.unset_is_zero || place.forgiving;
         let expression = Expression {
             tree,
-            arrays: place.arrays,
-            unset_is_zero,
-            this: place.this,
-            supplied: &place.supplied,
+            arrays: context.arrays,
+            unset_is_zero: self.options.unset_is_zero || context.unset_is_zero,
+            this: context.this,
+            supplied: &context.supplied,
         };
-        ir::lower(place.b, Environment { layout: self.layout, limits: &self.core.limits }, &expression, want)
+        let environment = Environment { layout: self.layout, limits: &self.core.limits };
+        ir::lower(context.b, environment, &expression, want)
     }
 
     /// The number that a field gives, or `default` if it is absent or does not compile.
     pub fn number<'b>(
         &self,
         molang: impl Into<Option<&'a Molang>>,
-        place: &Place<'_, 'b>,
+        context: &ScriptContext<'_, 'b>,
         default: f32,
     ) -> Term<'b> {
         molang
             .into()
-            .and_then(|molang| self.lower(molang, place, Want::Number))
-            .unwrap_or(place.b.number(default))
+            .and_then(|molang| self.lower(molang, context, Want::Number))
+            .unwrap_or(context.b.number(default))
     }
 
     /// Appends scripts for their effects.
-    pub fn run(&self, scripts: impl IntoIterator<Item = &'a Molang>, place: &Place<'_, '_>) {
-        for script in scripts {
-            self.lower(script, place, Want::Inspected);
+    pub fn run(&self, scripts: impl IntoIterator<Item = &'a Molang>, context: &ScriptContext<'_, '_>) {
+        for script in self.metered(scripts) {
+            self.lower(script, context, Want::Inspected);
         }
     }
 
-    /// The value of a field that is the same in every frame. `default` stands for a faulty one.
+    /// The value of a field that folds to a constant. `default` stands for a faulty one.
     pub fn constant(&self, molang: &'a Molang, b: &Builder, default: f32) -> Option<f32> {
-        if self.tree(molang, None).is_some_and(|tree| !tree[tree.root()].constant) {
+        if let Molang::Number(number) = molang {
+            return Some(*number);
+        }
+        if self.parsed(molang, None).is_some_and(|parsed| !parsed.tree[parsed.tree.root()].constant) {
             return None;
         }
-        Some(self.number(molang, &Place::outside(b), default).operand().as_constant()?.float())
+        Some(self.number(molang, &ScriptContext::outside(b), default).operand().as_constant()?.float())
     }
 }
