@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::runtime::{Limits, Value};
+use crate::runtime::{Limits, Text, Value};
 use crate::syntax::{self, Code, Diagnostic, Kind, Printable, Span, Version, nearest};
 
 const DEEPEST_SPLICE: usize = 32;
@@ -11,8 +11,8 @@ const DEEPEST_SPLICE: usize = 32;
 enum Element {
     /// The bits of the number.
     Number(u32),
-    String(Box<str>),
-    Resource(Box<str>),
+    String(Text),
+    Resource(Text),
     Array(Box<str>),
     /// The text, which is an error only if the array is used.
     Invalid(Box<str>),
@@ -35,7 +35,7 @@ impl Element {
         match (tree[root].kind, crate::runtime::literal(&tree, root)) {
             (Kind::Resource, _) => Element::Resource(tree.name(tree[root].span).into()),
             (_, Some(Value::Number(number))) => Element::Number(number.to_bits()),
-            (_, Some(Value::String(text))) => Element::String(text.as_str().into()),
+            (_, Some(Value::String(text))) => Element::String(text),
             _ => Element::Invalid(text.into()),
         }
     }
@@ -62,7 +62,8 @@ impl Arrays {
     }
 
     /// The elements of an array, with those of the arrays that it names spliced in. Adds one to
-    /// `visited` for each element and splice, whether or not it succeeds.
+    /// `visited` for each element and splice, whether or not it succeeds, and the bytes that the
+    /// search for a missing array compares.
     pub fn flatten(
         &self,
         name: &str,
@@ -80,8 +81,8 @@ impl Arrays {
             match elements.next().inspect(|_| *visited += 1) {
                 None => drop(open.pop()),
                 Some(Element::Number(bits)) => values.push(Value::Number(f32::from_bits(*bits))),
-                Some(Element::String(text)) => values.push(Value::String((**text).into())),
-                Some(Element::Resource(text)) => values.push(Value::Resource((**text).into())),
+                Some(Element::String(text)) => values.push(Value::String(text.clone())),
+                Some(Element::Resource(text)) => values.push(Value::Resource(text.clone())),
                 Some(Element::Invalid(text)) => {
                     let problem =
                         format!("holds `{}`, which is no number, string, resource or array", Printable(text));
@@ -94,7 +95,7 @@ impl Arrays {
                     return fail(Code::Limit, &format!("nests arrays more than {DEEPEST_SPLICE} deep"));
                 }
                 Some(Element::Array(inner)) => {
-                    self.check(inner, span, true)?;
+                    self.check(inner, span, true).inspect_err(|_| *visited += self.0.len() * inner.len())?;
                     open.push((inner, self.0[inner].iter()));
                     splices += 1;
                 }

@@ -173,6 +173,13 @@ impl Builder {
                 };
             }
             draft.meter.count(args.len());
+            if let Routine::GetMember(names)
+            | Routine::SetMember(names)
+            | Routine::ArrowSet(_, names)
+            | Routine::ReportUnset(names) = &routine
+            {
+                draft.meter.count(names.iter().map(|name| 1 + name.as_str().len() / 32).sum());
+            }
             let purity = routine.purity();
             let site = CallSite { routine, args: args.iter().map(|arg| arg.operand()).collect() };
             let fresh = SiteId(draft.sites.len() as u32);

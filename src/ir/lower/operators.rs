@@ -135,6 +135,9 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             ));
         }
         let word = |value: &Value| match value {
+            Value::String(text) | Value::Resource(text) if !self.b.count(text.as_str().len() / 32) => {
+                Word::ZERO
+            }
             Value::String(text) => self.symbol(false, text, id),
             Value::Resource(text) => self.symbol(true, text, id),
             number => Word::number(number.to_f32()),

@@ -74,12 +74,9 @@ impl<'b> Lowerer<'_, 'b> {
                 let literals = literal_arguments(self.tree, query)
                     .filter(|_| query.binding == Binding::Input { keyed: true });
                 let literals = literals.unwrap_or_default();
-                let slot = self.slot(
-                    SlotKind::Input,
-                    &input_key(self.tree, query, &literals),
-                    &literals,
-                    self.tree[id].span,
-                );
+                let key = input_key(self.tree, query, &literals);
+                self.b.count(literals.len() + key.len() / 32);
+                let slot = self.slot(SlotKind::Input, &key, &literals, self.tree[id].span);
                 let whole = match subject {
                     Some(entity) => self.arrow_get(entity, slot),
                     None => self.input(slot, if members.is_empty() { want } else { Want::Inspected }),
