@@ -43,8 +43,9 @@ pub struct Limits {
     /// Operands and IR instructions that lowering one program or fused list asks for, before any is
     /// optimised away. Default: 4,000,000.
     pub program_size: usize,
-    /// Operators, operands, keyframes and animation uses in one entity type, with its nested
-    /// controllers unfolded. Default: 2,000,000.
+    /// Operands and IR instructions that building one entity type asks for, before any is optimised
+    /// away, with its nested controllers unfolded. Its bones, keys and entries count too. Real types
+    /// take 4 to 8 for each instruction that is kept. Default: 3,000,000.
     pub entity_size: usize,
     /// Levels of animation controllers within controllers. Default: 32.
     pub controller_depth: usize,
@@ -77,7 +78,7 @@ impl Limits {
         names: 1 << 18,
         compile_effort: 50_000,
         program_size: 4_000_000,
-        entity_size: 2_000_000,
+        entity_size: 3_000_000,
         controller_depth: 32,
         file_bytes: 64 << 20,
         archive_bytes: 512 << 20,
