@@ -1,12 +1,11 @@
 //! Channels, keyframes and the rest pose.
 
-use molang_jit::Compile;
 use molang_jit::pack::glam::{Mat3, Vec3};
 use molang_jit::pack::{LoadOptions, PackSource, Resources};
 use serde_json::{Value as Json, json};
 
 use crate::mob::{Mob, codes, object};
-use crate::rig::{POLICIES, Rig, assert_near};
+use crate::rig::{BUILDS, Build, Rig, assert_near};
 
 fn posed(bones: Json) -> Mob {
     Mob::playing(json!({"loop": true, "bones": bones}))
@@ -180,14 +179,18 @@ fn java_mod_files_play_alone() {
     let keys = json!({"0": {"vector": [0, 0, 0]},
         "2": {"pre": {"vector": ["v.unset + ysm.head_yaw + ctrl.run + 8", 0, 0]}, "post": {"vector": [1, 1, 1]}, "easing": "easeInSine"}});
     let file = json!({"animations": {"walk": {"loop": "loop", "bones": {"Root": {"position": keys, "scale": {"vector": [2, 3, 4]}}}}}});
-    let load = |policy: Compile| {
-        let engine = molang_jit::Engine::builder().policy(policy).namespace("ctrl").input("ysm.head_yaw");
+    let load = |build: Build| {
+        let engine =
+            molang_jit::Engine::builder().policy(build.policy()).namespace("ctrl").input("ysm.head_yaw");
         let source = PackSource::files("mod", [("animations/walk.animation.json", file.to_string())]);
-        let resources =
-            Resources::load(&engine.build().unwrap(), &[source], &LoadOptions::new().unset_is_zero(true));
+        let resources = Resources::load(
+            &engine.build().unwrap(),
+            &[source],
+            &build.options(&LoadOptions::new().unset_is_zero(true)),
+        );
         assert_eq!(codes(resources.problems()), ["unsupported-easing"]);
         resources.animation("walk", None).unwrap()
     };
-    let mut rig = Rig::of(POLICIES.map(load));
+    let mut rig = Rig::of(BUILDS.map(load));
     assert_eq!(rig.set("ysm.head_yaw", 4.0).expect(0.5, &[3.0, 6.0]).bone("root")[6..], [2.0, 3.0, 4.0]);
 }

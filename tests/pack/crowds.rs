@@ -87,7 +87,7 @@ fn reloading_takes_the_pivots_of_the_new_geometry() {
 #[test]
 #[cfg(feature = "jit")]
 fn reloading_frees_the_old_code() {
-    let engine = Engine::new();
+    let engine = Engine::builder().policy(Compile::Now).build().unwrap();
     let load =
         || Resources::load(&engine, &[busy().source()], &LoadOptions::new()).entity("test:mob").unwrap();
     let mut crowd = crowd_of(&load(), 5);

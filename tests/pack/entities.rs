@@ -5,7 +5,7 @@ use molang_jit::{Compile, Engine, Entity, Name, Report, State, Value, World};
 use serde_json::json;
 
 use crate::mob::{Mob, codes, shift};
-use crate::rig::{POLICIES, Rig, crowd_of, get, play};
+use crate::rig::{BUILDS, POLICIES, Rig, crowd_of, get, play};
 
 #[test]
 fn initialize_runs_once_and_each_list_is_one_program() {
@@ -132,7 +132,7 @@ fn holder_and_item() -> Mob {
 #[test]
 fn an_attachable_needs_no_holder() {
     let mut rig =
-        Rig::of(POLICIES.map(|policy| holder_and_item().load(policy).attachable("test:item").unwrap()));
+        Rig::of(BUILDS.map(|build| holder_and_item().built(build).attachable("test:item").unwrap()));
     assert_eq!(rig.expect(0.1, &[100.0]).reports(), []);
     assert_eq!(rig.appearance().items().collect::<Vec<_>>(), ["test:sword"]);
 }

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use crate::crowds::busy;
 use crate::limits::nested;
 use crate::mob::{Mob, clock, codes, object, shift};
-use crate::rig::{Rig, crowd_of, play};
+use crate::rig::{BUILDS, Rig, crowd_of, play, set};
 
 fn list(count: usize, element: impl Fn(usize) -> Json) -> Json {
     (0..count).map(element).collect()
@@ -32,7 +32,7 @@ fn ring(count: usize, fields: impl Fn(usize) -> Json) -> Mob {
 fn cost(mob: &Mob) -> u64 {
     let mut problems = Vec::new();
     let allocated = allocation_counter::measure(|| {
-        let mut crowd = crowd_of(&mob.entity_type(Compile::OnFirstUse), 5);
+        let mut crowd = crowd_of(&mob.entity_type(Compile::Now), 5);
         (0..2).for_each(|_| play(&mut crowd, 0.1));
         problems = codes(crowd.entity_type().problems());
     });
@@ -118,7 +118,7 @@ fn fifty_thousand_expressions_cost_ten_times_five_thousand() {
     let [small, large] = [5000, 50_000].map(|count| {
         println!("{count} expressions");
         let (mob, mut resources, mut crowds) = (herd(count), None, Vec::new());
-        let load = stage("load", || resources = Some(mob.load(Compile::OnFirstUse)));
+        let load = stage("load", || resources = Some(mob.load(Compile::Now)));
         let resources = resources.unwrap();
         assert!(resources.problems().is_empty());
         let types = resources.entity_ids().map(|id| resources.entity(id).unwrap());
@@ -150,17 +150,80 @@ fn controllers_that_double_at_each_level_are_refused() {
 }
 
 #[test]
+fn what_an_expression_expands_to_counts() {
+    let members = format!("v{} = q.life_time; v.a = 1;", ".a".repeat(30));
+    let easings =
+        format!("{}this + q.life_time{}", "math.ease_in_out_elastic(0, 1, ".repeat(20), ")".repeat(20));
+    for source in [members, easings] {
+        assert_refused(nested(11, 2, shift(source)));
+    }
+}
+
+#[test]
+fn the_names_that_an_expression_keeps_or_searches_count() {
+    let long = "x".repeat(1000);
+    assert_refused(nested(8, 2, shift(format!("t{} = 1;", ".a".repeat(30)).repeat(50))));
+    assert_refused(nested(8, 2, shift(format!("q.position({})", ["1.5"; 2000].join(", ")))));
+    let drawn = |arrays: Json| {
+        let textures = list(50, |_| json!("Array.a[q.variant]"));
+        Mob::new().render("main", json!({"arrays": {"textures": arrays}, "textures": textures}))
+    };
+    assert_refused(drawn(json!({"Array.a": list(500, |_| json!(format!("Texture.{long}")))})));
+    let mut similar = object(200, |at| (format!("Array.{}{at}", &long[..60]), json!([])));
+    similar["Array.a"] = json!([format!("Array.{}", &long[..62])]);
+    assert_refused(drawn(similar));
+}
+
+#[test]
+fn a_type_is_refused_once() {
+    let resources = nested(30, 2, shift(1)).limit(|limits| limits.entity_size = 100_000).load(Compile::Now);
+    let ask = || assert_eq!(codes(resources.entity("test:mob").unwrap().problems()), ["limit-exceeded"]);
+    let [first, second] = [(); 2].map(|()| allocation_counter::measure(ask).bytes_total);
+    assert!(first > 100_000 && second < 1000, "{first} bytes, then {second}");
+}
+
+/// Five times the largest entity that is known, whose 134 geometries have 11,561 bones.
+#[test]
+fn many_geometries_with_bones_of_their_own_fit() {
+    let bone = |geometry: usize, bone: usize| match bone {
+        0..20 => json!({"name": format!("b{bone}"), "pivot": [geometry, bone, geometry % 7]}),
+        _ => json!({"name": format!("part_{geometry}_{bone}"), "parent": "b0", "pivot": [1, 2, 3]}),
+    };
+    let bodies = list(670, |at| json!(format!("Geometry.g{at}")));
+    let render = json!({"arrays": {"geometries": {"Array.bodies": bodies}}, "geometry": "Array.bodies[q.variant]",
+        "materials": [{"*": "Material.default"}], "part_visibility": [{"part_3_*": false}]});
+    let mob = Mob::playing(json!({"loop": true, "bones": {"b0": {"position": [0.5, 0, 0]}}}))
+        .render("main", render);
+    let mob =
+        (0..670).fold(mob, |mob, at| mob.geometry(&format!("g{at}"), list(87, |index| bone(at, index))));
+    let mut crowd = crowd_of(&mob.entity_type(Compile::Never), 1);
+    assert_eq!(codes(crowd.entity_type().problems()), [""; 0]);
+    set(&mut crowd, 0, "q.variant", 600.0);
+    play(&mut crowd, 0.1);
+    let first = crowd.entity_type().bones().position(|bone| bone == "b0").unwrap();
+    assert_eq!(crowd.pose(0).channels()[first][0], 600.5);
+}
+
+#[test]
 fn every_part_of_a_definition_counts_at_each_use() {
     let many = |element: Json| list(30_000, |_| element.clone());
     let used = |mob: Mob| mob.animate(many(json!("main")));
     assert_refused(used(Mob::playing(json!({"bones": {"root": {"rotation": many(json!({"x": "1 +"}))}}}))));
-    assert_refused(used(Mob::playing(shift(format!("v.{}", "x".repeat(1 << 20))))));
+    assert_refused(used(Mob::playing(shift(format!("v.{}", "x".repeat(1000))))));
     assert_refused(used(Mob::controlled(json!({"default": {"on_entry": many(json!("1 +;"))}}))));
     let variables = object(30_000, |at| (format!("a.b{at}"), json!({"input": 1})));
     assert_refused(used(Mob::controlled(json!({"default": {"variables": variables}}))));
     let drawn = |mob: Mob| mob.with("render_controllers", list(5000, |_| json!("controller.render.main")));
     assert_refused(drawn(Mob::new().render("main", json!({"textures": many(json!("1 +"))}))));
-    assert_refused(drawn(Mob::new().render("main", json!({})).geometry("default", bones(10_000))));
+    let hidden = json!({"part_visibility": [{"b1": false}]});
+    assert_refused(drawn(Mob::new().render("main", hidden).geometry("default", bones(10_000))));
+    let unknown = list(30_000, |_| json!({"nowhere": 1}));
+    assert_refused(used(Mob::controlled(json!({"default": {"transitions": unknown}}))));
+    assert_refused(used(Mob::controlled(object(30_000, |at| (format!("s{at}"), json!({}))))));
+    assert_refused(used(Mob::playing(json!({"bones": object(30_000, |at| (format!("b{at}"), json!({})))}))));
+    let keys = object(30_000, |at| (at.to_string(), json!(1)));
+    assert_refused(used(Mob::playing(json!({"bones": {"root": {"position": keys}}}))));
+    assert_refused(used(Mob::playing(json!({"sound_effects": {"0": many(json!({"effect": "a"}))}}))));
 }
 
 #[test]
@@ -203,8 +266,8 @@ fn clocks_may_be_any_number() {
             );
         }
     }
-    let types =
-        crate::rig::POLICIES.map(|policy| mob.clone().animate(entries.clone().into()).entity_type(policy));
+    let types = BUILDS
+        .map(|build| mob.clone().animate(entries.clone().into()).built(build).entity("test:mob").unwrap());
     for (first, name) in
         awkward.into_iter().flat_map(|value| ["q.health", "q.max_health"].map(|name| (value, name)))
     {

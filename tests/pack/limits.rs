@@ -4,7 +4,7 @@ use molang_jit::{Compile, Limits, Report};
 use serde_json::json;
 
 use crate::mob::{Mob, codes, shift};
-use crate::rig::Rig;
+use crate::rig::{Rig, crowd_of, get};
 
 /// Controllers `depth` deep, each of which plays the next `width` times, around the animation `leaf`.
 pub fn nested(depth: usize, width: usize, leaf: serde_json::Value) -> Mob {
@@ -52,10 +52,27 @@ fn entity_size_counts_every_use() {
             limits.entity_size = size
         })
     });
-    assert!(edges[0] < edges[1] && edges[1] - edges[0] == edges[2] - edges[1], "{edges:?}");
+    assert!(edges[0] + 10 < edges[1] && edges[1] + 10 < edges[2], "{edges:?}");
     let refused = nested(1, 1, shift(1)).limit(|limits| limits.entity_size = 5).entity_type(Compile::Never);
-    let message = "`test:mob` has more than 5 operators, keys, bones and animation uses, and is left out";
+    let message =
+        "`test:mob` needs more than 5 instructions and parts (limit `entity_size`), and is left out";
     assert_eq!(refused.problems().iter().map(|problem| problem.message()).collect::<Vec<_>>(), [message]);
+}
+
+#[test]
+fn entity_size_bounds_a_parent_setup() {
+    for (statements, worn, reports) in
+        [(10, Some(10.0.into()), vec![]), (1000, None, vec![Report::BudgetSpent])]
+    {
+        let setup = "v.worn = (v.worn ?? 0) + 1;".repeat(statements);
+        let mob =
+            Mob::new().attachable(json!({"identifier": "test:item", "scripts": {"parent_setup": setup}}));
+        let resources = mob.limit(|limits| limits.entity_size = 2000).load(Compile::Never);
+        let mut crowd = crowd_of(&resources.entity("test:mob").unwrap(), 1);
+        crowd.equip(0, &resources.attachable("test:item").unwrap(), &());
+        assert_eq!(get(&crowd, 0, "v.worn"), worn);
+        assert_eq!(crowd.states_mut().take_reports().map(|(_, report)| report).collect::<Vec<_>>(), reports);
+    }
 }
 
 #[test]
@@ -73,7 +90,8 @@ fn names_count_variables_and_clocks() {
             limits.names = names
         })
     });
-    assert_eq!(edges[0] + 1, edges[1]);
+    // An endless clock has a residual.
+    assert_eq!(edges[0] + 2, edges[1]);
 }
 
 #[test]

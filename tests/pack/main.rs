@@ -1,14 +1,21 @@
 //! Whole entities, posed from packs through the public API. Expected values come from the rules in
-//! `docs/packs.md`, and every frame is also compared across the backends.
+//! `docs/packs.md`, and every frame is also compared, on both backends, with the build that is not
+//! optimised.
 
 mod animations;
 mod channels;
+#[path = "../support/choices.rs"]
+mod choices;
+mod clocks;
 mod controllers;
 mod crowds;
 mod entities;
+mod generated;
 mod hostile;
 mod limits;
 mod mob;
+#[path = "../support/packs/mod.rs"]
+mod packs;
 mod real;
 mod render;
 mod rig;

@@ -4,6 +4,8 @@ use molang_jit::pack::{EntityType, LoadOptions, PackSource, Problem, Resources};
 use molang_jit::{Compile, Engine, Limits};
 use serde_json::{Value as Json, json};
 
+use crate::rig::Build;
+
 /// A pack with one entity, `test:mob`. Its bones `root` and `arm` both rest at zero.
 #[derive(Clone)]
 pub struct Mob {
@@ -135,6 +137,10 @@ impl Mob {
     pub fn load(&self, policy: Compile) -> Resources {
         let engine = Engine::builder().policy(policy).limits(self.limits.clone()).build().unwrap();
         Resources::load(&engine, &[self.source()], &self.options)
+    }
+
+    pub fn built(&self, build: Build) -> Resources {
+        Mob { options: build.options(&self.options), ..self.clone() }.load(build.policy())
     }
 
     pub fn entity_type(&self, policy: Compile) -> EntityType {

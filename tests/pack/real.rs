@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use molang_jit::Engine;
 use molang_jit::pack::{Crowd, EntityType, LoadOptions, PackSource, Resources};
-use molang_jit::{Compile, Engine};
 
-use crate::rig::{POLICIES, Rig, assert_near, crowd_of, is_native, play, set, snapshot};
+use crate::rig::{BUILDS, Build, Rig, assert_near, crowd_of, is_native, play, set, snapshot};
 
 const ENTITIES: usize = 5;
 
@@ -14,9 +14,9 @@ fn root() -> Option<PathBuf> {
     std::env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from)
 }
 
-fn load(policy: Compile, packs: &[&Path], options: &LoadOptions) -> Resources {
-    let engine = Engine::builder().policy(policy).namespace("ysm").namespace("ctrl").build().unwrap();
-    Resources::load(&engine, &packs.iter().map(PackSource::path).collect::<Vec<_>>(), options)
+fn load(build: Build, packs: &[&Path], options: &LoadOptions) -> Resources {
+    let engine = Engine::builder().policy(build.policy()).namespace("ysm").namespace("ctrl").build().unwrap();
+    Resources::load(&engine, &packs.iter().map(PackSource::path).collect::<Vec<_>>(), &build.options(options))
 }
 
 fn types(resources: &Resources) -> impl Iterator<Item = EntityType> {
@@ -38,12 +38,14 @@ fn stir(crowd: &mut Crowd, inputs: &[molang_jit::Slot], frame: usize) {
 /// Plays 200 frames with changing queries, and gives each frame's crowd to `look`.
 fn stirred<const N: usize>(types: [&EntityType; N], mut look: impl FnMut(usize, &[Crowd; N])) {
     let mut crowds = types.map(|entity_type| crowd_of(entity_type, ENTITIES));
+    let changing = |name: &molang_jit::Name<'_>| {
+        name.query().is_some_and(|query| !matches!(query, "query.delta_time" | "query.life_time"))
+            || name.as_str() == "variable.attack_time"
+    };
+    let names: Vec<_> = types[0].reads().into_iter().filter(changing).collect();
     let inputs = types.map(|entity_type| {
-        let changing = |name: &molang_jit::Name<'_>| {
-            name.query().is_some_and(|query| !matches!(query, "query.delta_time" | "query.life_time"))
-                || name.as_str() == "variable.attack_time"
-        };
-        entity_type.reads().into_iter().filter(changing).map(|name| name.slot()).collect::<Vec<_>>()
+        let slot = |name| entity_type.layout().names().find(|own| own == name).unwrap().slot();
+        names.iter().map(slot).collect::<Vec<_>>()
     });
     for frame in 0..200 {
         for (crowd, inputs) in crowds.iter_mut().zip(&inputs) {
@@ -54,36 +56,49 @@ fn stirred<const N: usize>(types: [&EntityType; N], mut look: impl FnMut(usize, 
     }
 }
 
-fn assert_backends_agree(interpreted: &EntityType, native: &EntityType) {
-    stirred([interpreted, native], |frame, [a, b]| {
-        let same = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
-        assert!(a.channels().iter().zip(b.channels()).all(same), "{native:?} in frame {frame}");
-        let effects = |crowd: &Crowd| {
-            let mut effects: Vec<_> =
-                crowd.effects().map(|(index, effect)| (index, effect.clone())).collect();
-            effects.sort_by_key(|effect| effect.0);
-            effects
-        };
-        assert_eq!(effects(a), effects(b), "{native:?} in frame {frame}");
+/// `types` has one for each of the [`BUILDS`].
+fn assert_builds_agree(types: &[EntityType; 3]) {
+    let effects = |crowd: &Crowd| {
+        let mut effects: Vec<_> = crowd.effects().map(|(index, effect)| (index, effect.clone())).collect();
+        effects.sort_by_key(|effect| effect.0);
+        effects
+    };
+    let same = |(a, b): (&f32, &f32)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan();
+    stirred(types.each_ref(), |frame, [reference, others @ ..]| {
         let index = frame % ENTITIES;
-        assert_eq!(snapshot(a, index), snapshot(b, index), "{native:?} in frame {frame}");
+        let expected = snapshot(reference, index);
+        for (crowd, build) in others.iter().zip(&BUILDS[1..]) {
+            let case = format!("{:?}, {build:?}, frame {frame}", types[0]);
+            assert_eq!(snapshot(crowd, index), expected, "{case}");
+            assert!(crowd.channels().iter().zip(reference.channels()).all(same), "{case}");
+            assert_eq!(effects(crowd), effects(reference), "{case}");
+        }
     });
 }
 
+/// Each entity and attachable, in each of the [`BUILDS`].
+fn builds(stacks: &[Resources; 3]) -> impl Iterator<Item = [EntityType; 3]> {
+    let [reference, interpreted, native] = stacks.each_ref().map(types);
+    reference
+        .zip(interpreted)
+        .zip(native)
+        .map(|((reference, interpreted), native)| [reference, interpreted, native])
+}
+
 #[test]
-fn vanilla_is_native_and_the_backends_agree() {
+fn vanilla_is_native_and_agrees_with_the_reference() {
     let Some(root) = root() else { return };
-    let [interpreted, native] =
-        POLICIES.map(|policy| load(policy, &[&root.join("vanilla")], &LoadOptions::new()));
-    assert!(native.entity_ids().count() > 100 && native.attachable_ids().count() > 10);
-    for (interpreted, native) in types(&interpreted).zip(types(&native)) {
-        assert!(is_native(&native) && native.problems().is_empty(), "{native:?}: {:?}", native.backend());
-        assert_backends_agree(&interpreted, &native);
+    let stacks = BUILDS.map(|build| load(build, &[&root.join("vanilla")], &LoadOptions::new()));
+    assert!(stacks[0].entity_ids().count() > 100 && stacks[0].attachable_ids().count() > 10);
+    for types in builds(&stacks) {
+        let native = &types[2];
+        assert!(is_native(native) && native.problems().is_empty(), "{native:?}: {:?}", native.backend());
+        assert_builds_agree(&types);
     }
 }
 
 #[test]
-fn the_backends_agree_on_every_other_pack() {
+fn every_other_pack_agrees_with_the_reference() {
     let Some(root) = root() else { return };
     let vanilla = root.join("vanilla");
     // What an entity reads and does tells whether a pack has changed it.
@@ -92,7 +107,7 @@ fn the_backends_agree_on_every_other_pack() {
         stirred([entity_type], |frame, [crowd]| seen.extend((frame % 50 == 49).then(|| snapshot(crowd, 0))));
         seen
     };
-    let known: BTreeSet<_> = types(&load(Compile::Never, &[&vanilla], &LoadOptions::new()))
+    let known: BTreeSet<_> = types(&load(Build::Interpreted, &[&vanilla], &LoadOptions::new()))
         .map(|found| character(&found))
         .collect();
     let mut played = 0;
@@ -103,11 +118,10 @@ fn the_backends_agree_on_every_other_pack() {
         .filter(|path| path.is_dir() && *path != vanilla)
     {
         if pack.join("manifest.json").exists() {
-            let [interpreted, native] =
-                POLICIES.map(|policy| load(policy, &[&vanilla, &pack], &LoadOptions::new()));
-            for (interpreted, native) in types(&interpreted).zip(types(&native)) {
-                if !known.contains(&character(&interpreted)) {
-                    assert_backends_agree(&interpreted, &native);
+            let stacks = BUILDS.map(|build| load(build, &[&vanilla, &pack], &LoadOptions::new()));
+            for types in builds(&stacks) {
+                if !known.contains(&character(&types[1])) {
+                    assert_builds_agree(&types);
                     played += 1;
                 }
             }
@@ -115,12 +129,9 @@ fn the_backends_agree_on_every_other_pack() {
             // Java mods give each file's animations names of their own.
             for file in pack.join("animations").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
                 let options = LoadOptions::new().unset_is_zero(true);
-                let [interpreted, native] = POLICIES.map(|policy| load(policy, &[&file], &options));
-                for id in native.animation_ids() {
-                    assert_backends_agree(
-                        &interpreted.animation(id, None).unwrap(),
-                        &native.animation(id, None).unwrap(),
-                    );
+                let stacks = BUILDS.map(|build| load(build, &[&file], &options));
+                for id in stacks[0].animation_ids() {
+                    assert_builds_agree(&stacks.each_ref().map(|stack| stack.animation(id, None).unwrap()));
                     played += 1;
                 }
             }
@@ -134,7 +145,7 @@ fn the_backends_agree_on_every_other_pack() {
 fn vanilla_needs_no_setting_up() {
     let Some(root) = root() else { return };
     let mut faults = BTreeSet::new();
-    for entity_type in types(&load(Compile::Never, &[&root.join("vanilla")], &LoadOptions::new())) {
+    for entity_type in types(&load(Build::Interpreted, &[&root.join("vanilla")], &LoadOptions::new())) {
         // One stands, one walks, one is a baby, and one is a walking baby.
         let (mut crowd, mut matrices) = (crowd_of(&entity_type, 4), Vec::new());
         for frame in 0..200 {
@@ -166,7 +177,7 @@ fn vanilla_needs_no_setting_up() {
 #[test]
 fn the_worked_examples_give_their_numbers() {
     let Some(root) = root() else { return };
-    let stacks = POLICIES.map(|policy| load(policy, &[&root.join("vanilla")], &LoadOptions::new()));
+    let stacks = BUILDS.map(|build| load(build, &[&root.join("vanilla")], &LoadOptions::new()));
     let entity = |id| Rig::of(stacks.each_ref().map(|stack| stack.entity(id).unwrap()));
 
     let mut pig = entity("minecraft:pig");

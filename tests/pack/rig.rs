@@ -1,13 +1,34 @@
-//! Plays one entity alone and among unlike neighbours, on both backends, and holds them equal.
+//! Plays one entity alone and among unlike neighbours, on both backends, and holds them equal to the
+//! build that is not optimised.
 
-use std::fmt::Write;
-
-use molang_jit::pack::{Appearance, Crowd, EntityType, Pose};
-use molang_jit::{Backend, Compile, Entity, Report, Value};
+use molang_jit::pack::{Appearance, Crowd, EntityType, LoadOptions, Pose};
+use molang_jit::{Backend, Compile, Entity, Limits, Report, Value};
 
 use crate::mob::Mob;
+pub use crate::packs::snapshot;
 
-pub const POLICIES: [Compile; 2] = [Compile::Never, Compile::OnFirstUse];
+pub const POLICIES: [Compile; 2] = [Compile::Never, Compile::Now];
+
+/// A way to build and run a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    /// Interpreted, and not optimised.
+    Reference,
+    Interpreted,
+    Native,
+}
+
+pub const BUILDS: [Build; 3] = [Build::Reference, Build::Interpreted, Build::Native];
+
+impl Build {
+    pub fn policy(self) -> Compile {
+        if self == Build::Native { Compile::Now } else { Compile::Never }
+    }
+
+    pub fn options(self, options: &LoadOptions) -> LoadOptions {
+        options.clone().optimise(self != Build::Reference)
+    }
+}
 
 /// What each entity's inputs and time steps are multiplied by.
 const FACTORS: [f32; 7] = [0.0, 2.5, 1.0, -1.0, 0.5, 1.75, 3.0];
@@ -15,18 +36,6 @@ const SUBJECT: usize = 2;
 
 pub fn is_native<W>(entity_type: &EntityType<W>) -> bool {
     !cfg!(feature = "jit") || entity_type.backend() == Backend::Native
-}
-
-/// All that can be seen of an entity. Numbers print alike only if their bits are, NaNs aside.
-pub fn snapshot(crowd: &Crowd, index: usize) -> String {
-    let (pose, appearance, state) = (crowd.pose(index), crowd.appearance(index), crowd.states().state(index));
-    let mut text = format!("{pose:?}\n{:?} {}\n{appearance:?}\n", pose.scale(), pose.body().id());
-    pose.states().for_each(|state| write!(text, "{state:?}").unwrap());
-    let effects = crowd.effects().filter(|effect| effect.0 == index);
-    effects.for_each(|(_, effect)| write!(text, "\n{effect:?}").unwrap());
-    state.variables().for_each(|(name, value)| write!(text, "\n{} = {value:?}", name.as_str()).unwrap());
-    state.clone().take_reports().for_each(|report| write!(text, "\n{report:?}").unwrap());
-    text
 }
 
 pub fn crowd_of(entity_type: &EntityType, count: usize) -> Crowd {
@@ -58,8 +67,8 @@ pub fn assert_near(found: impl AsRef<[f32]>, expected: impl AsRef<[f32]>) {
 }
 
 pub struct Rig {
-    /// One for each of the [`POLICIES`].
-    crowds: [Crowd; 2],
+    /// One for each of the [`BUILDS`].
+    crowds: [Crowd; 3],
     alone: Crowd,
 }
 
@@ -75,11 +84,14 @@ impl Rig {
     }
 
     pub fn lenient(mob: &Mob) -> Rig {
-        Rig::of(POLICIES.map(|policy| mob.entity_type(policy)))
+        // The reference is larger, so it cannot stand for a type that is tested against these limits.
+        let sizes = |limits: &Limits| (limits.entity_size, limits.names);
+        let first = if sizes(&mob.limits) == sizes(&Limits::default()) { BUILDS[0] } else { BUILDS[1] };
+        Rig::of([first, BUILDS[1], BUILDS[2]].map(|build| mob.built(build).entity("test:mob").unwrap()))
     }
 
-    pub fn of(types: [EntityType; 2]) -> Rig {
-        let mut alone = Crowd::new(&types[1]);
+    pub fn of(types: [EntityType; 3]) -> Rig {
+        let mut alone = Crowd::new(&types[2]);
         alone.spawn(Entity(SUBJECT as u64));
         Rig { crowds: types.map(|entity_type| crowd_of(&entity_type, FACTORS.len())), alone }
     }
@@ -110,9 +122,11 @@ impl Rig {
             crowd.update_poses(&());
             crowd.update_appearances(&());
         }
-        let [interpreted, native] = &self.crowds;
+        let [reference, interpreted, native] = &self.crowds;
         for index in 0..FACTORS.len() {
-            assert_eq!(snapshot(interpreted, index), snapshot(native, index), "entity {index}");
+            let expected = snapshot(reference, index);
+            assert_eq!(snapshot(interpreted, index), expected, "entity {index}, interpreted");
+            assert_eq!(snapshot(native, index), expected, "entity {index}, in machine code");
         }
         assert_eq!(snapshot(&self.alone, 0), snapshot(native, SUBJECT), "alone and in a crowd");
         self

@@ -5,4 +5,7 @@ pub mod arena;
 pub mod case;
 pub mod choices;
 pub mod fuzzed;
+#[cfg(feature = "pack")]
+#[allow(dead_code, unused_imports, reason = "only the tests of packs and their fuzz target use it")]
+pub mod packs;
 pub mod source;
