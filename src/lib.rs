@@ -52,8 +52,8 @@ mod syntax;
 
 pub use backend::{Reason, Target};
 pub use engine::{
-    Access, Backend, Borrowed, Borrows, Owned, Compile, Engine, EngineBuilder, Explanation, Fused, Mismatch, Options, Outcome, Program,
-    Statistics,
+    Access, Backend, Borrowed, Borrows, Compile, Engine, EngineBuilder, Explanation, Fused, Mismatch,
+    Options, Outcome, Owned, Program, Statistics,
 };
 pub use runtime::{
     Batch, Call, Entity, Layout, Limits, Name, Report, Slot, State, Struct, Text, Value, World,

@@ -54,7 +54,7 @@ pub struct Checker {
 impl Checker {
     /// Accepts the documented queries, with the queries and namespaces that `engine` binds, and
     /// applies its limits.
-    pub fn new<W>(engine: &Engine<W>) -> Self {
+    pub fn new<W, A: crate::Access<W>>(engine: &Engine<W, A>) -> Self {
         Self { core: engine.core.clone(), base: Vec::new(), version: None, strict: false }
     }
 

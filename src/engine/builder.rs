@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::bindings::{CallbackInfo, Sources};
-use super::{Access, Bindings, Cache, Owned, Callbacks, Core, Engine, Scheduler};
+use super::{Access, Bindings, Cache, Callbacks, Core, Engine, Owned, Scheduler};
 use crate::backend::Target;
 use crate::runtime::{Call, HostName, Layout, Limits, SlotKind, Value, World, full_query_name};
 use crate::syntax::{CallbackId, Code, CompileError, Diagnostic, Printable, Span};

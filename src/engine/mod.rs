@@ -46,6 +46,12 @@ pub(crate) struct Core {
     scheduler: Scheduler,
 }
 
+impl Core {
+    pub fn policy(&self) -> Compile {
+        self.scheduler.policy
+    }
+}
+
 /// Compiles and caches programs for a host whose data is a `W`.
 ///
 /// An engine is `Send + Sync`, and its clones share everything. Programs keep working after it is
@@ -160,7 +166,7 @@ impl<W: World, A: Access<W>> Engine<W, A> {
 
     fn unit(&self, expressions: &[(&str, &Options)]) -> Result<Arc<Unit>, CompileError> {
         let unit = self.cache.get_or_insert(expressions, || Unit::from_sources(&self.core, expressions))?;
-        if self.core.scheduler.policy == Compile::Now {
+        if self.core.policy() == Compile::Now {
             unit.prepare();
         }
         Ok(unit)

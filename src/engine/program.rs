@@ -43,11 +43,7 @@ macro_rules! common_methods {
             #[track_caller]
             pub fn eval_batch(&self, batch: &mut Batch, world: &A::World<'_>, out: &mut [f32]) {
                 self.unit.check_batch(batch, out);
-                self.unit.run_batch(
-                    batch,
-                    &self.callbacks.with(world),
-                    Destination::Rows(out),
-                );
+                self.unit.run_batch(batch, &self.callbacks.with(world), Destination::Rows(out));
             }
 
             /// [`eval_batch`](Self::eval_batch) on rayon's threads, with the same results. It runs on
@@ -61,11 +57,7 @@ macro_rules! common_methods {
                 A::World<'w>: Sync,
             {
                 self.unit.check_batch(batch, out);
-                self.unit.par_run_batch(
-                    batch,
-                    &self.callbacks.with(world),
-                    Destination::Rows(out),
-                );
+                self.unit.par_run_batch(batch, &self.callbacks.with(world), Destination::Rows(out));
             }
 
             /// What the compiler had to say.

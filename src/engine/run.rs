@@ -32,7 +32,7 @@ impl Unit {
     #[inline]
     pub(super) fn machine_code(self: &Arc<Self>, variant: Variant) -> Option<&Arc<dyn Kernel>> {
         let made = &self.native(variant).made;
-        if made.get().is_none() && self.core.scheduler.policy != Compile::Never {
+        if made.get().is_none() && self.core.policy() != Compile::Never {
             self.core.scheduler.request(self, variant);
         }
         made.get()?.as_ref().ok()

@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Appearance, Effect, EntityType, Pose};
-use crate::engine::{Bound, Unit};
+use crate::engine::Unit;
 use crate::pack::defs::Molang;
 use crate::runtime::{Destination, SlotId, SlotKind, Tile, Word};
-use crate::{Batch, Entity, Name, Struct, Value, World};
+use crate::{Access, Batch, Entity, Name, Owned, Struct, Value, World};
 
 /// The entities of one type.
 ///
@@ -18,16 +18,16 @@ use crate::{Batch, Entity, Name, Struct, Value, World};
 ///
 /// Entities have the indices of their states. Results are those of the last update, and follow their
 /// entity when others are removed. Methods panic if an index is out of range.
-pub struct Crowd<W = ()> {
-    entity_type: EntityType<W>,
+pub struct Crowd<W = (), A: Access<W> = Owned> {
+    entity_type: EntityType<W, A>,
     /// It keeps each entity's channels. One that nothing moves stays at its rest value.
     states: Batch,
     rest_pose: Arc<[f32]>,
 }
 
-impl<W: World> Crowd<W> {
+impl<W: World, A: Access<W>> Crowd<W, A> {
     /// A crowd with no entities yet.
-    pub fn new(entity_type: &EntityType<W>) -> Self {
+    pub fn new(entity_type: &EntityType<W, A>) -> Self {
         let rest_pose = entity_type.frame.skeleton.models[0].rest[..].into();
         let mut states = Batch::new(entity_type.layout());
         states.keep_outputs(&rest_pose);
@@ -35,7 +35,7 @@ impl<W: World> Crowd<W> {
     }
 
     /// The type of its entities.
-    pub fn entity_type(&self) -> &EntityType<W> {
+    pub fn entity_type(&self) -> &EntityType<W, A> {
         &self.entity_type
     }
 
@@ -85,29 +85,33 @@ impl<W: World> Crowd<W> {
 
     /// Runs one frame of scripts, controllers and animations for every entity.
     #[track_caller]
-    pub fn update_poses(&mut self, world: &W) {
+    pub fn update_poses<'w>(&mut self, world: &A::World<'w>)
+    where
+        // A bound gives it the same type of function pointer as `par_update_poses`.
+        A::World<'w>: Sized,
+    {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.run_batch(&mut self.states, &Bound { world, callbacks }, Destination::Kept);
+        frame.posing.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Kept);
     }
 
     /// [`update_poses`](Self::update_poses) on rayon's threads, with the same results. Small crowds
     /// are better shared out whole, as in `crowds.par_iter_mut()`.
     #[cfg(feature = "rayon")]
     #[track_caller]
-    pub fn par_update_poses(&mut self, world: &W)
+    pub fn par_update_poses<'w>(&mut self, world: &A::World<'w>)
     where
-        W: Sync,
+        A::World<'w>: Sync,
     {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.par_run_batch(&mut self.states, &Bound { world, callbacks }, Destination::Kept);
+        frame.posing.unit.par_run_batch(&mut self.states, &callbacks.with(world), Destination::Kept);
     }
 
     /// Runs an attachable's `parent_setup` on the entity that holds it. Call it in each frame that
     /// the entity does, between the two updates.
     #[track_caller]
-    pub fn equip(&mut self, index: usize, attachable: &EntityType<W>, world: &W) {
+    pub fn equip(&mut self, index: usize, attachable: &EntityType<W, A>, world: &A::World<'_>) {
         if let Some(Molang::Source(script)) =
             attachable.frame.definition.as_ref().and_then(|held| held.scripts.parent_setup.as_ref())
         {
@@ -116,22 +120,18 @@ impl<W: World> Crowd<W> {
     }
 
     #[track_caller]
-    fn run_on(&mut self, index: usize, unit: &Unit, world: &W) {
+    fn run_on(&mut self, index: usize, unit: &Unit, world: &A::World<'_>) {
         self.check_states();
-        let host = Bound { world, callbacks: &self.entity_type.callbacks };
+        let host = self.entity_type.callbacks.with(world);
         self.states.with_tile_of(index, |tile, lane| unit.interpret_one(&host, tile, lane));
     }
 
     /// Runs the render controllers of every entity.
     #[track_caller]
-    pub fn update_appearances(&mut self, world: &W) {
+    pub fn update_appearances(&mut self, world: &A::World<'_>) {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.rendering.unit.run_batch(
-            &mut self.states,
-            &Bound { world, callbacks },
-            Destination::Rows(&mut []),
-        );
+        frame.rendering.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Rows(&mut []));
     }
 
     /// Every entity's [`Pose::channels`], one entity after another.
@@ -171,7 +171,7 @@ impl<W: World> Crowd<W> {
     /// those that have had a frame, and adds only what they lack. Animations start again.
     ///
     /// The new type has a layout of its own, so look its [`Slot`](crate::Slot)s up anew.
-    pub fn reload(&mut self, entity_type: &EntityType<W>, world: &W) {
+    pub fn reload(&mut self, entity_type: &EntityType<W, A>, world: &A::World<'_>) {
         let old = std::mem::replace(self, Crowd::new(entity_type));
         let (frame, layout) = (&entity_type.frame, entity_type.layout());
         let kept = old.states.layout().names().filter(|name| name.info().member.is_none());
@@ -240,7 +240,7 @@ fn overlay(top: Value, under: Option<Value>) -> Value {
     Struct::new(under.members().iter().cloned().chain(merged).collect()).into()
 }
 
-impl<W> fmt::Debug for Crowd<W> {
+impl<W, A: Access<W>> fmt::Debug for Crowd<W, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Crowd")
             .field("entity_type", &self.entity_type)

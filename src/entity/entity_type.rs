@@ -9,15 +9,15 @@ use crate::ir::Function;
 use crate::model::Model;
 use crate::pack::Problem;
 use crate::runtime::Routine;
-use crate::{Backend, Layout, Name};
+use crate::{Access, Backend, Layout, Name, Owned};
 
 /// A client entity or an attachable. It is `Send + Sync` and cheap to clone.
-pub struct EntityType<W = ()> {
+pub struct EntityType<W = (), A: Access<W> = Owned> {
     pub(super) frame: Arc<Frame>,
-    pub(super) callbacks: Arc<Callbacks<W>>,
+    pub(super) callbacks: Arc<Callbacks<W, A>>,
 }
 
-impl<W> EntityType<W> {
+impl<W, A: Access<W>> EntityType<W, A> {
     /// The identifier, such as `minecraft:pig`.
     pub fn id(&self) -> &str {
         &self.frame.id
@@ -102,13 +102,13 @@ impl<W> EntityType<W> {
     }
 }
 
-impl<W> Clone for EntityType<W> {
+impl<W, A: Access<W>> Clone for EntityType<W, A> {
     fn clone(&self) -> Self {
         Self { frame: self.frame.clone(), callbacks: self.callbacks.clone() }
     }
 }
 
-impl<W> fmt::Debug for EntityType<W> {
+impl<W, A: Access<W>> fmt::Debug for EntityType<W, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("EntityType").field(&self.id()).finish()
     }

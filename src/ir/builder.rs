@@ -162,6 +162,13 @@ impl Builder {
                 return otherwise;
             }
             draft.meter.count(args.len());
+            if let Routine::GetMember(names)
+            | Routine::SetMember(names)
+            | Routine::ArrowSet(_, names)
+            | Routine::ReportUnset(names) = &routine
+            {
+                draft.meter.count(names.iter().map(|name| 1 + name.as_str().len() / 32).sum());
+            }
             let Description { purity, spends, .. } = routine.describe();
             if spends {
                 draft.use_budget();

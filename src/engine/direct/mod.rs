@@ -67,14 +67,12 @@ impl Direct {
         let variant = Variant { is_speculative: true, shape: Shape::Scalar };
         let way = match &unit.speculative {
             Some(code) if let Some(formula) = Formula::of(&code.function) => Way::Formula(formula),
-            Some(_) if unit.core.scheduler.policy != Compile::Never => {
-                match unit.native(variant).made.get() {
-                    None => return,
-                    #[cfg(feature = "jit")]
-                    Some(Ok(code)) => code.clone().leaf().map_or(Way::None, Way::Leaf),
-                    Some(_) => Way::None,
-                }
-            }
+            Some(_) if unit.core.policy() != Compile::Never => match unit.native(variant).made.get() {
+                None => return,
+                #[cfg(feature = "jit")]
+                Some(Ok(code)) => code.clone().leaf().map_or(Way::None, Way::Leaf),
+                Some(_) => Way::None,
+            },
             _ => Way::None,
         };
         let _ = self.0.set((unit.layout.id(), way));
