@@ -85,6 +85,17 @@ fn the_cache_is_bounded_and_keeps_what_is_held_or_used() {
 }
 
 #[test]
+fn a_dropped_layout_takes_its_programs_out_of_the_cache() {
+    let (engine, layout) = (Engine::new(), Layout::new());
+    engine.compile("v.kept").unwrap();
+    let held = engine.compile_with("v.x ?? 3", &Options::new().layout(&layout)).unwrap();
+    let mut state = molang_jit::State::new(&layout, molang_jit::Entity(0));
+    assert_eq!((held.eval(&mut state, &()), engine.statistics().cached), (3.0, 2));
+    drop((layout, state, held));
+    assert_eq!(engine.statistics().cached, 1);
+}
+
+#[test]
 fn the_interpreter_says_why_it_runs() {
     let never = engine(Compile::Never);
     assert_eq!(never.compile("1").unwrap().backend(), Backend::Interpreter(Reason::Policy));
@@ -137,6 +148,32 @@ mod machine_code {
         }
         assert_eq!((program.backend(), program.eval(&mut state, &())), (Backend::Native, 1.0));
         assert_eq!(later.statistics().compiles, 2);
+    }
+
+    #[test]
+    fn asking_for_the_backend_leaves_nothing_to_compile_or_parse() {
+        for policy in [Compile::OnFirstUse, Compile::Now] {
+            let engine = engine(policy);
+            let program = engine.compile("v.unset * 2").unwrap();
+            assert!(policy == Compile::Now || program.backend() == Backend::Native);
+            let before = engine.statistics();
+            assert_eq!(program.eval(&mut engine.state(), &()), 0.0);
+            program.eval_batch(&mut batch(engine.layout(), 9), &(), &mut [0.0; 9]);
+            engine.finish_compiling();
+            assert_eq!(engine.statistics(), before);
+        }
+    }
+
+    #[test]
+    fn a_large_program_is_compiled_on_another_thread() {
+        let engine = Engine::new();
+        let source: String = (0..400).map(|index| format!("v.x = math.sin(this + {index});")).collect();
+        let (program, mut state) = (engine.compile(&(source + "return 1;")).unwrap(), engine.state());
+        // Cranelift allocates thousands of times.
+        let here = measure(|| assert_eq!(program.eval(&mut state, &()), 1.0)).count_total;
+        assert!(here < 100, "{here} allocations");
+        engine.finish_compiling();
+        assert_eq!((engine.statistics().compiles, program.eval(&mut state, &())), (1, 1.0));
     }
 
     #[test]

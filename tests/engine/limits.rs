@@ -206,3 +206,35 @@ fn loading_allocates_in_proportion_to_the_source() {
         assert!(large < small * 16, "{statement} took {small} bytes, and 8 times as much took {large}");
     }
 }
+
+#[test]
+fn a_call_with_very_many_arguments_is_interpreted() {
+    let engine = Engine::<()>::builder().query("count", |_, call| call.arg_count() as f32).build().unwrap();
+    let program = engine.compile(&format!("q.count({}1)", "1,".repeat(299_999))).unwrap();
+    assert_eq!(program.eval(&mut engine.state(), &()), 300_000.0);
+    assert_ne!(program.backend(), molang_jit::Backend::Native);
+}
+
+#[test]
+fn program_size() {
+    let (engine, options) = (limited(|limits| limits.program_size = 400), Options::new());
+    let fuse = |count| engine.fuse(vec![("v.x * 2 + 1", &options); count]);
+    assert!(fuse(2).is_ok());
+    assert_past_limit(fuse(400));
+}
+
+#[test]
+fn what_an_entity_holds() {
+    let engine = limited(|limits| limits.entity_bytes = 20_000);
+    let fill: String = (0..20).map(|index| format!("v.s.m{index} = 1;")).collect();
+    let copies =
+        |count| (0..count).map(|index| format!("v.s.m0 = {index}; v.c{index} = v.s;")).collect::<String>();
+    assert_eq!(run(&engine, &format!("{fill} {} return 1;", copies(3))), (1.0.into(), vec![]));
+    let too_many = format!("{fill} {} return 1;", copies(100));
+    assert_eq!(run(&engine, &too_many), (0.0.into(), vec![Report::MemorySpent]));
+
+    // What an evaluation drops is free again in the next.
+    let (program, mut state) =
+        (engine.compile(&format!("{fill} {} return 1;", copies(3))).unwrap(), engine.state());
+    assert!((0..1000).all(|_| program.eval(&mut state, &()) == 1.0));
+}

@@ -5,6 +5,7 @@ mod small_stacks;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod batches;
 mod caching;
 mod errors;
 mod fuzzed;

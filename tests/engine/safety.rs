@@ -241,9 +241,13 @@ mod fallback {
             SeccompFilter::new(rules.into(), SeccompAction::Allow, refusal, TargetArch::x86_64).unwrap();
         let confined = std::thread::spawn(|| {
             apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
-            interpreted(&Engine::new())
+            let engine = Engine::new();
+            let mismatch =
+                engine.compile("this").unwrap().compare_backends(&engine.state(), || ()).unwrap_err();
+            (interpreted(&engine), mismatch)
         });
-        let reason = confined.join().unwrap();
+        let (reason, mismatch) = confined.join().unwrap();
+        assert_eq!(mismatch.reason(), Some(&reason), "there was no machine code to compare");
         assert!(matches!(reason, Reason::NoExecutableMemory(_)), "{reason}");
         assert!(reason.to_string().contains("Permission denied"), "{reason}");
     }
