@@ -1,4 +1,5 @@
-//! Real packs, which run only if `MOLANG_TEST_PACKS` names a folder with `vanilla` and others in it.
+//! Real packs, which are ignored unless `MOLANG_TEST_PACKS` is set. It must name a folder with
+//! `vanilla` and others in it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,10 @@ use crate::rig::{BUILDS, Build, Rig, assert_near, crowd_of, is_native, play, set
 
 const ENTITIES: usize = 5;
 
-fn root() -> Option<PathBuf> {
-    std::env::var_os("MOLANG_TEST_PACKS").map(PathBuf::from)
+fn root() -> PathBuf {
+    let root = PathBuf::from(std::env::var_os("MOLANG_TEST_PACKS").expect("MOLANG_TEST_PACKS is set"));
+    assert!(root.join("vanilla").is_dir(), "MOLANG_TEST_PACKS: {} has no folder `vanilla`", root.display());
+    root
 }
 
 fn load(build: Build, packs: &[&Path], options: &LoadOptions) -> Resources {
@@ -86,8 +89,9 @@ fn builds(stacks: &[Resources; 3]) -> impl Iterator<Item = [EntityType; 3]> {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn vanilla_is_native_and_agrees_with_the_reference() {
-    let Some(root) = root() else { return };
+    let root = root();
     let stacks = BUILDS.map(|build| load(build, &[&root.join("vanilla")], &LoadOptions::new()));
     assert!(stacks[0].entity_ids().count() > 100 && stacks[0].attachable_ids().count() > 10);
     for types in builds(&stacks) {
@@ -98,8 +102,9 @@ fn vanilla_is_native_and_agrees_with_the_reference() {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn every_other_pack_agrees_with_the_reference() {
-    let Some(root) = root() else { return };
+    let root = root();
     let vanilla = root.join("vanilla");
     // What an entity reads and does tells whether a pack has changed it.
     let character = |entity_type: &EntityType| {
@@ -142,8 +147,9 @@ fn every_other_pack_agrees_with_the_reference() {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn vanilla_needs_no_setting_up() {
-    let Some(root) = root() else { return };
+    let root = root();
     let mut faults = BTreeSet::new();
     for entity_type in types(&load(Build::Interpreted, &[&root.join("vanilla")], &LoadOptions::new())) {
         // One stands, one walks, one is a baby, and one is a walking baby.
@@ -175,8 +181,9 @@ fn vanilla_needs_no_setting_up() {
 }
 
 #[test]
+#[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
 fn the_worked_examples_give_their_numbers() {
-    let Some(root) = root() else { return };
+    let root = root();
     let stacks = BUILDS.map(|build| load(build, &[&root.join("vanilla")], &LoadOptions::new()));
     let entity = |id| Rig::of(stacks.each_ref().map(|stack| stack.entity(id).unwrap()));
 
