@@ -23,7 +23,7 @@ pub struct Fused<W = (), A: Access<W> = Owned> {
 
 common_methods!(Fused);
 
-impl<W: World, A: Access<W>> Fused<W, A> {
+impl<'w, W: World, A: Access<W>> Fused<W, A> {
     /// The number of expressions, and so of outputs for each entity.
     pub fn width(&self) -> usize {
         self.unit.width()
@@ -36,7 +36,7 @@ impl<W: World, A: Access<W>> Fused<W, A> {
     /// If `out` has not exactly one place for each expression.
     #[inline]
     #[track_caller]
-    pub fn eval(&self, state: &mut State, world: &A::World<'_>, out: &mut [f32]) {
+    pub fn eval(&self, state: &mut State, world: &A::World<'w>, out: &mut [f32]) {
         if !self.direct.eval_into(state.table(), out) {
             self.eval_by_unit(state, world, out);
         }
@@ -45,7 +45,7 @@ impl<W: World, A: Access<W>> Fused<W, A> {
     // Out of line, so that little is inlined in the host's loop.
     #[inline(never)]
     #[track_caller]
-    fn eval_by_unit(&self, state: &mut State, world: &A::World<'_>, out: &mut [f32]) {
+    fn eval_by_unit(&self, state: &mut State, world: &A::World<'w>, out: &mut [f32]) {
         assert!(out.len() == self.width(), "expected room for {} outputs, not {}", self.width(), out.len());
         self.unit.run_state(state, &self.callbacks.with(world), out);
         self.direct.settle(&self.unit);
@@ -53,7 +53,7 @@ impl<W: World, A: Access<W>> Fused<W, A> {
 
     /// Evaluates for one entity, and gives the results, of whatever kinds.
     #[track_caller]
-    pub fn eval_values(&self, state: &mut State, world: &A::World<'_>) -> Vec<Value> {
+    pub fn eval_values(&self, state: &mut State, world: &A::World<'w>) -> Vec<Value> {
         self.unit.check_layout(state.layout());
         let (host, table) = (self.callbacks.with(world), state.table());
         let mut words = vec![0.0; self.width()];

@@ -32,7 +32,8 @@ pub struct Program<W = (), A: Access<W> = Owned> {
 /// The methods that [`Program`] and [`Fused`](super::Fused) have in common.
 macro_rules! common_methods {
     ($name:ident) => {
-        impl<W: World, A: Access<W>> $name<W, A> {
+        // `'w` is the block's, so that `Program::eval` and the like coerce to function pointers.
+        impl<'w, W: World, A: Access<W>> $name<W, A> {
             /// Evaluates for every [active](Batch::set_active) entity of `batch`, in vector code, with the
             /// results and effects of evaluating for each in turn. `out` gets each entity's numbers, one
             /// entity after another. Callbacks for different entities may interleave.
@@ -41,7 +42,7 @@ macro_rules! common_methods {
             ///
             /// If `out` has not exactly one place for each expression and entity.
             #[track_caller]
-            pub fn eval_batch(&self, batch: &mut Batch, world: &A::World<'_>, out: &mut [f32]) {
+            pub fn eval_batch(&self, batch: &mut Batch, world: &A::World<'w>, out: &mut [f32]) {
                 self.unit.check_batch(batch, out);
                 self.unit.run_batch(batch, &self.callbacks.with(world), Destination::Rows(out));
             }
@@ -52,7 +53,7 @@ macro_rules! common_methods {
             /// pure while the layout has public variables.
             #[cfg(feature = "rayon")]
             #[track_caller]
-            pub fn par_eval_batch<'w>(&self, batch: &mut Batch, world: &A::World<'w>, out: &mut [f32])
+            pub fn par_eval_batch(&self, batch: &mut Batch, world: &A::World<'w>, out: &mut [f32])
             where
                 A::World<'w>: Sync,
             {
@@ -99,7 +100,7 @@ macro_rules! common_methods {
             /// engine, or of a callback that is not repeatable or is wrongly declared pure. Also if
             /// machine code should be there to compare, and cannot be made.
             #[track_caller]
-            pub fn compare_backends<'w, B: std::borrow::Borrow<A::World<'w>>>(
+            pub fn compare_backends<B: std::borrow::Borrow<A::World<'w>>>(
                 &self,
                 state: &State,
                 world: impl FnMut() -> B,
@@ -130,11 +131,11 @@ pub(super) use common_methods;
 
 common_methods!(Program);
 
-impl<W: World, A: Access<W>> Program<W, A> {
+impl<'w, W: World, A: Access<W>> Program<W, A> {
     /// Evaluates for one entity, and gives the [numeric reading](Value::to_f32) of the result.
     #[inline]
     #[track_caller]
-    pub fn eval(&self, state: &mut State, world: &A::World<'_>) -> f32 {
+    pub fn eval(&self, state: &mut State, world: &A::World<'w>) -> f32 {
         match self.direct.eval(state.table()) {
             Some(number) => number,
             None => self.eval_by_unit(state, world),
@@ -144,7 +145,7 @@ impl<W: World, A: Access<W>> Program<W, A> {
     // Out of line, so that little is inlined in the host's loop.
     #[inline(never)]
     #[track_caller]
-    fn eval_by_unit(&self, state: &mut State, world: &A::World<'_>) -> f32 {
+    fn eval_by_unit(&self, state: &mut State, world: &A::World<'w>) -> f32 {
         let mut out = [0.0];
         self.unit.run_state(state, &self.callbacks.with(world), &mut out);
         self.direct.settle(&self.unit);
@@ -153,7 +154,7 @@ impl<W: World, A: Access<W>> Program<W, A> {
 
     /// Evaluates for one entity, and gives the result, of whatever kind.
     #[track_caller]
-    pub fn eval_value(&self, state: &mut State, world: &A::World<'_>) -> Value {
+    pub fn eval_value(&self, state: &mut State, world: &A::World<'w>) -> Value {
         let host = self.callbacks.with(world);
         let value = self.value(&mut Machine::new(state.table(), &host, &self.unit.core.limits), 0);
         state.table().tidy();
@@ -163,7 +164,7 @@ impl<W: World, A: Access<W>> Program<W, A> {
     /// Evaluates from within a callback, on the entity whose evaluation made the call. That
     /// evaluation then sees the variables that this one wrote, and the two share its budget.
     #[track_caller]
-    pub fn eval_nested(&self, call: &mut Call<'_>, world: &A::World<'_>) -> Value {
+    pub fn eval_nested(&self, call: &mut Call<'_>, world: &A::World<'w>) -> Value {
         let (outer, lane) = (call.machine.reborrow(), call.lane);
         let host = self.callbacks.with(world);
         let mut machine =

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::frame::{Cell, Frame, RenderUse};
+use super::frame::{Frame, FrameValue, RenderUse};
 use crate::model::{Bone, Model};
 use crate::pack::defs::render::ResourceKind;
 use crate::runtime::Table;
@@ -17,12 +17,12 @@ pub struct Appearance<'a> {
 }
 
 impl<'a> Appearance<'a> {
-    fn number(&self, cell: Cell) -> f32 {
-        self.table.reading(cell.word(self.table, self.lane))
+    fn number(&self, value: FrameValue) -> f32 {
+        self.table.reading(value.word(self.table, self.lane))
     }
 
-    fn holds(&self, cell: Cell) -> bool {
-        self.number(cell) != 0.0
+    fn holds(&self, value: FrameValue) -> bool {
+        self.number(value) != 0.0
     }
 
     /// One for each render controller whose condition holds, in the entity's order.
@@ -96,12 +96,12 @@ pub struct Draw<'a> {
 }
 
 impl<'a> Draw<'a> {
-    fn resolve(&self, kind: ResourceKind, cell: Cell) -> Option<(usize, &'a str)> {
+    fn resolve(&self, kind: ResourceKind, value: FrameValue) -> Option<(usize, &'a str)> {
         let Appearance { frame, table, lane } = self.entity;
         frame
             .rendering
             .symbols
-            .resolve(kind, cell, table, lane)
+            .resolve(kind, value, table, lane)
             .map(|resource| (resource.index, &*resource.id))
     }
 
@@ -118,7 +118,7 @@ impl<'a> Draw<'a> {
     /// The path of each layer's texture.
     pub fn textures(&self) -> impl ExactSizeIterator<Item = Option<&'a str>> + use<'a> {
         let draw = *self;
-        self.used.textures.iter().map(move |&cell| Some(draw.resolve(ResourceKind::Texture, cell)?.1))
+        self.used.textures.iter().map(move |&value| Some(draw.resolve(ResourceKind::Texture, value)?.1))
     }
 
     /// The material of a bone of the model.
@@ -128,22 +128,22 @@ impl<'a> Draw<'a> {
 
     /// Whether to draw a bone of the model. It says nothing of the bone's children.
     pub fn is_visible(&self, bone: &Bone) -> bool {
-        self.used.visibility.get(bone.index).copied().flatten().is_none_or(|cell| self.entity.holds(cell))
+        self.used.visibility.get(bone.index).copied().flatten().is_none_or(|value| self.entity.holds(value))
     }
 
     /// Red, green, blue and alpha, if the controller sets this colour.
     pub fn color(&self, kind: ColorKind) -> Option<[f32; 4]> {
-        Some(self.used.colors[kind as usize]?.map(|cell| self.entity.number(cell)))
+        Some(self.used.colors[kind as usize]?.map(|value| self.entity.number(value)))
     }
 
     /// What to add to texture coordinates, after scaling them.
     pub fn uv_offset(&self) -> [f32; 2] {
-        self.used.uv.map_or([0.0; 2], |uv| uv[0].map(|cell| self.entity.number(cell)))
+        self.used.uv.map_or([0.0; 2], |uv| uv[0].map(|value| self.entity.number(value)))
     }
 
     /// What to multiply texture coordinates by.
     pub fn uv_scale(&self) -> [f32; 2] {
-        self.used.uv.map_or([1.0; 2], |uv| uv[1].map(|cell| self.entity.number(cell)))
+        self.used.uv.map_or([1.0; 2], |uv| uv[1].map(|value| self.entity.number(value)))
     }
 
     /// `light_color_multiplier`, or 1.

@@ -25,7 +25,7 @@ pub struct Crowd<W = (), A: Access<W> = Owned> {
     rest_pose: Arc<[f32]>,
 }
 
-impl<W: World, A: Access<W>> Crowd<W, A> {
+impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// A crowd with no entities yet.
     pub fn new(entity_type: &EntityType<W, A>) -> Self {
         let rest_pose = entity_type.frame.skeleton.models[0].rest[..].into();
@@ -85,11 +85,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
 
     /// Runs one frame of scripts, controllers and animations for every entity.
     #[track_caller]
-    pub fn update_poses<'w>(&mut self, world: &A::World<'w>)
-    where
-        // A bound gives it the same type of function pointer as `par_update_poses`.
-        A::World<'w>: Sized,
-    {
+    pub fn update_poses(&mut self, world: &A::World<'w>) {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
         frame.posing.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Kept);
@@ -99,7 +95,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     /// are better shared out whole, as in `crowds.par_iter_mut()`.
     #[cfg(feature = "rayon")]
     #[track_caller]
-    pub fn par_update_poses<'w>(&mut self, world: &A::World<'w>)
+    pub fn par_update_poses(&mut self, world: &A::World<'w>)
     where
         A::World<'w>: Sync,
     {
@@ -111,7 +107,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     /// Runs an attachable's `parent_setup` on the entity that holds it. Call it in each frame that
     /// the entity does, between the two updates.
     #[track_caller]
-    pub fn equip(&mut self, index: usize, attachable: &EntityType<W, A>, world: &A::World<'_>) {
+    pub fn equip(&mut self, index: usize, attachable: &EntityType<W, A>, world: &A::World<'w>) {
         if let Some(Molang::Source(script)) =
             attachable.frame.definition.as_ref().and_then(|held| held.scripts.parent_setup.as_ref())
         {
@@ -120,7 +116,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     }
 
     #[track_caller]
-    fn run_on(&mut self, index: usize, unit: &Unit, world: &A::World<'_>) {
+    fn run_on(&mut self, index: usize, unit: &Unit, world: &A::World<'w>) {
         self.check_states();
         let host = self.entity_type.callbacks.with(world);
         self.states.with_tile_of(index, |tile, lane| unit.interpret_one(&host, tile, lane));
@@ -128,7 +124,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
 
     /// Runs the render controllers of every entity.
     #[track_caller]
-    pub fn update_appearances(&mut self, world: &A::World<'_>) {
+    pub fn update_appearances(&mut self, world: &A::World<'w>) {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
         frame.rendering.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Rows(&mut []));
@@ -171,7 +167,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     /// those that have had a frame, and adds only what they lack. Animations start again.
     ///
     /// The new type has a layout of its own, so look its [`Slot`](crate::Slot)s up anew.
-    pub fn reload(&mut self, entity_type: &EntityType<W, A>, world: &A::World<'_>) {
+    pub fn reload(&mut self, entity_type: &EntityType<W, A>, world: &A::World<'w>) {
         let old = std::mem::replace(self, Crowd::new(entity_type));
         let (frame, layout) = (&entity_type.frame, entity_type.layout());
         let kept = old.states.layout().names().filter(|name| name.info().member.is_none());

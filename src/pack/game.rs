@@ -1,5 +1,7 @@
 //! The names that the game itself gives to a pack's expressions.
 
+use std::sync::LazyLock;
+
 use crate::engine::{Bindings, Resolver};
 use crate::ir::Arrays;
 
@@ -67,5 +69,8 @@ pub(crate) fn matches_wildcard(pattern: &str, text: &str) -> bool {
 
 /// Whether the game sets this variable on entities. `path` is in lower case, without `variable.`.
 pub(crate) fn is_entity_variable(path: &str) -> bool {
-    ENTITY_VARIABLES.split_whitespace().any(|pattern| matches_wildcard(pattern, path))
+    static PATTERNS_AND_NAMES: LazyLock<(Vec<&str>, Vec<&str>)> =
+        LazyLock::new(|| ENTITY_VARIABLES.split_whitespace().partition(|name| name.contains('*')));
+    let (patterns, names) = &*PATTERNS_AND_NAMES;
+    names.contains(&path) || patterns.iter().any(|pattern| matches_wildcard(pattern, path))
 }

@@ -117,5 +117,5 @@ pub fn packs(bytes: &[u8]) {
         }
         seen
     };
-    assert_eq!(play(Compile::Never), play(Compile::OnFirstUse));
+    assert_eq!(play(Compile::Never), play(Compile::Now));
 }

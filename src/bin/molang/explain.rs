@@ -24,7 +24,7 @@ pub struct Args {
     /// Show the machine code for this kind of processor, rather than for this one
     #[arg(long, value_enum)]
     target: Option<Processor>,
-    /// Show the machine code that runs a batch of entities
+    /// Show the plan and the machine code that run a batch of entities
     #[arg(long)]
     batch: bool,
     #[command(flatten)]
@@ -52,6 +52,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let session = Session::new(args.settings.builder().all_inputs(), &args.settings, &args.assignments)?;
     let program = session.compile(&args.expr)?;
     describe(&program)?;
+    if args.batch {
+        let plan = program.explain().batch_plan();
+        section("Plan for a batch", plan.as_deref().unwrap_or("none: its entities run one by one"))?;
+    }
     if args.asm || args.batch || args.target.is_some() {
         let (target, processor) = match args.target {
             None => (Target::Host, "this processor"),

@@ -1,7 +1,5 @@
 //! What a new entity starts with, in place of the game.
 
-use std::sync::LazyLock;
-
 use super::render::{COLORS, color_variable};
 use super::scripts::Scripts;
 use crate::model::Skeleton;
@@ -23,7 +21,9 @@ pub(super) fn initial_state(scripts: &Scripts<'_>, entity: Option<&Entity>, skel
     for name in layout.names() {
         let value = match (name.info().kind, name.key()) {
             (SlotKind::Variable, "gliding_speed_value") => Some(1.0.into()),
-            (SlotKind::Variable, path) => (is_supplied(path) && !own.contains(path)).then(Value::default),
+            (SlotKind::Variable, path) => {
+                (game::is_entity_variable(path) && !own.contains(path)).then(Value::default)
+            }
             (SlotKind::Context, "item_slot") => Some("main_hand".into()),
             (SlotKind::Input, "item_slot_to_bone_name") => Some("rightitem".into()),
             (SlotKind::Context, "is_first_person" | "player_offhand_arm_height" | "owning_entity") => {
@@ -38,16 +38,6 @@ pub(super) fn initial_state(scripts: &Scripts<'_>, entity: Option<&Entity>, skel
         }
     }
     state
-}
-
-/// [`game::is_entity_variable`], with the list split once.
-fn is_supplied(path: &str) -> bool {
-    static PATTERNS_AND_NAMES: LazyLock<(Vec<&str>, Vec<&str>)> =
-        LazyLock::new(|| game::ENTITY_VARIABLES.split_whitespace().partition(|name| name.contains('*')));
-    let (patterns, names) = &*PATTERNS_AND_NAMES;
-    let found = names.contains(&path) || patterns.iter().any(|pattern| game::matches_wildcard(pattern, path));
-    debug_assert_eq!(found, game::is_entity_variable(path));
-    found
 }
 
 fn color(path: &str) -> Option<f32> {

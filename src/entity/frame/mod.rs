@@ -34,7 +34,7 @@ use hashbrown::HashMap;
 
 pub(super) use render::{RenderUse, Rendering};
 pub(super) use state::ControllerUse;
-pub(super) use value::{FrameValue, FrameValue as Cell};
+pub(super) use value::FrameValue;
 
 use self::plan::Plan;
 use self::scripts::{ScriptContext, Scripts};
