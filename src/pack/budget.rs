@@ -19,6 +19,13 @@ const STEPS_PER_ALLOWED_BYTE: usize = 2;
 /// Bytes that take one step to allocate and fill.
 const BYTES_PER_STEP: usize = 2;
 
+/// Each entry of an archive gets a new, aligned decompressor of about this size, whose place glibc
+/// may fail to use for the next.
+const DECOMPRESSOR_BYTES: usize = 40 << 10;
+
+/// The bytes of that which an entry's own size covers, for each byte that it is allowed.
+const DECOMPRESSOR_BYTES_PER_ALLOWED_BYTE: usize = 2;
+
 /// An amount of memory and time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cost {
@@ -39,17 +46,31 @@ pub(super) struct Budget<'a> {
     reserve: Cost,
     /// What is left of `load_bytes`.
     free_bytes: usize,
+    /// The decompressors of tiny entries, which have a reserve that no other cost can use up.
+    decompressors: Meter,
 }
 
 impl<'a> Budget<'a> {
     pub(super) fn new(limits: &'a Limits) -> Self {
-        Self { limits, reserve: full_reserve(limits), free_bytes: clamp(limits.load_bytes) }
+        let reserve = full_reserve(limits);
+        Self {
+            limits,
+            reserve,
+            free_bytes: clamp(limits.load_bytes),
+            decompressors: Meter::new(reserve.bytes),
+        }
     }
 
     /// The allowance of something that takes this many bytes of the outermost archive.
     pub(super) fn allowance(&self, packed_bytes: u64) -> Cost {
         let bytes = clamp(packed_bytes.saturating_mul(self.limits.load_ratio));
         Cost { bytes, steps: bytes.saturating_mul(STEPS_PER_ALLOWED_BYTE) }
+    }
+
+    /// Counts the decompressor of an entry of this packed size, and gives whether to unpack it.
+    pub(super) fn count_decompressor(&self, packed_bytes: u64) -> bool {
+        let covered = self.allowance(packed_bytes).bytes.saturating_mul(DECOMPRESSOR_BYTES_PER_ALLOWED_BYTE);
+        covered >= DECOMPRESSOR_BYTES || self.decompressors.count(DECOMPRESSOR_BYTES - covered)
     }
 
     /// A meter for one file, to [`settle`](Self::settle) before the next is made.

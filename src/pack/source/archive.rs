@@ -8,7 +8,10 @@ use super::{
     container::{Refusal, fill},
     layout::Entry,
 };
-use crate::{Limits, pack::budget::FileMeter};
+use crate::{
+    Limits,
+    pack::budget::{Budget, FileMeter},
+};
 
 /// The least that an archive spends on an entry: before its data, and in the directory at its end.
 pub(super) const LOCAL_HEADER_BYTES: u64 = 30;
@@ -18,9 +21,8 @@ const DIRECTORY_RECORD_SIGNATURE: &[u8; 4] = b"PK\x01\x02";
 /// Bytes of memory that an open archive takes for each entry, besides the name.
 const OPEN_ENTRY_BYTES: usize = 384;
 
-/// Steps to start unpacking an entry. It stands for memory more than time: each entry gets a new,
-/// aligned decompressor of about this many bytes, whose place glibc may fail to use for the next.
-const UNPACK_STEPS: usize = 40 << 10;
+/// Steps to start unpacking an entry.
+const UNPACK_STEPS: usize = 4096;
 
 /// What an outermost archive has cost so far, with the archives inside it.
 #[derive(Default)]
@@ -100,11 +102,16 @@ impl Archive<'_> {
     }
 
     /// Marks an entry's bytes as used, and gives how many of the outermost archive's they are.
-    pub(super) fn claim(&mut self, index: usize) -> Result<u64, Refusal> {
+    pub(super) fn claim(&mut self, index: usize, budget: &Budget<'_>) -> Result<u64, Refusal> {
         let size = self.zip.by_index_raw(index)?.compressed_size();
         let overlap = || Refusal::unreadable("the archive's entries overlap").fatal();
         self.unclaimed = self.unclaimed.checked_sub(size).ok_or_else(overlap)?;
-        Ok(self.packed(LOCAL_HEADER_BYTES + size))
+        let packed = self.packed(LOCAL_HEADER_BYTES + size);
+        if !budget.count_decompressor(packed) {
+            let message = "it is left out, as the archives have too many tiny files (limit `load_reserve`)";
+            return Err(Refusal::past_limit(message.into()));
+        }
+        Ok(packed)
     }
 
     /// Unpacks an entry of at most `max` bytes.

@@ -113,7 +113,7 @@ impl<'a> Container<'a> {
             }
             Self::Memory(files) => read_plain(&mut &*files[index].1, files[index].1.len() as u64),
             Self::Archive(archive) => {
-                let packed = archive.claim(index)?;
+                let packed = archive.claim(index, budget)?;
                 metered(budget, packed, |meter| archive.unpack(index, max, meter, totals))
             }
         }
@@ -132,7 +132,7 @@ impl<'a> Container<'a> {
             }
             &mut Self::Memory(files) => Ok(ArchiveBytes::outermost(io::Cursor::new(&files[index].1))),
             Self::Archive(archive) => {
-                let packed = archive.claim(index)?;
+                let packed = archive.claim(index, budget)?;
                 let unpack = |meter: &FileMeter<'_>| {
                     ArchiveBytes::nested(archive.unpack(index, u64::MAX, meter, totals)?, packed, meter)
                 };
