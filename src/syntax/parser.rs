@@ -29,7 +29,7 @@ pub(crate) fn parse<'s>(
         true => Cow::Owned(source.to_ascii_lowercase()),
         false => Cow::Borrowed(source),
     };
-    let nodes = Vec::with_capacity(all.len());
+    let nodes = Vec::with_capacity(all.len().min(256));
     let tree = Tree { source, lower, version, nodes, lists: Vec::new() };
     let mut parser = Parser { tree, warnings, depth_limit, nesting: 0, needs_semicolon: false };
     stack::with_room(depth_limit.min(source.len()), || parser.source(&mut tokens)).map_err(|error| *error)?;
