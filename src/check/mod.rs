@@ -82,7 +82,12 @@ impl Checker {
     }
 
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
-    pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
+    /// That runs on a stack of the engine's, so it must not suspend a fiber.
+    pub fn check_with_progress(&self, packs: &[PackSource], progress: impl FnMut(f32)) -> Vec<Problem> {
+        crate::stack::on_new_stack(self.core.limits.depth, || self.check_here(packs, progress))
+    }
+
+    fn check_here(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
         let settings = LoadSettings { limits: self.core.limits.clone(), version: self.version };
         let survey = survey(&self.base, packs, &settings, &mut |read| progress(read / 2.0));
         sorted_and_distinct(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)).into_vec())

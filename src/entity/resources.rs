@@ -11,6 +11,7 @@ use crate::engine::{self, Callbacks, Core};
 use crate::ir::Arrays;
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Definition, Definitions, Script, Table, VisitScripts};
+use crate::pack::problem_list::ProblemList;
 use crate::pack::references::{self, Underneath};
 use crate::pack::{PackSource, Problem, game, load};
 use crate::syntax::Tree;
@@ -95,17 +96,20 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     /// Loading never fails. A bad file or expression is left out, and is one of the
     /// [`problems`](Self::problems).
     pub fn load(engine: &Engine<W, A>, packs: &[PackSource], options: &LoadOptions) -> Self {
+        crate::stack::on_new_stack(engine.core.limits.depth, || Self::load_here(engine, packs, options))
+    }
+
+    fn load_here(engine: &Engine<W, A>, packs: &[PackSource], options: &LoadOptions) -> Self {
         let loaded = load::load(
             packs,
-            &load::LoadOptions { limits: engine.core.limits.clone(), version: options.version },
+            &load::LoadSettings { limits: engine.core.limits.clone(), version: options.version },
         );
         let packs = LoadedPacks {
             core: engine.core.clone(),
             options: options.clone(),
             definitions: loaded.definitions,
         };
-        let mut problems = loaded.problems;
-        packs.check(&mut problems);
+        let problems = packs.check(loaded.problems);
         let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
         let (entities, attachables) =
             (unbuilt(&packs.definitions.entities), unbuilt(&packs.definitions.attachables));
@@ -206,7 +210,8 @@ impl<W, A: Access<W>> fmt::Debug for Resources<W, A> {
 
 impl LoadedPacks {
     /// Adds the faults of every expression and reference in force.
-    fn check<'a>(&'a self, problems: &mut Vec<Problem>) {
+    fn check<'a>(&'a self, problems: Vec<Problem>) -> Vec<Problem> {
+        let mut problems = ProblemList::from_iter(problems);
         let Definitions { entities, attachables, animations, controllers, render_controllers, geometries } =
             &self.definitions;
         // Most expressions stand in many places, and a clean one needs parsing once.
@@ -249,6 +254,8 @@ impl LoadedPacks {
             .map(Definition::Entity)
             .chain(attachables.values().cloned().map(Definition::Attachable));
         let all = controllers.values().cloned().map(Definition::Controller).chain(owners);
-        references::check_all(&self.definitions, all, Underneath::Loaded, problems);
+        let mut problems = problems.into_vec();
+        references::check_all(&self.definitions, all, Underneath::Loaded, &mut problems);
+        problems
     }
 }

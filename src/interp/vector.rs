@@ -58,6 +58,28 @@ impl Kernel for VectorInterpreter {
     }
 }
 
+/// The windows to go back to, each with the step that does so. A scope that leaves the window as it is
+/// has none, so there are fewer than a tile has groups, however deep scopes go.
+#[derive(Default)]
+struct OuterWindows(SmallVec<[(u32, Range<u8>); 32]>);
+
+impl OuterWindows {
+    #[inline]
+    fn narrow(&mut self, window: &mut Range<usize>, narrower: Range<usize>, leave: u32) {
+        if narrower != *window && self.0.last().is_none_or(|outer| outer.0 != leave) {
+            self.0.push((leave, window.start as u8..window.end as u8));
+        }
+        *window = narrower;
+    }
+
+    #[inline]
+    fn restore(&mut self, window: &mut Range<usize>, leave: u32) {
+        if let Some((_, outer)) = self.0.pop_if(|outer| outer.0 == leave) {
+            *window = outer.start.into()..outer.end.into();
+        }
+    }
+}
+
 /// One run of a plan on one tile. The table has every slot that the plan names.
 pub(crate) struct Pass<'a, 'm> {
     plan: &'a Plan,
@@ -72,7 +94,7 @@ impl Pass<'_, '_> {
     /// Runs `steps`, which leave every scope that they enter, on a window of whole groups or one lane.
     pub fn run(&mut self, steps: Range<usize>, mut window: Range<usize>) -> Result<(), Bailed> {
         let (plan, width, mut at) = (self.plan, self.width, steps.start);
-        let mut outer_windows = SmallVec::<[Range<usize>; 8]>::new();
+        let mut outer = OuterWindows::default();
         while let Some(step) = plan.steps[..steps.end].get(at) {
             match step.action {
                 Action::Compute(_) | Action::ExpectNumber | Action::Bail => {
@@ -87,15 +109,16 @@ impl Pass<'_, '_> {
                 }
                 Action::Call { site, .. } => self.call(step, site.index(), &window),
                 Action::Enter { leave } => match self.columns(&window).span(step.args[0]) {
-                    Some(narrower) => outer_windows.push(std::mem::replace(&mut window, narrower)),
+                    Some(narrower) => outer.narrow(&mut window, narrower, leave),
                     None => at = leave as usize,
                 },
                 Action::Repeat { enter } => {
                     if let Some(narrower) = self.columns(&window).span(step.args[0]) {
-                        (window, at) = (narrower, enter as usize);
+                        outer.narrow(&mut window, narrower, at as u32 + 1);
+                        at = enter as usize;
                     }
                 }
-                Action::Leave => window = outer_windows.pop().expect("the scope was entered"),
+                Action::Leave => outer.restore(&mut window, at as u32),
                 Action::InTurn { leave } => {
                     for lane in window.clone() {
                         if self.machine.table.is_active(lane) {

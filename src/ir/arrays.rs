@@ -81,6 +81,10 @@ impl Arrays {
             match elements.next().inspect(|_| *visited += 1) {
                 None => drop(open.pop()),
                 Some(Element::Number(bits)) => values.push(Value::Number(f32::from_bits(*bits))),
+                Some(Element::String(text) | Element::Resource(text)) if text.len() > limits.name_bytes => {
+                    let problem = format!("holds a name or string of more than {} bytes", limits.name_bytes);
+                    return fail(Code::Limit, &problem);
+                }
                 Some(Element::String(text)) => values.push(Value::String(text.clone())),
                 Some(Element::Resource(text)) => values.push(Value::Resource(text.clone())),
                 Some(Element::Invalid(text)) => {

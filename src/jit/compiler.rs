@@ -19,8 +19,8 @@ use crate::backend::{Kernel, Reason, Target};
 use crate::interp::Interpreter;
 use crate::stack;
 
-/// The most stack that one kernel may take.
-const LARGEST_FRAME: u32 = 96 << 10;
+/// The most stack that one kernel may take. It runs on the host's, which may be a small fiber's.
+const LARGEST_FRAME: u32 = 12 << 10;
 
 fn failed(cause: impl std::fmt::Debug) -> Reason {
     Reason::CompilerFailed(format!("{cause:?}").into())

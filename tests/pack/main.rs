@@ -19,4 +19,7 @@ mod packs;
 mod real;
 mod render;
 mod rig;
+#[path = "../support/stacks.rs"]
+mod small_stacks;
 mod soak;
+mod stacks;

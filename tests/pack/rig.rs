@@ -115,10 +115,9 @@ impl Rig {
 
     #[track_caller]
     pub fn frame(&mut self, delta_time: f32) -> &mut Rig {
-        play(&mut self.alone, delta_time);
-        self.crowds.iter_mut().for_each(|crowd| crowd.advance(delta_time));
-        self.set_in_crowds("q.delta_time", delta_time);
-        for crowd in &mut self.crowds {
+        self.crowds.iter_mut().chain([&mut self.alone]).for_each(|crowd| crowd.advance(delta_time));
+        self.set("q.delta_time", delta_time);
+        for crowd in self.crowds.iter_mut().chain([&mut self.alone]) {
             crowd.update_poses(&());
             crowd.update_appearances(&());
         }

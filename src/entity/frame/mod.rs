@@ -47,7 +47,8 @@ use crate::model::{Bone, Model, Skeleton};
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Definitions, Molang, Script, animation::Animation};
 use crate::pack::{Problem, ProblemCode};
-use crate::runtime::{Layout, Routine, SlotId, SlotKind, State};
+use crate::runtime::{Layout, Limits, Routine, SlotId, SlotKind, State};
+use crate::stack;
 
 /// Builds `body` so that it runs only where `condition` holds.
 fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
@@ -104,8 +105,9 @@ impl Frame {
             .map(|entity| &entity.id)
             .or(solo.map(|solo| &solo.id))
             .expect("there is something to play");
-        let size = packs.core.limits.entity_size;
-        let built = Self::build(packs, &packs.options, name.text.clone(), entity, solo, size);
+        let (limits, size) = (&packs.core.limits, packs.core.limits.entity_size);
+        let build = || Self::build(packs, &packs.options, name.text.clone(), entity, solo, size);
+        let built = stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), build);
         let frame = built.unwrap_or_else(|limit| {
             let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));
             let mut empty = Self::empty(packs, name.text.clone());
@@ -182,7 +184,9 @@ impl Frame {
             }
             b.finish()
         };
-        let function = build(self.core.limits.entity_size, false).or_else(|| build(usize::MAX, true));
+        let Limits { depth, entity_size, .. } = self.core.limits;
+        let function =
+            stack::with_room(depth, || build(entity_size, false).or_else(|| build(usize::MAX, true)));
         let function = function.expect("the report has no limit");
         Unit::from_function(&self.core, &self.layout, function)
     }

@@ -60,7 +60,8 @@ pub(crate) enum Action {
     Output { first: u32, count: u8 },
     /// Narrows the window to the lanes of a mask. If there are none, goes on after step `leave`.
     Enter { leave: u32 },
-    /// Narrows the window again, and goes on after step `enter` unless that leaves no lane.
+    /// Narrows the window again, and goes on after step `enter` unless that leaves no lane. The next
+    /// step leaves the scope.
     Repeat { enter: u32 },
     /// Runs the steps up to `leave` for one active lane after another.
     InTurn { leave: u32 },

@@ -28,9 +28,6 @@ pub(crate) struct LoadSettings {
     pub(crate) version: Option<Version>,
 }
 
-/// The name by which `entity` knows the settings.
-pub(crate) use LoadSettings as LoadOptions;
-
 /// A loaded stack.
 #[derive(Debug)]
 pub(crate) struct Loaded {
