@@ -1,10 +1,10 @@
-//! One function of a program, and the forms of it that can run.
+//! The forms of one function of a program that can run.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use crate::backend::{Kernel, Reason, Shape, Target};
-use crate::interp::{Interpreter, VectorInterpreter, Width};
+use crate::backend::{Kernel, Reason, Target};
+use crate::interp::{VectorInterpreter, Width};
 use crate::ir::plan::Order;
 use crate::ir::{Function, Plan};
 use crate::runtime::Layout;
@@ -12,11 +12,18 @@ use crate::runtime::Layout;
 /// Where machine code for one shape goes.
 #[derive(Default)]
 pub(super) struct Native {
-    pub made: OnceLock<Result<Arc<dyn Kernel>, Reason>>,
+    pub made: OnceLock<Result<Arc<dyn Kernel>, Box<Reason>>>,
     /// The background thread has been asked for it.
     pub is_queued: AtomicBool,
     /// Some thread is making it, or has.
     pub is_claimed: AtomicBool,
+}
+
+impl Native {
+    /// Gives whether this thread is the one to make it.
+    pub fn claim(&self) -> bool {
+        !self.is_claimed.swap(true, Relaxed)
+    }
 }
 
 /// How a function runs on batches.
@@ -26,35 +33,12 @@ pub(super) struct Batching {
     pub interpreter: Option<VectorInterpreter>,
 }
 
+/// Each part is made when it is first needed.
+#[derive(Default)]
 pub(super) struct Code {
-    pub function: Arc<Function>,
-    batching: OnceLock<Box<Batching>>,
+    pub batching: OnceLock<Box<Batching>>,
     /// By shape.
-    native: [Native; 2],
-}
-
-impl Code {
-    pub fn new(function: Function) -> Self {
-        Self { function: Arc::new(function), batching: OnceLock::new(), native: Default::default() }
-    }
-
-    #[inline]
-    pub fn native(&self, shape: Shape) -> &Native {
-        &self.native[shape as usize]
-    }
-
-    #[inline]
-    pub fn batching(&self, layout: &Layout, target: Target) -> &Batching {
-        self.batching.get_or_init(|| Box::new(Batching::new(&self.function, layout, target)))
-    }
-
-    /// What runs in `shape` where there is no machine code, and what machine code is made from.
-    pub fn interpreter(&self, shape: Shape, layout: &Layout, target: Target) -> Option<Interpreter> {
-        match shape {
-            Shape::Scalar => Some(Interpreter::Scalar(self.function.clone())),
-            Shape::Vector => self.batching(layout, target).interpreter.clone().map(Interpreter::Vector),
-        }
-    }
+    pub native: [Native; 2],
 }
 
 impl Batching {

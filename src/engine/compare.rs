@@ -144,7 +144,7 @@ impl Unit {
             let world = world();
             self.observe(kernel, shape, state, &callbacks.with(world.borrow()))
         })?;
-        let formula = self.speculative.as_ref().and_then(|code| Formula::of(&code.function));
+        let formula = Formula::of(self);
         match formula.and_then(|formula| formula.eval(state.clone().table().words())).map(Value::Number) {
             Some(value) if !value.is_identical(&expected.values[0]) => {
                 let found = Outcome { values: vec![value], ..expected.clone() };
@@ -173,7 +173,10 @@ impl Unit {
         };
 
         let compiler = &self.core.scheduler.compiler;
-        for function in self.speculative.iter().chain([&self.general]).map(|code| &code.function) {
+        for function in &[true, false]
+            .map(|is_speculative| (self.speculates || !is_speculative).then(|| self.derive(is_speculative)))
+        {
+            let Some(function) = function else { continue };
             let vector =
                 Batching::new(function, &self.layout, compiler.target).interpreter.map(Interpreter::Vector);
             for (interpreter, shape, [interpreted, native]) in [

@@ -28,12 +28,12 @@ impl Explanation<'_> {
     /// The IR that runs. Where it has `load_number` or `bail`, a more general function takes over if
     /// a value is unset or no number.
     pub fn optimised_ir(&self) -> String {
-        self.unit.first().function.display(&self.unit.layout).to_string()
+        self.unit.derive(self.unit.speculates).display(&self.unit.layout).to_string()
     }
 
     /// The steps that run over a batch's columns, unless its entities run one by one.
     pub fn batch_plan(&self) -> Option<String> {
-        let interpreter = self.unit.batching(self.unit.first()).interpreter.as_ref()?;
+        let interpreter = self.unit.batching(self.unit.speculates).interpreter.as_ref()?;
         Some(interpreter.plan.display(&self.unit.layout).to_string())
     }
 
@@ -43,10 +43,7 @@ impl Explanation<'_> {
     ///
     /// If there can be none.
     pub fn assembly(&self, target: Target) -> Result<String, Reason> {
-        self.listing(
-            Variant { is_speculative: self.unit.speculative.is_some(), shape: Shape::Scalar },
-            target,
-        )
+        self.listing(Variant { is_speculative: self.unit.speculates, shape: Shape::Scalar }, target)
     }
 
     /// The machine code for batches, for any target.
@@ -59,11 +56,9 @@ impl Explanation<'_> {
     }
 
     fn listing(&self, variant: Variant, target: Target) -> Result<String, Reason> {
-        let effort = self.unit.effort(variant, self.unit.core.limits.compile_effort);
-        Compiler::assembly(
-            &effort.and_then(|_| self.unit.interpreter(variant)).ok_or(Reason::TooLarge)?,
-            target,
-        )
+        let (source, _) =
+            self.unit.source(variant, self.unit.core.limits.compile_effort).ok_or(Reason::TooLarge)?;
+        Compiler::assembly(&source, target)
     }
 }
 

@@ -23,7 +23,8 @@ fn to_numbers(table: &Table, out: &mut [f32]) {
 /// The kernels for all the tiles of one evaluation.
 #[derive(Clone, Copy)]
 enum Route<'a> {
-    Vector(&'a dyn Kernel),
+    /// With whether it may give words that are no numbers.
+    Vector(&'a dyn Kernel, bool),
     OneByOne(&'a dyn Kernel),
 }
 
@@ -41,16 +42,22 @@ impl Unit {
     #[inline]
     fn scalar_kernel(self: &Arc<Self>, is_speculative: bool) -> &dyn Kernel {
         let variant = Variant { is_speculative, shape: Shape::Scalar };
-        self.machine_code(variant).map_or(&*self.code(variant).function, |code| &**code)
+        match self.machine_code(variant) {
+            Some(code) => &**code,
+            None => &**self.keep(is_speculative),
+        }
     }
 
     #[inline]
     fn route(self: &Arc<Self>) -> Route<'_> {
-        let batching = self.batching(self.first());
-        let variant = Variant { is_speculative: self.speculative.is_some(), shape: Shape::Vector };
+        let batching = self.batching(self.speculates);
+        let variant = Variant { is_speculative: self.speculates, shape: Shape::Vector };
         match &batching.interpreter {
             Some(interpreter) if batching.order.is_current(&self.layout) || self.order().is_free() => {
-                Route::Vector(self.machine_code(variant).map_or(interpreter, |code| &**code))
+                Route::Vector(
+                    self.machine_code(variant).map_or(interpreter, |code| &**code),
+                    interpreter.plan.function.boxed_outputs,
+                )
             }
             _ => Route::OneByOne(self.scalar_kernel(false)),
         }
@@ -72,7 +79,7 @@ impl Unit {
     #[inline]
     pub(super) fn run_one(self: &Arc<Self>, machine: &mut Machine<'_>, lane: usize, out: &mut [f32]) {
         // Speculative machine code is for states alone.
-        let speculates = self.speculative.is_some() && machine.table.stride() == 1;
+        let speculates = self.speculates && machine.table.stride() == 1;
         if !speculates || self.scalar_kernel(true).run(machine, lane..lane + 1, out).is_err() {
             self.run_general(self.scalar_kernel(false), machine, lane, out);
         }
@@ -105,15 +112,15 @@ impl Unit {
         let lanes = 0..table.len();
         let machine =
             &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
-        let ran = match route {
+        let is_boxed = match route {
             Route::OneByOne(kernel) => return self.run_one_by_one(kernel, machine, out),
-            Route::Vector(kernel) if kernel.run(machine, lanes.clone(), out).is_ok() => self.first(),
-            Route::Vector(_) => match &self.batching(&self.general).interpreter {
-                Some(general) if general.run(machine, lanes, out).is_ok() => &self.general,
+            Route::Vector(kernel, is_boxed) if kernel.run(machine, lanes.clone(), out).is_ok() => is_boxed,
+            Route::Vector(..) => match &self.batching(false).interpreter {
+                Some(general) if general.run(machine, lanes, out).is_ok() => self.function().boxed_outputs,
                 _ => return self.run_one_by_one(self.scalar_kernel(false), machine, out),
             },
         };
-        if ran.function.boxed_outputs {
+        if is_boxed {
             to_numbers(machine.table, out);
         }
         machine.table.tidy();
@@ -166,9 +173,8 @@ impl Unit {
         /// Handing out less work than this many instructions costs more than it saves.
         const SMALLEST_TASK: usize = 100_000;
 
-        let entities_per_task =
-            SMALLEST_TASK.div_ceil(self.first().function.insts.len()).max(crate::runtime::TILE);
-        let order = &self.batching(self.first()).order;
+        let entities_per_task = SMALLEST_TASK.div_ceil(self.function().insts.len()).max(crate::runtime::TILE);
+        let order = &self.batching(self.speculates).order;
         let is_free =
             || if order.is_current(&self.layout) { order.is_free() } else { self.order().is_free() };
         if batch.len() <= entities_per_task || !is_free() {

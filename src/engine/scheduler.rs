@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use super::compiler::Compiler;
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::backend::{Reason, Target};
+use crate::backend::{Kernel, Reason, Target};
+use crate::interp::Interpreter;
 
 /// Programs in a cohort.
 const COHORT: usize = 64;
@@ -68,9 +69,13 @@ impl Scheduler {
             return;
         }
         let may_wait = self.policy != Compile::InBackground && unit.cohort().is_some();
-        let is_quick = may_wait && unit.effort(variant, QUICK_EFFORT).is_some();
-        if is_quick || !cfg!(feature = "jit") || !self.compile_later(unit, variant) {
-            self.compile(unit, variant);
+        let quick = QUICK_EFFORT.min(unit.core.limits.compile_effort);
+        match may_wait.then(|| unit.source(variant, quick)).flatten() {
+            Some(source) if native.claim() => self.compile_with_cohort(unit, variant, source),
+            None if !cfg!(feature = "jit") || !self.compile_later(unit, variant) => {
+                self.compile(unit, variant)
+            }
+            _ => {}
         }
     }
 
@@ -94,35 +99,48 @@ impl Scheduler {
         let _ = finished.recv();
     }
 
-    /// Makes a variant's machine code, unless another thread has begun to. That of the next programs in
-    /// its cohort is made too, for as long as all stays quick.
-    pub fn compile(&self, first: &Arc<Unit>, variant: Variant) {
-        let claim = |unit: &Unit| !unit.native(variant).is_claimed.swap(true, Relaxed);
-        if !claim(first) {
-            return;
+    /// Makes a variant's machine code, unless another thread has begun to.
+    pub fn compile(&self, unit: &Arc<Unit>, variant: Variant) {
+        if unit.native(variant).claim() {
+            match unit.source(variant, unit.core.limits.compile_effort) {
+                Some(source) => self.compile_with_cohort(unit, variant, source),
+                None => self.record(unit, variant, Err(Reason::TooLarge)),
+            }
         }
-        let limit = first.core.limits.compile_effort;
-        let Some(mut effort) = first.effort(variant, limit) else {
-            self.fallbacks.fetch_add(1, Relaxed);
-            let _ = first.native(variant).made.set(Err(Reason::TooLarge));
-            return;
-        };
+    }
 
-        let (mut units, members) = (vec![first.clone()], first.cohort().map(|cohort| lock(cohort).clone()));
+    /// Compiles a variant that has been claimed, and that of the next programs in its cohort, for as
+    /// long as all stays quick.
+    fn compile_with_cohort(
+        &self,
+        first: &Arc<Unit>,
+        variant: Variant,
+        (source, mut effort): (Interpreter, usize),
+    ) {
+        let (mut units, mut sources) = (vec![first.clone()], vec![source]);
+        let members = first.cohort().map(|cohort| lock(cohort).clone());
         let later = members.into_iter().flatten().skip_while(|member| member.as_ptr() != Arc::as_ptr(first));
         for unit in later.filter_map(|member| member.upgrade()).filter(|unit| unit.has(variant)) {
             let room = QUICK_EFFORT.saturating_sub(effort + EFFORT_PER_FUNCTION * units.len());
             if !unit.native(variant).is_claimed.load(Relaxed) {
-                let Some(more) = unit.effort(variant, room.min(limit)) else { break };
-                effort += more;
-                units.extend(claim(&unit).then_some(unit));
+                let Some((source, more)) = unit.source(variant, room.min(unit.core.limits.compile_effort))
+                else {
+                    break;
+                };
+                if unit.native(variant).claim() {
+                    effort += more;
+                    sources.push(source);
+                    units.push(unit);
+                }
             }
         }
-
-        let sources: Vec<_> = units.iter().filter_map(|unit| unit.interpreter(variant)).collect();
         for (unit, kernel) in units.iter().zip(self.compiler.compile(&sources)) {
-            (if kernel.is_ok() { &self.compiles } else { &self.fallbacks }).fetch_add(1, Relaxed);
-            let _ = unit.native(variant).made.set(kernel);
+            self.record(unit, variant, kernel);
         }
+    }
+
+    fn record(&self, unit: &Unit, variant: Variant, kernel: Result<Arc<dyn Kernel>, Reason>) {
+        (if kernel.is_ok() { &self.compiles } else { &self.fallbacks }).fetch_add(1, Relaxed);
+        let _ = unit.native(variant).made.set(kernel.map_err(Box::new));
     }
 }

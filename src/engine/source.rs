@@ -105,8 +105,8 @@ impl<'a> Analysed<'a> {
 
     fn lower_within(&self, tier: Tier, limit: usize) -> Result<Function, CompileError> {
         let environment = Environment { layout: self.layout, limits: &self.core.limits };
-        let nodes = self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum();
-        let builder = Builder::new(tier, nodes, &Meter::new(limit));
+        let nodes: usize = self.expressions.iter().map(|(tree, _)| tree.nodes.len()).sum();
+        let builder = Builder::new(tier, 3 * nodes, &Meter::new(limit));
         builder.open_budget(self.core.limits.work);
         if tier == Tier::General {
             ir::hoist_pure_queries(&builder, environment, self.expressions.iter().map(|(tree, _)| tree));

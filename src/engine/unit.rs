@@ -33,9 +33,13 @@ struct Sources {
 pub(crate) struct Unit {
     pub(crate) layout: Layout,
     pub(crate) core: Arc<Core>,
-    /// What runs first, if the program has no effect.
-    pub(super) speculative: Option<Code>,
-    pub(super) general: Code,
+    general: Arc<Function>,
+    /// Whether a speculative function runs first.
+    pub(super) speculates: bool,
+    /// That function, if it has been interpreted. It is quick to derive, and machine code does not need it.
+    speculative: OnceLock<Arc<Function>>,
+    /// For the general function, and the speculative one.
+    code: [Code; 2],
     cohort: OnceLock<Arc<Cohort>>,
     sources: Sources,
 }
@@ -47,7 +51,7 @@ impl Unit {
     ) -> Result<Arc<Unit>, CompileError> {
         let analysed = Analysed::new(core, sources.iter().copied())?;
         let general = analysed.lower()?;
-        let speculative = ir::speculate(&general).map(Code::new);
+        let speculates = ir::can_speculate(&general);
         let sources = Sources {
             expressions: sources
                 .iter()
@@ -56,7 +60,7 @@ impl Unit {
             steps: analysed.expressions.first().map_or(0, |(tree, _)| ir::steps(tree, tree.root())),
             warnings: analysed.warnings.into(),
         };
-        Ok(Arc::new(Unit { speculative, sources, ..Unit::new(core, analysed.layout, general) }))
+        Ok(Arc::new(Unit { speculates, sources, ..Unit::new(core, analysed.layout, general) }))
     }
 
     /// A unit for a function that was built by hand, to run on batches.
@@ -69,8 +73,10 @@ impl Unit {
         Unit {
             layout: layout.unleased(),
             core: core.clone(),
-            speculative: None,
-            general: Code::new(general),
+            general: Arc::new(general),
+            speculates: false,
+            speculative: OnceLock::new(),
+            code: Default::default(),
             cohort: OnceLock::new(),
             sources: Sources::default(),
         }
@@ -88,12 +94,19 @@ impl Unit {
     /// The function that is right for every input.
     #[inline]
     pub(crate) fn function(&self) -> &Function {
-        &self.general.function
+        &self.general
     }
 
-    /// The function that runs first.
-    pub(super) fn first(&self) -> &Code {
-        self.speculative.as_ref().unwrap_or(&self.general)
+    /// The general function or the speculative one, for a use that is not repeated.
+    pub(super) fn derive(&self, is_speculative: bool) -> Arc<Function> {
+        let known = if is_speculative { self.speculative.get() } else { Some(&self.general) };
+        known.cloned().unwrap_or_else(|| Arc::new(ir::speculate(&self.general)))
+    }
+
+    /// The same, to interpret.
+    #[inline]
+    pub(super) fn keep(&self, is_speculative: bool) -> &Arc<Function> {
+        if is_speculative { self.speculative.get_or_init(|| self.derive(true)) } else { &self.general }
     }
 
     #[inline]
@@ -123,47 +136,44 @@ impl Unit {
     }
 
     #[inline]
-    pub(super) fn code(&self, variant: Variant) -> &Code {
-        self.speculative.as_ref().filter(|_| variant.is_speculative).unwrap_or(&self.general)
-    }
-
-    #[inline]
     pub(super) fn native(&self, variant: Variant) -> &Native {
-        self.code(variant).native(variant.shape)
+        &self.code[usize::from(variant.is_speculative)].native[variant.shape as usize]
     }
 
     #[inline]
-    pub(super) fn batching<'a>(&self, code: &'a Code) -> &'a Batching {
-        code.batching(&self.layout, self.core.scheduler.compiler.target)
-    }
-
-    pub(super) fn interpreter(&self, variant: Variant) -> Option<Interpreter> {
-        self.code(variant).interpreter(variant.shape, &self.layout, self.core.scheduler.compiler.target)
+    pub(super) fn batching(&self, is_speculative: bool) -> &Batching {
+        let target = || self.core.scheduler.compiler.target;
+        let make = || Box::new(Batching::new(&self.derive(is_speculative), &self.layout, target()));
+        self.code[usize::from(is_speculative)].batching.get_or_init(make)
     }
 
     /// Whether evaluations may ask for machine code of this variant.
     pub(super) fn has(&self, variant: Variant) -> bool {
         match variant.shape {
-            Shape::Scalar => !variant.is_speculative || self.speculative.is_some(),
+            Shape::Scalar => !variant.is_speculative || self.speculates,
             // Where a guess fails for a tile, routines take most of the time, so the rest is interpreted.
-            Shape::Vector => variant.is_speculative == self.speculative.is_some(),
+            Shape::Vector => variant.is_speculative == self.speculates,
         }
     }
 
-    /// The effort of compiling a variant, unless that is more than `most`, or it has no plan.
-    pub(super) fn effort(&self, variant: Variant, most: usize) -> Option<usize> {
-        // A plan may have fewer steps than its function has instructions, but not by this much.
-        let is_hopeless = self.code(variant).function.insts.len() / 4 > most;
-        (!is_hopeless)
-            .then(|| self.interpreter(variant))?
-            .map(|source| source.effort())
-            .filter(|&effort| effort <= most)
+    /// What a variant's machine code is made from, and the effort of that, unless it is more than `most`.
+    pub(super) fn source(&self, variant: Variant, most: usize) -> Option<(Interpreter, usize)> {
+        // Speculating and planning leave fewer instructions than there were, but not by this much.
+        if self.general.insts.len() / 16 > most {
+            return None;
+        }
+        let source = match variant.shape {
+            Shape::Scalar => Interpreter::Scalar(self.derive(variant.is_speculative)),
+            Shape::Vector => Interpreter::Vector(self.batching(variant.is_speculative).interpreter.clone()?),
+        };
+        let effort = source.effort();
+        (effort <= most).then_some((source, effort))
     }
 
     /// The variant that batches run: the one for vectors if that has a plan, and else the general one.
     pub(super) fn batch_variant(&self) -> Variant {
-        match self.batching(self.first()).interpreter {
-            Some(_) => Variant { is_speculative: self.speculative.is_some(), shape: Shape::Vector },
+        match self.batching(self.speculates).interpreter {
+            Some(_) => Variant { is_speculative: self.speculates, shape: Shape::Vector },
             None => Variant { is_speculative: false, shape: Shape::Scalar },
         }
     }
@@ -188,11 +198,14 @@ impl Unit {
         let reason = |variant| match scheduler.policy {
             Compile::InBackground => {
                 scheduler.request(self, variant);
-                self.native(variant).made.get().map_or(Some(&Reason::Compiling), |made| made.as_ref().err())
+                self.native(variant)
+                    .made
+                    .get()
+                    .map_or(Some(&Reason::Compiling), |made| made.as_ref().err().map(Box::as_ref))
             }
             _ => {
                 scheduler.compile(self, variant);
-                self.native(variant).made.wait().as_ref().err()
+                self.native(variant).made.wait().as_ref().err().map(Box::as_ref)
             }
         };
         match scheduler.policy {

@@ -45,6 +45,7 @@ impl Family {
     const CALL: Family = Family(16);
     const LOAD: Family = Family(32);
     const TEST: Family = Family(64);
+    const PURE: Family = Family(128);
 
     #[inline(always)]
     fn of(op: Op) -> Family {
@@ -56,6 +57,13 @@ impl Family {
             Op::Call(_) => Family::CALL,
             Op::Load(_) => Family::LOAD,
             Op::IsNan | Op::Has(_) => Family::TEST,
+            // With this many cases, the compiler makes a table of data in place of one of jumps.
+            Op::Min | Op::Max | Op::Select | Op::Neg | Op::Abs | Op::Less | Op::NotEqual | Op::Or => {
+                Family::PURE
+            }
+            Op::Div | Op::LessOrEqual | Op::Equal | Op::SameBits | Op::Not | Op::And | Op::FromBool => {
+                Family::PURE
+            }
             _ => Family(0),
         };
         // Otherwise the optimiser merges the tests back into the table.
@@ -132,6 +140,7 @@ fn execute<const IS_SMALL: bool>(
                 }
                 _ => arg(1),
             },
+            op if family.is(Family::PURE) => pure!(op),
             Op::Store(slot) => std::mem::replace(&mut machine.table.words()[place(slot)], arg(0)),
             Op::LoadLocal(local) => registers[wrap(insts.len() + local.index())],
             Op::StoreLocal(local) => {

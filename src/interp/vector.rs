@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::wide::{Columns, Width};
+use super::wide::{Columns, Rows, Width};
 use crate::backend::{Bailed, Kernel};
 use crate::ir::Plan;
 use crate::ir::plan::{Action, Column, Step};
@@ -40,13 +40,16 @@ impl VectorInterpreter {
         machine.table.reserve(plan.function.slots as usize);
 
         let mut memory = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
-        let (words, slack) = (plan.columns as usize * TILE, ALIGNMENT / size_of::<Word>());
+        let row = out.len() / machine.table.len();
+        assert!(row >= plan.function.width as usize);
+        let (words, slack) =
+            (plan.columns as usize * TILE + plan.function.width as usize, ALIGNMENT / size_of::<Word>());
         if memory.len() < words + slack {
             memory.resize(words + slack, Word::ZERO);
         }
         let start = memory.as_ptr().align_offset(ALIGNMENT).min(slack);
         let scratch = &mut memory[start..start + words];
-        let result = run(&mut Pass { plan, width: self.width, machine, scratch, out }, window);
+        let result = run(&mut Pass { plan, width: self.width, machine, scratch, out, row }, window);
         let _ = SPARE.try_with(|spare| spare.borrow_mut().push(memory));
         result
     }
@@ -74,8 +77,9 @@ impl OuterWindows {
 
     #[inline]
     fn restore(&mut self, window: &mut Range<usize>, leave: u32) {
-        if let Some((_, outer)) = self.0.pop_if(|outer| outer.0 == leave) {
+        if let Some((_, outer)) = self.0.last().filter(|outer| outer.0 == leave) {
             *window = outer.start.into()..outer.end.into();
+            self.0.pop();
         }
     }
 }
@@ -85,9 +89,12 @@ pub(crate) struct Pass<'a, 'm> {
     plan: &'a Plan,
     width: Width,
     pub machine: &'a mut Machine<'m>,
-    /// [`TILE`] words for each of the plan's columns.
+    /// [`TILE`] words for each of the plan's columns, and then a row that machine code can discard outputs in.
     pub scratch: &'a mut [Word],
-    out: &'a mut [f32],
+    /// A row for each entity.
+    pub out: &'a mut [f32],
+    /// The length of one, which has room for the plan's outputs.
+    pub row: usize,
 }
 
 impl Pass<'_, '_> {
@@ -102,10 +109,8 @@ impl Pass<'_, '_> {
                     continue;
                 }
                 Action::Output { .. } => {
-                    let (table, out) = (&*self.machine.table, std::mem::take(&mut self.out));
-                    let active = (table.len(), table.all_are_active());
-                    width.output(&plan.steps[at..steps.end], &self.columns(&window), active, out);
-                    return Ok(());
+                    let rows = Rows { out: self.out, width: self.row, lanes: window.clone() };
+                    width.output(step, self.machine.table, self.scratch, rows);
                 }
                 Action::Call { site, .. } => self.call(step, site.index(), &window),
                 Action::Enter { leave } => match self.columns(&window).span(step.args[0]) {

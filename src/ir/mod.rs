@@ -33,7 +33,7 @@ pub(crate) use lower::{Environment, Expression, This, Want, hoist_pure_queries, 
 pub(crate) use plan::Plan;
 #[cfg(feature = "jit")]
 pub(crate) use schedule::schedule;
-pub(crate) use speculate::speculate;
+pub(crate) use speculate::{can_speculate, speculate};
 pub(crate) use term::Term;
 #[cfg(feature = "jit")]
 pub(crate) use verify::Verified;

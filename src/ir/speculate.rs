@@ -10,18 +10,19 @@ use super::draft::NO_ARGS;
 use super::*;
 use crate::runtime::{Meter, Routine, SlotId, Tag};
 
-/// The speculative form of an optimised function, if it has one.
-pub(crate) fn speculate(general: &Function) -> Option<Function> {
+/// Whether an optimised function has a speculative form.
+pub(crate) fn can_speculate(general: &Function) -> bool {
     let acts = |inst: &Inst| match inst.op {
         Op::Store(slot) => slot != SlotId::BUDGET,
         Op::Call(_) => inst.args[0] == Operand::ONE,
         Op::Spend(_) => true,
         _ => false,
     };
-    if general.insts.iter().any(acts) {
-        return None;
-    }
+    !general.insts.iter().any(acts)
+}
 
+/// The speculative form of a function that [has one](can_speculate).
+pub(crate) fn speculate(general: &Function) -> Function {
     let b = Builder::new(Tier::General, general.insts.len(), &Meter::new(usize::MAX));
     let (inspected, zero) = (inspected(general), b.number(0.0));
     let mut values: SmallVec<[Operand; 64]> = smallvec![Operand::ZERO; general.insts.len()];
@@ -63,7 +64,9 @@ pub(crate) fn speculate(general: &Function) -> Option<Function> {
         };
         values[at] = as_type(value, inst.ty).operand();
     }
-    b.finish_as(true).filter(|speculative| speculative.width == general.width)
+    let speculative = b.finish_as(true).expect("its meter has no limit");
+    debug_assert_eq!(speculative.width, general.width);
+    speculative
 }
 
 /// Which values the source expects not to be numbers: it compares them with a literal string, guards

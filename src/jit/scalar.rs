@@ -40,7 +40,7 @@ pub(super) struct Context<'k, 'm> {
     /// Calls `helper` and preserves every register, so that rare calls cost the usual path nothing.
     pub trampoline: *const u8,
     lane: usize,
-    function: &'k Function,
+    code: &'k ScalarCode,
     machine: &'k mut Machine<'m>,
     panic: Option<Box<Panic>>,
 }
@@ -57,7 +57,12 @@ pub(super) struct ScalarCode {
     entry: Entry,
     /// Its address, or 0 for a speculative function.
     trampoline: usize,
-    function: Arc<Function>,
+    slots: u32,
+    width: u32,
+    is_speculative: bool,
+    boxed_outputs: bool,
+    /// The function, if the code uses its sites or tables.
+    function: Option<Arc<Function>>,
     _memory: Arc<CodeMemory>,
 }
 
@@ -74,20 +79,19 @@ impl ScalarCode {
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(memory.address(offset)) };
         let trampoline = trampoline.map_or(0, |offset| memory.address(offset).expose_provenance());
         assert!(trampoline != 0 || function.is_speculative);
-        Self { entry, trampoline, function, _memory: memory }
+        let Function { slots, width, is_speculative, boxed_outputs, .. } = *function;
+        let function =
+            Some(function).filter(|function| !function.sites.is_empty() || !function.tables.is_empty());
+        Self { entry, trampoline, slots, width, is_speculative, boxed_outputs, function, _memory: memory }
     }
 }
 
 impl Kernel for ScalarCode {
     /// A panic of the host's code resumes from here.
     fn run(&self, machine: &mut Machine<'_>, lanes: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
-        let (function, lane, stride) = (&*self.function, lanes.start, machine.table.stride());
-        assert!(
-            lane < stride
-                && out.len() >= function.width as usize
-                && (stride == 1 || !function.is_speculative)
-        );
-        machine.table.reserve(function.slots as usize);
+        let (lane, stride) = (lanes.start, machine.table.stride());
+        assert!(lane < stride && out.len() >= self.width as usize && (stride == 1 || !self.is_speculative));
+        machine.table.reserve(self.slots as usize);
 
         let mut context = Context {
             slots: machine.table.words()[lane..].as_mut_ptr(),
@@ -96,7 +100,7 @@ impl Kernel for ScalarCode {
             helper,
             trampoline: ptr::with_exposed_provenance(self.trampoline),
             lane,
-            function,
+            code: self,
             machine,
             panic: None,
         };
@@ -107,16 +111,16 @@ impl Kernel for ScalarCode {
         if let Some(panic) = context.panic {
             resume_unwind(panic.payload);
         }
-        if function.width == 1 {
+        if self.width == 1 {
             out[0] = result;
         }
         // Speculative code leaves it to this check to catch what a NaN is sure to reach.
-        let is_suspect = result.is_nan() && (!function.boxed_outputs || result.to_bits() == Word::FAULT.0);
-        if function.is_speculative && is_suspect { Err(Bailed) } else { Ok(()) }
+        let is_suspect = result.is_nan() && (!self.boxed_outputs || result.to_bits() == Word::FAULT.0);
+        if self.is_speculative && is_suspect { Err(Bailed) } else { Ok(()) }
     }
 
     fn leaf(self: Arc<Self>) -> Option<Leaf> {
-        let Function { is_speculative, boxed_outputs, slots, width, .. } = *self.function;
+        let Self { is_speculative, boxed_outputs, slots, width, .. } = *self;
         (is_speculative && !boxed_outputs).then(|| Leaf { entry: self.entry, slots, width, _code: self })
     }
 }
@@ -161,9 +165,10 @@ impl Leaf {
 /// in its `buffer`.
 unsafe extern "C" fn helper(context: *mut Context<'_, '_>, site: u32) {
     // SAFETY: The context lives in `ScalarCode::run`, which does not touch it until the code returns.
-    let Context { slots, stride, buffer, lane, function, machine, panic, .. } = unsafe { &mut *context };
+    let Context { slots, stride, buffer, lane, code, machine, panic, .. } = unsafe { &mut *context };
+    let sites = code.function.as_ref().map_or(&[][..], |function| &function.sites);
     let library = site.checked_sub(FIRST_LIBRARY_SITE);
-    let count = library.map_or_else(|| function.sites[site as usize].args.len(), |_| 2);
+    let count = library.map_or_else(|| sites[site as usize].args.len(), |_| 2);
     // SAFETY: The buffer is in the code's frame, and has room for the result and for any site's arguments.
     let (result, args) =
         unsafe { (buffer.add(RESULT), slice::from_raw_parts(buffer.add(FIRST_ARGUMENT), count)) };
@@ -172,10 +177,10 @@ unsafe extern "C" fn helper(context: *mut Context<'_, '_>, site: u32) {
         Some(index) => {
             Word(Library::ALL[index as usize].function()(args[0].float(), args[1].float()).to_bits())
         }
-        None => machine.dispatch(&function.sites[site as usize].routine, *lane, args),
+        None => machine.dispatch(&sites[site as usize].routine, *lane, args),
     });
     let word = catch_unwind(call).unwrap_or_else(|payload| {
-        let slots = vec![Word::ZERO; function.slots as usize * *stride / size_of::<Word>()];
+        let slots = vec![Word::ZERO; code.slots as usize * *stride / size_of::<Word>()];
         *panic = Some(Box::new(Panic { payload, slots }));
         Word::ZERO
     });

@@ -1,8 +1,9 @@
 //! The boundary between Rust and machine code for a tile, in both directions.
 //!
 //! The code touches only: the window that it is given, of the slots and scratch columns that its
-//! verified plan names; its function's tables, at clamped indices; its [`Context`]; and its own stack
-//! frame. A [`Pass`] has all of the first, and the code finds them anew after each of its own calls.
+//! verified plan names; the start of each lane's row; its plan's constants; its function's tables, at
+//! clamped indices; its [`Context`]; and its own stack frame.
+//! A [`Pass`] has all of the first, and the code finds them anew after each of its own calls.
 
 use std::any::Any;
 use std::ops::Range;
@@ -26,7 +27,10 @@ pub(super) struct Context<'c, 'p, 'm> {
     pub scratch: *mut Word,
     /// The bytes from one slot to the next.
     pub stride: usize,
+    pub constants: *const [Word; GROUP],
     pub helper: Helper,
+    /// By lane, where its outputs go. Those of lanes that are not active go to a spare row.
+    pub rows: *const *mut f32,
     pass: &'c mut Pass<'p, 'm>,
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -55,15 +59,27 @@ impl Kernel for VectorCode {
         self.interpreter.with_pass(machine, out, |pass, Range { end, .. }| {
             let (stride, words) = (pass.machine.table.stride(), pass.machine.table.words());
             assert!(end > 0 && end.is_multiple_of(GROUP) && end <= stride.min(TILE));
+            let (columns, width) = (plan.columns as usize * TILE, plan.function.width as usize);
             assert!(
-                words.len() >= plan.function.slots as usize * stride
-                    && pass.scratch.len() >= plan.columns as usize * TILE
+                words.len() >= plan.function.slots as usize * stride && pass.scratch.len() >= columns + width
             );
             let (slots, scratch) = (words.as_mut_ptr(), pass.scratch.as_mut_ptr());
-            let mut context =
-                Context { slots, scratch, stride: stride * size_of::<Word>(), helper, pass, panic: None };
+
+            let (table, mut rows) = (&*pass.machine.table, [scratch.wrapping_add(columns).cast(); TILE]);
+            assert!(pass.row >= width && pass.out.len() >= table.len() * pass.row);
+            let (out, row, all_are_active) = (pass.out.as_mut_ptr(), pass.row, table.all_are_active());
+            for (lane, place) in rows[..table.len()].iter_mut().enumerate() {
+                if all_are_active || table.is_active(lane) {
+                    *place = out.wrapping_add(lane * row);
+                }
+            }
+
+            let (stride, constants, rows) =
+                (stride * size_of::<Word>(), plan.constants.as_ptr(), rows.as_ptr());
+            let mut context = Context { slots, scratch, stride, constants, helper, rows, pass, panic: None };
             // SAFETY: The assertions show that the window is whole groups, and lies in every column
-            // that the plan names. The context outlives the call.
+            // that the plan names, and that each lane's row has room. The context and the rows outlive
+            // the call, and the helper moves neither `out` nor the scratch memory.
             let stopped = unsafe { (self.entry)(&raw mut context, end * size_of::<Word>()) };
             match context.panic {
                 Some(payload) => resume_unwind(payload),

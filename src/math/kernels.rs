@@ -85,11 +85,25 @@ pub(crate) fn sine<L: Lanes>(l: &mut L, radians: L::Narrow, cosine: bool) -> L::
     sine_of_quarters(l, quarters)
 }
 
+/// [`sine`] with no branch: `quarters` is 1 for the cosine, and otherwise -0.
+#[inline(always)]
+pub(crate) fn shifted_sine<L: Lanes>(l: &mut L, radians: L::Narrow, quarters: L::Wide) -> L::Narrow {
+    let own = to_quarters(l, radians);
+    let sum = l.wide_add(own, quarters);
+    let folded = fold_quarters(l, sum, false);
+    sine_of_quarters(l, folded)
+}
+
+#[inline(always)]
+fn to_quarters<L: Lanes>(l: &mut L, radians: L::Narrow) -> L::Wide {
+    let (angle, scale) = (l.widen(radians), l.wide_constant(std::f64::consts::FRAC_2_PI));
+    l.wide_mul(angle, scale)
+}
+
 /// The first step of [`sine`]: the angle from -1 to 1 quarter turns that has the wanted sine.
 #[inline(always)]
 pub(crate) fn reduce_angle<L: Lanes>(l: &mut L, radians: L::Narrow, cosine: bool) -> L::Narrow {
-    let (angle, scale) = (l.widen(radians), l.wide_constant(std::f64::consts::FRAC_2_PI));
-    let quarters = l.wide_mul(angle, scale);
+    let quarters = to_quarters(l, radians);
     fold_quarters(l, quarters, cosine)
 }
 

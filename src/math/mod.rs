@@ -14,7 +14,7 @@ pub(crate) use kernels::Arithmetic;
 pub(crate) use kernels::{Lanes, SINE_CONSTANTS};
 pub(crate) use kernels::{
     angle_is_large, exponential, exponential_base, next_random, quotient_is_large, random_unit, reduce_angle,
-    remainder, sine, sine_of_quarters,
+    remainder, shifted_sine, sine, sine_of_quarters,
 };
 pub(crate) use library::{Library, small_power};
 pub(crate) use scalar::Scalar;

@@ -1,101 +1,91 @@
-//! Expressions so small that any call costs more than they do.
-//!
-//! About half of real animation channels are of the form `90 - this` or `v.x * 2 - this`. One formula
-//! with no branch computes them all, to the same bits, inline in the host's own loop.
+//! Expressions so small that an indirect call, which a processor often mispredicts, costs more than
+//! they do. A formula with no branch computes a whole family of them, to the same bits.
 
+use std::sync::Arc;
+
+use super::linear::Linear;
+use super::sine::Sine;
+use crate::engine::Unit;
 use crate::ir::{Function, Op, Operand};
 use crate::runtime::{SlotId, Word};
 
-/// A slot times a factor.
-#[derive(Clone, Copy, Debug)]
-struct Product {
-    slot: SlotId,
-    /// All ones, or 0 for a product that is not there. That one is -0, which no sum can tell.
-    mask: u32,
-    factor: f32,
-}
+/// No general function with more instructions than this has a formula.
+const LONGEST: usize = 40;
 
-const ABSENT: Product = Product { slot: SlotId::THIS, mask: 0, factor: -1.0 };
-
-/// `(first + constant) + second`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Formula {
-    first: Product,
-    constant: f32,
-    second: Product,
+#[derive(Clone, Debug)]
+pub(in crate::engine) enum Formula {
+    Linear(Linear),
+    Sine(Arc<Sine>),
 }
 
 impl Formula {
-    /// The formula for a speculative function of one output, if it has one.
-    pub fn of(function: &Function) -> Option<Formula> {
-        const LONGEST: usize = 8;
-        let (last, earlier) = function.insts.split_last()?;
-        let fits = last.op == Op::Output(0) && earlier.len() <= LONGEST;
-        // A load that nothing uses is still a check, which the formula would not make.
+    /// The formula for a unit's speculative function, if it has one output and fits one.
+    pub fn of(unit: &Unit) -> Option<Formula> {
+        let is_short = unit.speculates && unit.width() == 1 && unit.function().insts.len() <= LONGEST;
+        let function = is_short.then(|| unit.derive(true))?;
+        let last = function.insts.last().filter(|last| last.op == Op::Output(0))?;
+        // A load that nothing uses is still a check, which a formula would not make.
         let is_used =
-            |at: usize| function.insts.iter().flat_map(|inst| inst.args).any(|arg| arg.value.index() == at);
-        (fits && (1..earlier.len()).all(is_used)).then(|| Matcher(function).sum(last.args[0]))?
+            |at| function.insts.iter().flat_map(|inst| inst.args).any(|arg| arg.value.index() == at);
+        let matcher = (1..function.insts.len() - 1).all(is_used).then_some(Matcher(&function))?;
+        let sine = || Some(Formula::Sine(Arc::new(matcher.sine(last.args[0])?)));
+        matcher.linear(last.args[0]).map(Formula::Linear).or_else(sine)
     }
 
     /// The result on a state's words, unless it is NaN. Any word that is no number makes it so.
     #[inline(always)]
     pub fn eval(&self, words: &[Word]) -> Option<f32> {
-        let product = |Product { slot, mask, factor }: Product| {
-            Some(f32::from_bits(words.get(slot.index())?.0 & mask) * factor)
+        let result = match self {
+            Formula::Linear(linear) => linear.eval(words),
+            Formula::Sine(sine) => sine.eval(words),
         };
-        let result = (product(self.first)? + self.constant) + product(self.second)?;
-        (!result.is_nan()).then_some(result)
+        result.filter(|result| !result.is_nan())
     }
 }
 
-struct Matcher<'a>(&'a Function);
+/// A slot times a factor.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Product {
+    slot: SlotId,
+    /// All ones, or 0 for a product that is not there.
+    mask: u32,
+    factor: f32,
+}
+
+impl Product {
+    /// It is -0, which no sum can tell.
+    pub const ABSENT: Product = Product { slot: SlotId::THIS, mask: 0, factor: -1.0 };
+
+    #[inline(always)]
+    pub fn eval(self, words: &[Word]) -> Option<f32> {
+        Some(f32::from_bits(words.get(self.slot.index())?.0 & self.mask) * self.factor)
+    }
+}
+
+/// Finds formulas in a speculative function.
+pub(super) struct Matcher<'a>(&'a Function);
 
 impl Matcher<'_> {
-    fn inst(&self, operand: Operand) -> (Op, Operand, Operand) {
+    pub fn inst(&self, operand: Operand) -> (Op, Operand, Operand) {
         let inst = &self.0.insts[operand.value.index()];
         (inst.op, inst.args[0], inst.args[1])
     }
 
-    fn constant(&self, operand: Operand) -> Option<f32> {
+    pub fn constant(&self, operand: Operand) -> Option<f32> {
         operand.as_constant().filter(|word| word.is_number()).map(Word::float)
     }
 
+    pub fn slot(&self, operand: Operand) -> Option<SlotId> {
+        if let Op::LoadNumber(slot) = self.inst(operand).0 { Some(slot) } else { None }
+    }
+
     /// `operand`, times a `sign` of 1 or -1.
-    fn product(&self, operand: Operand, sign: f32) -> Option<Product> {
-        let load = |operand, factor| match self.inst(operand).0 {
-            Op::LoadNumber(slot) => Some(Product { slot, mask: !0, factor }),
-            _ => None,
-        };
+    pub fn product(&self, operand: Operand, sign: f32) -> Option<Product> {
+        let load = |operand, factor| Some(Product { slot: self.slot(operand)?, mask: !0, factor });
         match self.inst(operand) {
             (Op::Neg, a, _) => self.product(a, -sign),
             (Op::Mul, a, b) => load(a, self.constant(b)? * sign),
             _ => load(operand, sign),
         }
-    }
-
-    /// A product, a constant, or their sum.
-    fn offset(&self, operand: Operand) -> Option<(Product, f32)> {
-        match self.inst(operand) {
-            (Op::Add, a, b) => self.product(a, 1.0).zip(self.constant(b)),
-            (Op::Sub, a, b) => match self.constant(b) {
-                Some(constant) => Some((self.product(a, 1.0)?, -constant)),
-                None => self.product(b, -1.0).zip(self.constant(a)),
-            },
-            _ => self
-                .constant(operand)
-                .map(|constant| (ABSENT, constant))
-                .or_else(|| Some((self.product(operand, 1.0)?, -0.0))),
-        }
-    }
-
-    fn sum(&self, operand: Operand) -> Option<Formula> {
-        let both = |a, b, sign| self.offset(a).zip(self.product(b, sign));
-        let ((first, constant), second) =
-            self.offset(operand).map(|offset| (offset, ABSENT)).or_else(|| match self.inst(operand) {
-                (Op::Add, a, b) => both(a, b, 1.0).or_else(|| both(b, a, 1.0)),
-                (Op::Sub, a, b) => both(a, b, -1.0),
-                _ => None,
-            })?;
-        Some(Formula { first, constant, second })
     }
 }

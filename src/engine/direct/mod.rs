@@ -5,6 +5,8 @@
 //! unit's speculative function, and gives nothing where that would bail out. The unit then takes over.
 
 mod formula;
+mod linear;
+mod sine;
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,15 +14,27 @@ pub(super) use formula::Formula;
 
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::backend::Shape;
-use crate::runtime::Table;
+use crate::backend::{Kernel, Shape};
+use crate::ir::Function;
+use crate::runtime::{Limits, Machine, Table};
 
 #[derive(Clone)]
 enum Way {
     Formula(Formula),
+    Interpreted(Arc<Function>),
     #[cfg(feature = "jit")]
     Leaf(crate::jit::Leaf),
     None,
+}
+
+impl Way {
+    // Out of line, so that the host's loop tests for few ways, and needs no jump through a table.
+    #[inline(never)]
+    fn interpret(&self, table: &mut Table) -> Option<f32> {
+        let (Way::Interpreted(function), mut out) = (self, [0.0]) else { return None };
+        function.run(&mut Machine::new(table, &(), &Limits::DEFAULT), 0..1, &mut out).ok()?;
+        Some(out[0]).filter(|number| !number.is_nan())
+    }
 }
 
 /// The id of the program's layout, and the way. It is empty until an evaluation has settled that.
@@ -40,7 +54,7 @@ impl Direct {
             Way::Formula(formula) => formula.eval(table.words()),
             #[cfg(feature = "jit")]
             Way::Leaf(code) => code.eval(table.words()),
-            Way::None => None,
+            way => way.interpret(table),
         }
     }
 
@@ -64,15 +78,16 @@ impl Direct {
 
     #[cold]
     fn find(&self, unit: &Arc<Unit>) {
-        let variant = Variant { is_speculative: true, shape: Shape::Scalar };
-        let way = match &unit.speculative {
-            Some(code) if let Some(formula) = Formula::of(&code.function) => Way::Formula(formula),
-            Some(_) if unit.core.policy() != Compile::Never => match unit.native(variant).made.get() {
-                None => return,
-                #[cfg(feature = "jit")]
-                Some(Ok(code)) => code.clone().leaf().map_or(Way::None, Way::Leaf),
-                Some(_) => Way::None,
-            },
+        let native = unit.native(Variant { is_speculative: true, shape: Shape::Scalar });
+        let made = native.made.get();
+        if made.is_none() && unit.speculates && unit.core.policy() != Compile::Never {
+            return;
+        }
+        let way = match (Formula::of(unit), made) {
+            (Some(formula), _) => Way::Formula(formula),
+            #[cfg(feature = "jit")]
+            (_, Some(Ok(code))) => code.clone().leaf().map_or(Way::None, Way::Leaf),
+            _ if unit.speculates => Way::Interpreted(unit.keep(true).clone()),
             _ => Way::None,
         };
         let _ = self.0.set((unit.layout.id(), way));

@@ -2,10 +2,17 @@
 
 use std::array;
 use std::cell::Cell;
+use std::hint::black_box;
 use std::ops::Range;
 
 use crate::ir::plan::Column;
 use crate::runtime::{GROUP, TILE, Word};
+
+/// Lanes in the widest vector. Narrower ones take this many at a time too, which unrolls their loops.
+pub(super) const WIDE: usize = 16;
+
+/// The same for long bodies in doubles, of which the compiler would not unroll as many.
+pub(super) const HALF: usize = 8;
 
 /// The lanes of one column that are in the window. They are cells, as a result may replace an operand.
 pub(super) type Lanes<'a> = &'a [Cell<Word>];
@@ -52,6 +59,13 @@ impl<'a> Columns<'a> {
 
 /// An operand of a loop.
 pub(super) trait Source: Copy {
+    /// Its first `len` lanes. Cutting every operand to one length lets the compiler drop the bounds checks.
+    #[inline(always)]
+    fn cut(self, len: usize) -> Self {
+        let _ = len;
+        self
+    }
+
     fn load<const N: usize>(self, at: usize) -> [Word; N];
 }
 
@@ -64,6 +78,11 @@ impl Source for Word {
 
 impl Source for Lanes<'_> {
     #[inline(always)]
+    fn cut(self, len: usize) -> Self {
+        &self[..len]
+    }
+
+    #[inline(always)]
     fn load<const N: usize>(self, at: usize) -> [Word; N] {
         let lanes = &self[at..at + N];
         array::from_fn(|lane| lanes[lane].get())
@@ -72,6 +91,11 @@ impl Source for Lanes<'_> {
 
 /// For operands that are seldom constant, or for loops that do enough to hide the test.
 impl Source for Result<Lanes<'_>, Word> {
+    #[inline(always)]
+    fn cut(self, len: usize) -> Self {
+        self.map(|lanes| lanes.cut(len))
+    }
+
     #[inline(always)]
     fn load<const N: usize>(self, at: usize) -> [Word; N] {
         match self {
@@ -91,17 +115,16 @@ impl<F: Fn([Word; 3]) -> (Word, u32)> Body for F {}
 pub(super) fn for_lanes<const N: usize>(
     len: usize,
     to: Option<Lanes<'_>>,
-    sources: (impl Source, impl Source, impl Source),
+    (a, b, c): (impl Source, impl Source, impl Source),
     body: impl Body,
 ) -> bool {
-    let (mut at, mut wide, mut narrow) = (0, [0; N], [0; GROUP]);
-    while at + N <= len {
-        vector(at, to, sources, &body, &mut wide);
-        at += N;
+    let (to, sources) = (to.map(|to| to.cut(len)), (a.cut(len), b.cut(len), c.cut(len)));
+    let (mut wide, mut narrow) = ([0; N], [0; GROUP]);
+    for vectors in 0..len / N {
+        vector(vectors * N, to, sources, &body, &mut wide);
     }
-    while N > GROUP && at + GROUP <= len {
-        vector(at, to, sources, &body, &mut narrow);
-        at += GROUP;
+    for groups in len / N * (N / GROUP)..len / GROUP {
+        vector(groups * GROUP, to, sources, &body, &mut narrow);
     }
     wide.into_iter().fold(0, |any, bits| any | bits) | narrow.into_iter().fold(0, |any, bits| any | bits) != 0
 }
@@ -114,6 +137,8 @@ fn vector<const N: usize>(
     body: &impl Body,
     bits: &mut [u32; N],
 ) {
+    // This keeps the compiler from vectorising the loop around these lanes too, by gathering words.
+    black_box(());
     // Every load comes before every store, so the lanes are independent even if the columns are one.
     let (a, b, c, mut results) = (a.load::<N>(at), b.load::<N>(at), c.load::<N>(at), [Word::ZERO; N]);
     for lane in 0..N {

@@ -1,6 +1,6 @@
 //! The steps that compute or check.
 
-use super::columns::{Columns, Lanes, Source, for_lanes};
+use super::columns::{Columns, HALF, Lanes, Source, WIDE, for_lanes};
 use crate::backend::Bailed;
 use crate::ir::plan::{Action, Column, Step};
 use crate::ir::{Op, element, evaluate_with};
@@ -19,25 +19,25 @@ fn number(value: f32) -> Word {
     Word(value.to_bits())
 }
 
-/// See [`Width::compute`](super::Width::compute). Vectors have `N` lanes.
+/// See [`Width::compute`](super::Width::compute).
 #[inline(always)]
-pub(super) fn run<const N: usize>(steps: &[Step], columns: &Columns<'_>) -> Result<usize, Bailed> {
+pub(super) fn run(steps: &[Step], columns: &Columns<'_>) -> Result<usize, Bailed> {
     let len = columns.window.end - columns.window.start;
     for (at, step) in steps.iter().enumerate() {
         let [a, b, ..] = step.args;
         let fails = match (step.action, columns.get(step.to), columns.get(a)) {
             (Action::Compute(op), Ok(to), a) => {
-                compute::<N>(op, step, to, a, columns);
+                compute(op, step, to, a, columns);
                 false
             }
-            (Action::ExpectNumber, _, Ok(a)) => for_lanes::<N>(
+            (Action::ExpectNumber, _, Ok(a)) => for_lanes::<WIDE>(
                 len,
                 None,
                 (a, NONE, NONE),
                 #[inline(always)]
                 |args| (NONE, apply(Op::IsNan, args).0),
             ),
-            (Action::Bail, _, a) => for_lanes::<N>(
+            (Action::Bail, _, a) => for_lanes::<WIDE>(
                 len,
                 None,
                 (a, columns.get(b), NONE),
@@ -54,17 +54,14 @@ pub(super) fn run<const N: usize>(steps: &[Step], columns: &Columns<'_>) -> Resu
 }
 
 #[inline(always)]
-fn compute<const N: usize>(
-    op: Op,
-    step: &Step,
-    to: Lanes<'_>,
-    a: Result<Lanes<'_>, Word>,
-    columns: &Columns<'_>,
-) {
+fn compute(op: Op, step: &Step, to: Lanes<'_>, a: Result<Lanes<'_>, Word>, columns: &Columns<'_>) {
     // Macros, so that each loop is compiled for one operation, and one kind of operands.
     macro_rules! each {
         ($sources:expr, |$args:pat_param| $result:expr, $rare:expr) => {
-            for_lanes::<N>(
+            each!(WIDE; $sources, |$args| $result, $rare)
+        };
+        ($lanes:ident; $sources:expr, |$args:pat_param| $result:expr, $rare:expr) => {
+            for_lanes::<$lanes>(
                 to.len(),
                 Some(to),
                 $sources,
@@ -133,7 +130,7 @@ fn compute<const N: usize>(
         (Op::Floor, _) => unary!(Op::Floor),
         (Op::Ceil, _) => unary!(Op::Ceil),
         (Op::Trunc, _) => unary!(Op::Trunc),
-        (Op::Exp, _) => unary!(Op::Exp),
+        (Op::Exp, Ok(a)) => _ = each!(HALF; (a, NONE, NONE), |args| apply(Op::Exp, args), false),
         (Op::IsNan, _) => unary!(Op::IsNan),
         (Op::Not, _) => unary!(Op::Not),
         (Op::FromBool, _) => unary!(Op::FromBool),
@@ -154,7 +151,7 @@ fn compute<const N: usize>(
         (Op::Cos, Ok(a)) => sine!(a, true),
         (Op::Mod, Ok(a)) => {
             let is_rare = each!(
-                (a, columns.get(step.args[1]), NONE),
+                HALF; (a, columns.get(step.args[1]), NONE),
                 |[a, b, _]| number(math::remainder(&mut Scalar, a.float(), b.float())),
                 math::quotient_is_large(&mut Scalar, a.float(), b.float(), None)
             );
@@ -167,7 +164,7 @@ fn compute<const N: usize>(
         {
             let exponent = columns.get(step.args[1]);
             each!(
-                (exponent, NONE, NONE),
+                HALF; (exponent, NONE, NONE),
                 |[x, ..]| number(math::exponential(&mut Scalar, x.float(), log2)),
                 false
             );
@@ -218,7 +215,7 @@ pub(super) fn run_one_lane(steps: &[Step], columns: &Columns<'_>) -> Result<usiz
 
 /// See [`Width::prepare_call`](super::Width::prepare_call).
 #[inline(always)]
-pub(super) fn prepare_call<const N: usize>(step: &Step, columns: &Columns<'_>) -> u128 {
+pub(super) fn prepare_call(step: &Step, columns: &Columns<'_>) -> u128 {
     let [condition, mask, default] =
         [columns.get(step.args[0]), columns.get(step.args[1]), columns.get(step.args[2])];
     let (to, window) = (columns.get(step.to).ok(), columns.window.clone());
@@ -231,14 +228,14 @@ pub(super) fn prepare_call<const N: usize>(step: &Step, columns: &Columns<'_>) -
             to.inspect(|to| to[0].set(columns.word(step.args[2], 0)));
             true
         }
-        Some(_) => for_lanes::<N>(
+        Some(_) => for_lanes::<WIDE>(
             window.len(),
             to,
             (condition, mask, default),
             #[inline(always)]
             |[a, b, c]| (c, a.0 & b.0),
         ),
-        None => for_lanes::<N>(
+        None => for_lanes::<WIDE>(
             window.len(),
             None,
             (condition, mask, NONE),

@@ -11,30 +11,16 @@ mod output;
 mod tests;
 
 pub(super) use columns::Columns;
-use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use fearless_simd::{Level, dispatch};
+pub(super) use output::Rows;
 
 use crate::backend::{Bailed, Target};
 use crate::ir::plan::Step;
+use crate::runtime::{Table, Word};
 
 /// A set of vector instructions that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Width(Level);
-
-/// Evaluates `$body` with the instructions of a level, as `$simd`, and with their number of lanes, as `$lanes`.
-macro_rules! widely {
-    ($level:expr, $simd:ident, $lanes:ident => $body:expr) => {
-        dispatch!($level, $simd => match lanes($simd) {
-            16 => { const $lanes: usize = 16; $body }
-            8 => { const $lanes: usize = 8; $body }
-            _ => { const $lanes: usize = 4; $body }
-        })
-    };
-}
-
-#[inline(always)]
-fn lanes<S: Simd>(_: S) -> usize {
-    S::f32s::LEN
-}
 
 impl Width {
     /// The widest that `target` is sure to have.
@@ -47,22 +33,16 @@ impl Width {
         if columns.window.len() == 1 {
             return compute::run_one_lane(steps, columns);
         }
-        widely!(self.0, _simd, LANES => compute::run::<LANES>(steps, columns))
+        dispatch!(self.0, _simd => compute::run(steps, columns))
     }
 
     /// Gives a call's result its default, and gives a bit for each lane that is to make the call.
     pub(super) fn prepare_call(self, step: &Step, columns: &Columns<'_>) -> u128 {
-        widely!(self.0, _simd, LANES => compute::prepare_call::<LANES>(step, columns))
+        dispatch!(self.0, _simd => compute::prepare_call(step, columns))
     }
 
-    /// Runs steps that all write outputs. `active` is the number of entities, and whether all are active.
-    pub(super) fn output(
-        self,
-        steps: &[Step],
-        columns: &Columns<'_>,
-        active: (usize, bool),
-        out: &mut [f32],
-    ) {
-        dispatch!(self.0, simd => output::run(simd, steps, columns, active, out));
+    /// Runs a step that writes outputs, for the table's active entities.
+    pub(super) fn output(self, step: &Step, table: &mut Table, scratch: &[Word], rows: Rows<'_>) {
+        dispatch!(self.0, simd => output::run(simd, step, table, scratch, rows));
     }
 }

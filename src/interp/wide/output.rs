@@ -1,112 +1,76 @@
-//! The steps that write outputs. Columns become rows, so that each entity's outputs are adjacent.
+//! The step that writes outputs. Columns become rows, so that each entity's outputs are adjacent.
 
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
 
-use super::columns::{Columns, Lanes, Source};
 use crate::ir::plan::{Action, Column, Step};
-use crate::runtime::{GROUP, Word};
+use crate::runtime::{GROUP, TILE, Table, Word};
 
-type Operand<'a> = Result<Lanes<'a>, Word>;
+/// Where outputs go.
+pub(in crate::interp) struct Rows<'a> {
+    pub out: &'a mut [f32],
+    /// The length of a row.
+    pub width: usize,
+    /// The window, which is whole groups.
+    pub lanes: Range<usize>,
+}
 
-/// See [`Width::output`](super::Width::output). The window is the whole tile.
+/// See [`Width::output`](super::Width::output).
 #[inline(always)]
-pub(super) fn run<S: Simd>(
-    simd: S,
-    steps: &[Step],
-    columns: &Columns<'_>,
-    (entities, all_are_active): (usize, bool),
-    out: &mut [f32],
-) {
-    let width = out.len() / entities;
-    for step in steps {
-        let Action::Output { first, count } = step.action else { unreachable!("outputs come last") };
-        let (out, args) = (&mut out[first as usize..], &step.args);
-        let sources =
-            [columns.get(args[0]), columns.get(args[1]), columns.get(args[2]), columns.get(args[3])];
-        match sources[..count.into()] {
-            [Ok(a), Ok(b), Ok(c), Ok(d)] if all_are_active => {
-                transpose(simd, [a, b, c, d], entities, width, out)
-            }
-            [a, b, c, d] if all_are_active => transpose(simd, [a, b, c, d], entities, width, out),
-            [Ok(only)] if all_are_active && width == 1 => {
-                out.iter_mut().zip(only).for_each(|(out, word)| *out = word.get().float());
-            }
-            ref sources => scatter(sources, columns.get(Column::ACTIVE), width, out),
+pub(super) fn run<S: Simd>(simd: S, step: &Step, table: &mut Table, scratch: &[Word], rows: Rows<'_>) {
+    let Action::Output { first, count } = step.action else { unreachable!("the step is an output") };
+    let (first, count, Rows { out, width, lanes }) = (first as usize, usize::from(count), rows);
+    let (lanes, stride) = (lanes.start..lanes.end.min(table.len()), table.stride());
+    let (out, all_are_active) = (&mut out[lanes.start * width..], table.all_are_active());
+    let (slots, scratch): (&[f32], &[f32]) = (cast_slice(table.words()), cast_slice(scratch));
+    let column = |column| match column {
+        Column::Slot(slot) => &slots[slot.index() * stride..][lanes.clone()],
+        Column::Scratch(index) => &scratch[index as usize * TILE..][lanes.clone()],
+        Column::Constant(_) => unreachable!("an output is in a column"),
+    };
+
+    let [a, b, c, d] = step.args;
+    let done = match count {
+        GROUP if all_are_active => {
+            transpose(simd, [column(a), column(b), column(c), column(d)], first, width, out)
+        }
+        1 if all_are_active && width == 1 => return out[..lanes.len()].copy_from_slice(column(a)),
+        _ => 0,
+    };
+    for (lane, active) in column(Column::ACTIVE).iter().enumerate().skip(done) {
+        if active.to_bits() != 0 {
+            let row = &mut out[lane * width + first..][..count];
+            row.iter_mut().zip(step.args).for_each(|(out, arg)| *out = column(arg)[lane]);
         }
     }
 }
 
-/// Writes four columns.
+/// Writes four columns to the rows from output `first` on, for as many lanes as make whole groups.
+/// Gives their number.
 #[inline(always)]
 fn transpose<S: Simd>(
     simd: S,
-    [a, b, c, d]: [impl Source; 4],
-    entities: usize,
+    [a, b, c, d]: [&[f32]; 4],
+    first: usize,
     width: usize,
-    out: &mut [f32],
-) {
-    let mut lane = 0;
-    while S::f32s::LEN > GROUP && lane + 2 * GROUP <= entities {
-        let rows = transpose_halves([
-            load(simd, a, lane),
-            load(simd, b, lane),
-            load(simd, c, lane),
-            load(simd, d, lane),
-        ]);
-        let out = &mut out[lane * width..][..7 * width + GROUP];
-        for row in 0..GROUP {
-            let (low, high) = rows[row].split();
-            low.store_slice(&mut out[row * width..][..GROUP]);
-            high.store_slice(&mut out[(row + GROUP) * width..][..GROUP]);
+    mut out: &mut [f32],
+) -> usize {
+    // With this known, the compiler drops most bounds checks.
+    assert!(first + GROUP <= width && width <= u32::MAX as usize / GROUP);
+    let groups = |column| <[f32]>::as_chunks::<GROUP>(column).0.iter();
+    for ((a, b), (c, d)) in groups(a).zip(groups(b)).zip(groups(c).zip(groups(d))) {
+        let load = |group: &[f32; GROUP]| f32x4::from_slice(simd, group);
+        let ((ac_low, ac_high), (bd_low, bd_high)) =
+            (load(a).interleave(load(c)), load(b).interleave(load(d)));
+        let ((one, two), (three, four)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+        let rows;
+        (rows, out) = out.split_at_mut(GROUP * width);
+        for (row, words) in [one, two, three, four].into_iter().enumerate() {
+            words.store_slice(&mut rows[row * width + first..][..GROUP]);
         }
-        lane += 2 * GROUP;
     }
-    while lane < entities {
-        let [a, b, c, d]: [f32x4<S>; 4] =
-            [load(simd, a, lane), load(simd, b, lane), load(simd, c, lane), load(simd, d, lane)];
-        let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-        let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
-        for (row, lane) in [first, second, third, fourth].into_iter().zip(lane..entities) {
-            row.store_slice(&mut out[lane * width..][..GROUP]);
-        }
-        lane += GROUP;
-    }
-}
-
-/// Transposes the lower halves of four vectors, and the upper ones. No word leaves its half, which
-/// makes each step one quick instruction.
-#[inline(always)]
-fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    let ([ac_low, ac_high], [bd_low, bd_high]) = (interleave_halves(a, c), interleave_halves(b, d));
-    let ([first, second], [third, fourth]) =
-        (interleave_halves(ac_low, bd_low), interleave_halves(ac_high, bd_high));
-    [first, second, third, fourth]
-}
-
-#[inline(always)]
-fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
-    [
-        f32x8::load_array(a.simd, [a[0], b[0], a[1], b[1], a[4], b[4], a[5], b[5]]),
-        f32x8::load_array(a.simd, [a[2], b[2], a[3], b[3], a[6], b[6], a[7], b[7]]),
-    ]
-}
-
-#[inline(always)]
-fn load<S: Simd, V: SimdBase<S, Element = f32, Array = [f32; N]>, const N: usize>(
-    simd: S,
-    source: impl Source,
-    lane: usize,
-) -> V {
-    V::load_array(simd, source.load(lane).map(Word::float))
-}
-
-/// Writes any number of columns, a word at a time, for the active lanes.
-#[inline(never)]
-fn scatter(sources: &[Operand<'_>], active: Operand<'_>, width: usize, out: &mut [f32]) {
-    for (lane, row) in
-        out.chunks_mut(width).enumerate().filter(|&(lane, _)| active.load(lane) != [Word::ZERO])
-    {
-        row.iter_mut().zip(sources).for_each(|(out, source)| *out = source.load::<1>(lane)[0].float());
-    }
+    a.len() / GROUP * GROUP
 }

@@ -4,6 +4,8 @@
 //! however the loop was optimised. Each node is priced at the slowest path that it can take: a sine
 //! as if its angle were huge, and a variable as if it held a string.
 
+use smallvec::SmallVec;
+
 use crate::syntax::{BinaryOp, Binding, Builtin, Curve, Kind, MathFunction, NodeId, Tree};
 
 /// Costs are in units of about two instructions of the interpreter. This many make a step.
@@ -16,7 +18,7 @@ pub(super) const DIE_ROLL_STEPS: u32 = 1;
 
 /// The steps for evaluating a subtree once. Loops within it pay for their own passes.
 pub(crate) fn steps(tree: &Tree<'_>, root: NodeId) -> u32 {
-    let (mut total, mut unseen) = (0u32, vec![root]);
+    let (mut total, mut unseen) = (0u32, SmallVec::<[NodeId; 16]>::from_slice(&[root]));
     while let Some(id) = unseen.pop() {
         let kind = &tree[id].kind;
         total = total.saturating_add(own_cost(tree, kind));

@@ -9,7 +9,7 @@ use super::values::{Lifetimes, Memory};
 use super::{Action, Column, Order, Plan, Step};
 use crate::ir::schedule::schedule;
 use crate::ir::{Function, Op, Operand, Type};
-use crate::runtime::{SlotId, Word};
+use crate::runtime::{GROUP, SlotId, Word};
 
 /// A scope that is open.
 struct Scope {
@@ -83,7 +83,13 @@ pub(super) fn build(function: &Arc<Function>, order: &Order) -> Plan {
     (0..flow.blocks.len()).for_each(|block| planner.add_block(block));
     planner.close_scopes(usize::MAX);
     let steps = planner.finish();
-    Plan { function: function.clone(), steps, arguments: planner.arguments.into(), columns: planner.columns }
+    let (arguments, columns, mut seen) =
+        (planner.arguments.into(), planner.columns, hashbrown::HashSet::new());
+    let constants = steps.iter().flat_map(|step| step.args).filter_map(|column| match column {
+        Column::Constant(word) if word != Word::ZERO && seen.insert(word) => Some([word; GROUP]),
+        _ => None,
+    });
+    Plan { function: function.clone(), constants: constants.collect(), steps, arguments, columns }
 }
 
 impl Planner<'_> {
@@ -289,17 +295,46 @@ impl Planner<'_> {
         }
     }
 
-    /// The steps in their final order, with the outputs last, and with their scopes linked.
-    fn finish(&mut self) -> Box<[Step]> {
-        self.outputs.sort_by_key(|output| output.0);
-        for run in self.outputs.chunk_by(|a, b| a.0 + 1 == b.0).flat_map(|run| run.chunks(4)) {
-            let args = [0, 1, 2, 3].map(|position| run.get(position).map_or(Column::ZERO, |output| output.1));
-            self.steps.push(Step::new(
-                Action::Output { first: run[0].0, count: run.len() as u8 },
-                Column::ZERO,
-                args,
-            ));
+    /// Inserts the outputs, each four as soon as they are known, so that their columns need not last.
+    fn add_outputs(&mut self) {
+        let (end, mut depth) = (self.steps.len(), 0);
+        // By step, the first place from there on that is in no scope; and by column, where it is final.
+        let (mut free_from, mut final_at) = (vec![end; end + 1], vec![0; self.columns as usize]);
+        for (at, step) in self.steps.iter().enumerate().rev() {
+            depth += isize::from(step.action == Action::Leave);
+            depth -= isize::from(matches!(step.action, Action::Enter { .. }));
+            let is_in_turn = self.in_turn.as_ref().is_some_and(|turn| turn.start < at && at < turn.end);
+            free_from[at] = if depth == 0 && !is_in_turn { at } else { free_from[at + 1] };
+            if let Column::Scratch(index) = step.to {
+                final_at[index as usize] = final_at[index as usize].max(at + 1);
+            }
         }
+
+        let mut outputs = std::mem::take(&mut self.outputs);
+        outputs.sort_by_key(|output| output.0);
+        for run in outputs.chunk_by(|a, b| a.0 + 1 == b.0).flat_map(|run| run.chunks(GROUP)) {
+            let known_at = |&(_, column): &(u32, Column)| match column {
+                Column::Scratch(index) => free_from[final_at[index as usize]],
+                Column::Slot(_) if !self.function.is_speculative => end,
+                _ => 0,
+            };
+            let at = run.iter().map(known_at).max().filter(|_| run.len() == GROUP).unwrap_or(end);
+            let mut args = [Column::ZERO; GROUP];
+            for (arg, &(_, column)) in args.iter_mut().zip(run) {
+                *arg = column;
+                if let Column::Constant(_) = column {
+                    *arg = self.fresh();
+                    self.insertions.push((at, Step::new(Action::Compute(Op::Copy), *arg, [column])));
+                }
+            }
+            let action = Action::Output { first: run[0].0, count: run.len() as u8 };
+            self.insertions.push((at, Step::new(action, Column::ZERO, args)));
+        }
+    }
+
+    /// The steps in their final order, with their scopes linked.
+    fn finish(&mut self) -> Box<[Step]> {
+        self.add_outputs();
         if let Some(Range { start, end }) = self.in_turn {
             self.insertions.push((start, Step::new(Action::InTurn { leave: 0 }, Column::ZERO, [])));
             self.insertions.insert(0, (end, Step::new(Action::Leave, Column::ZERO, [])));

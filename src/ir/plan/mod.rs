@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub(crate) use order::Order;
 
 use super::{Function, Op, SiteId};
-use crate::runtime::{SlotId, Word};
+use crate::runtime::{GROUP, SlotId, Word};
 
 /// Scratch columns take 448 bytes each. A function that needs more than this many has no plan.
 const MOST_COLUMNS: u32 = 1 << 15;
@@ -56,7 +56,8 @@ pub(crate) enum Action {
     ExpectNumber,
     /// Bails out if the two operands hold together in any lane.
     Bail,
-    /// Writes the operands to `count` outputs from `first` on, for the active lanes. These come last.
+    /// Writes the operands to `count` outputs from `first` on, for the active lanes. It is in no scope,
+    /// and its operands are no constants.
     Output { first: u32, count: u8 },
     /// Narrows the window to the lanes of a mask. If there are none, goes on after step `leave`.
     Enter { leave: u32 },
@@ -92,6 +93,9 @@ pub(crate) struct Plan {
     pub function: Arc<Function>,
     pub steps: Box<[Step]>,
     pub arguments: Box<[Column]>,
+    /// Each constant operand as a group, which machine code can use straight from memory.
+    #[cfg_attr(not(feature = "jit"), expect(dead_code))]
+    pub constants: Box<[[Word; GROUP]]>,
     /// How many scratch columns there are.
     pub columns: u32,
 }
@@ -136,6 +140,7 @@ impl Plan {
     pub fn effort(&self) -> usize {
         let each = |step: &Step| match step.action {
             Action::Compute(Op::Mod | Op::Lookup(_)) | Action::Enter { .. } | Action::Repeat { .. } => 8,
+            Action::Output { .. } => 6,
             _ => 1,
         };
         self.steps.iter().map(each).sum()

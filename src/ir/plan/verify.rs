@@ -24,7 +24,9 @@ impl Plan {
                         && self.argument_range(step).end <= self.arguments.len()
                 }
                 Action::ExpectNumber | Action::Bail => self.function.is_speculative,
-                Action::Output { first, count } => first + u32::from(count) <= self.function.width,
+                Action::Output { first, count } => {
+                    first + u32::from(count) <= self.function.width && open.is_empty()
+                }
                 Action::Enter { leave } | Action::InTurn { leave } => {
                     open.push((at, leave));
                     true

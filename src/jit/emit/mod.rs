@@ -30,6 +30,10 @@ struct Ops<'a> {
     blends: bool,
     /// While scalar sines are emitted, the address of their constants.
     sine_constants: Option<Value>,
+    /// While a phase is emitted, the address of its plan's constants. An operation can load its operand
+    /// from there itself, which it cannot from Cranelift's own pool.
+    constants: Option<Value>,
+    constant_offsets: hashbrown::HashMap<Word, i32>,
 }
 
 impl<'a> Ops<'a> {
@@ -48,7 +52,9 @@ impl<'a> Ops<'a> {
         let entry = b.create_block();
         b.append_block_params_for_function_params(entry);
         let parameters = std::array::from_fn(|position| b.block_params(entry)[position]);
-        let mut ops = Ops { b, shape, blends: isa.has_blendv_lowering(types::I32X4), sine_constants: None };
+        let (blends, (sine_constants, constants, constant_offsets)) =
+            (isa.has_blendv_lowering(types::I32X4), Default::default());
+        let mut ops = Ops { b, shape, blends, sine_constants, constants, constant_offsets };
         ops.enter(entry);
         (ops, parameters)
     }
@@ -95,6 +101,11 @@ impl<'a> Ops<'a> {
 
     /// Constants are made afresh at each use, so that none takes up a register in between.
     fn word_constant(&mut self, word: Word) -> Value {
+        if let Some(table) = self.constants
+            && let Some(&offset) = self.constant_offsets.get(&word)
+        {
+            return self.b.ins().load(types::F32X4, PRESENT, table, offset);
+        }
         match self.is_vector() {
             true => self.vector_constant(types::F32X4, &word.0.to_le_bytes()),
             false => self.b.ins().f32const(ir::immediates::Ieee32::with_bits(word.0)),

@@ -1,10 +1,8 @@
 //! Code for a tile. It runs a plan's scopes itself, fuses each run of simple steps into one loop (a
-//! *phase*), and has the interpreter's wider loops do the rest: sines, routines and outputs.
+//! *phase*), and has the interpreter's wider loops do the rest: sines, powers and routines.
 //!
 //! Between phases, everything is in the plan's columns. So the interpreter can take over any steps,
 //! and nothing stays in a register across a call.
-
-mod phase;
 
 use std::ops::Range;
 
@@ -25,6 +23,8 @@ macro_rules! field {
     };
 }
 
+mod phase;
+
 pub(in crate::jit) fn kernel(
     isa: &dyn TargetIsa,
     out: &mut ir::Function,
@@ -32,6 +32,8 @@ pub(in crate::jit) fn kernel(
     plan: &Verified<'_, Plan>,
 ) {
     let (mut ops, [context, end]) = Ops::open(isa, out, frontend, Shape::Vector, Some(POINTER));
+    ops.constant_offsets =
+        plan.constants.iter().map(|group| group[0]).zip((0..).step_by(GROUP_BYTES as usize)).collect();
     let mut helper = Signature::new(isa.default_call_conv());
     helper.params.extend([AbiParam::new(POINTER); 5]);
     helper.returns.push(AbiParam::new(POINTER));
@@ -133,8 +135,8 @@ impl Emitter<'_> {
         Bases { slots, stride, scratch }
     }
 
-    /// The address of the group at `lane` in a column that is no constant.
-    fn address(&mut self, bases: Bases, column: Column, lane: Value) -> (Value, i32) {
+    /// The address of a group in a column that is no constant. `slots` is that of the group in slot 0.
+    fn address(&mut self, bases: Bases, column: Column, [lane, slots]: [Value; 2]) -> (Value, i32) {
         let b = &mut self.ops.b;
         match column {
             Column::Scratch(index) => {
@@ -143,9 +145,8 @@ impl Emitter<'_> {
                 (b.ins().iadd(bases.scratch, lane), offset)
             }
             Column::Slot(slot) => {
-                let (first, distance) =
-                    (b.ins().iadd(bases.slots, lane), b.ins().imul_imm_u(bases.stride, i64::from(slot.0)));
-                (b.ins().iadd(first, distance), 0)
+                let distance = b.ins().imul_imm_u(bases.stride, i64::from(slot.0));
+                (b.ins().iadd(slots, distance), 0)
             }
             Column::Constant(_) => unreachable!("a constant has no address"),
         }
@@ -156,7 +157,8 @@ impl Emitter<'_> {
         if let Column::Constant(word) = mask {
             return self.ops.b.ins().iconst(types::I32, i64::from(word != Word::ZERO));
         }
-        let (address, offset) = self.address(bases, mask, lane);
+        let slots = self.ops.b.ins().iadd(bases.slots, lane);
+        let (address, offset) = self.address(bases, mask, [lane, slots]);
         let lanes = self.ops.b.ins().load(types::I32X4, PRESENT, address, offset);
         self.ops.b.ins().vhigh_bits(types::I32, lanes)
     }

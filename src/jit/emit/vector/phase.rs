@@ -2,7 +2,8 @@
 //!
 //! Values stay in registers, and only those that later steps need are stored. A phase calls nothing:
 //! if a lane needs a routine after all, the interpreter runs the same steps from that group on. For
-//! that, nothing is stored until a group has passed all its checks. A speculative plan bails out instead.
+//! that, nothing is stored until a group has passed all its checks, but for outputs, which are then
+//! written again. A speculative plan bails out instead.
 
 use cranelift_codegen::ir::condcodes::FloatCC;
 use hashbrown::{HashMap, HashSet};
@@ -26,6 +27,7 @@ fn is_check(plan: &Plan, step: &Step) -> Option<bool> {
     match step.action {
         Action::Compute(op) => (!op.is_costly()).then_some(op == Op::Mod),
         Action::ExpectNumber | Action::Bail => Some(true),
+        Action::Output { count, .. } => (usize::from(count) == GROUP).then_some(false),
         Action::Call { site, .. } => {
             let is_conditional = !matches!(step.args[0], Column::Constant(word) if word != Word::ZERO);
             (is_conditional && plan.function.sites[site.index()].routine.describe().is_rare).then_some(true)
@@ -51,6 +53,11 @@ pub(super) fn extent(plan: &Plan, first: usize) -> Range<usize> {
 struct Group {
     bases: Bases,
     lane: Value,
+    /// Its address in slot 0.
+    slots: Value,
+    /// The address of the rows' addresses, and those of its own once they are loaded.
+    all_rows: Value,
+    rows: Option<[Value; GROUP]>,
     /// The columns that have been computed, and the slots that have been loaded.
     values: HashMap<Column, Input>,
     offsets: HashMap<(Value, usize), Offsets>,
@@ -65,6 +72,9 @@ struct Group {
 impl Emitter<'_> {
     pub(super) fn phase(&mut self, range: Range<usize>) {
         let (plan, [start, end], bases) = (self.plan, self.window(), self.bases());
+        let [constants, all_rows] = [field!(constants), field!(rows)]
+            .map(|offset| self.ops.b.ins().load(POINTER, PRESENT, self.context, offset));
+        self.ops.constants = Some(constants);
         let [body, fallback, done] = [(); 3].map(|()| self.ops.b.create_block());
         let lane = self.ops.b.append_block_param(body, POINTER);
         self.ops.b.ins().jump(body, &[start.into()]);
@@ -73,8 +83,10 @@ impl Emitter<'_> {
         let steps = &plan.steps[range.clone()];
         let last_check = steps.iter().rposition(|step| is_check(plan, step) == Some(true));
         let last_writes: HashMap<_, _> = steps.iter().enumerate().map(|(at, step)| (step.to, at)).collect();
-        let (values, offsets, failed, ruled_out) = Default::default();
-        let group = &mut Group { bases, lane, values, offsets, unchecked: None, failed, ruled_out };
+        let (rows, values, offsets, unchecked, failed, ruled_out) = Default::default();
+        let slots = self.ops.b.ins().iadd(bases.slots, lane);
+        let group =
+            &mut Group { bases, lane, slots, all_rows, rows, values, offsets, unchecked, failed, ruled_out };
         let (mut waiting, mut may_fail) = (Vec::new(), false);
         for (at, step) in steps.iter().enumerate() {
             let result = self.step(group, step);
@@ -102,6 +114,7 @@ impl Emitter<'_> {
             self.ops.b.ins().jump(done, &[]);
         }
         self.ops.enter(done);
+        self.ops.constants = None;
     }
 
     fn input(&mut self, group: &mut Group, column: Column) -> Input {
@@ -109,7 +122,7 @@ impl Emitter<'_> {
             return Input::Constant(word);
         }
         group.values.get(&column).copied().unwrap_or_else(|| {
-            let (address, offset) = self.address(group.bases, column, group.lane);
+            let (address, offset) = self.address(group.bases, column, [group.lane, group.slots]);
             let input = Input::Value(self.ops.b.ins().load(types::F32X4, PRESENT, address, offset));
             group.values.insert(column, input);
             input
@@ -117,7 +130,8 @@ impl Emitter<'_> {
     }
 
     fn store(&mut self, group: &Group, column: Column, input: Input) {
-        let (word, (address, offset)) = (self.ops.word(input), self.address(group.bases, column, group.lane));
+        let (word, (address, offset)) =
+            (self.ops.word(input), self.address(group.bases, column, [group.lane, group.slots]));
         self.ops.b.ins().store(PRESENT, word, address, offset);
     }
 
@@ -126,6 +140,11 @@ impl Emitter<'_> {
         let [a, b, c] = [0, 1, 2].map(|position| self.input(group, step.args[position]));
         let op = match step.action {
             Action::Compute(op) => op,
+            Action::Output { first, .. } => {
+                let d = self.input(group, step.args[3]);
+                self.output(group, first, [a, b, c, d]);
+                return None;
+            }
             Action::ExpectNumber => {
                 let word = self.ops.word(a);
                 match group.unchecked.take() {
@@ -171,6 +190,22 @@ impl Emitter<'_> {
             }
             _ => self.ops.pure(op, [a, b, c]),
         }))
+    }
+
+    /// Transposes four columns into the group's rows.
+    fn output(&mut self, group: &mut Group, first: u32, columns: [Input; GROUP]) {
+        let rows = *group.rows.get_or_insert_with(|| {
+            let distance = self.ops.b.ins().imul_imm_u(group.lane, (size_of::<usize>() / WORD_BYTES) as i64);
+            let own = self.ops.b.ins().iadd(group.all_rows, distance);
+            [0, 8, 16, 24].map(|offset| self.ops.b.ins().load(POINTER, PRESENT, own, offset))
+        });
+        let [a, b, c, d] = columns.map(|column| self.ops.word(column));
+        let ([ac_low, ac_high], [bd_low, bd_high]) = (self.ops.interleave(a, c), self.ops.interleave(b, d));
+        let transposed = [self.ops.interleave(ac_low, bd_low), self.ops.interleave(ac_high, bd_high)];
+        let offset = i32::try_from(first as usize * WORD_BYTES).expect("plans are smaller than this");
+        for (words, row) in transposed.into_iter().flatten().zip(rows) {
+            self.ops.b.ins().store(PRESENT, words, row, offset);
+        }
     }
 
     fn fail_if_nan(&mut self, group: &mut Group, a: Value, b: Value) {
