@@ -25,6 +25,11 @@ pub(crate) trait Kernel: Send + Sync {
     /// each, and gets raw words.
     fn run(&self, machine: &mut Machine<'_>, lanes: Range<usize>, out: &mut [f32]) -> Result<(), Bailed>;
 
+    /// Whether an output may be a word that is no number.
+    fn boxed_outputs(&self) -> bool {
+        true
+    }
+
     /// A way to run it on a state that needs no machine, if there is one.
     #[cfg(feature = "jit")]
     fn leaf(self: Arc<Self>) -> Option<crate::jit::Leaf> {

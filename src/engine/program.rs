@@ -138,7 +138,10 @@ impl<'w, W: World, A: Access<W>> Program<W, A> {
     pub fn eval(&self, state: &mut State, world: &A::World<'w>) -> f32 {
         match self.direct.eval(state.table()) {
             Some(number) => number,
-            None => self.eval_by_unit(state, world),
+            None => {
+                std::hint::cold_path();
+                self.eval_by_unit(state, world)
+            }
         }
     }
 

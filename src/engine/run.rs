@@ -23,8 +23,7 @@ fn to_numbers(table: &Table, out: &mut [f32]) {
 /// The kernels for all the tiles of one evaluation.
 #[derive(Clone, Copy)]
 enum Route<'a> {
-    /// With whether it may give words that are no numbers.
-    Vector(&'a dyn Kernel, bool),
+    Vector(&'a dyn Kernel),
     OneByOne(&'a dyn Kernel),
 }
 
@@ -50,14 +49,14 @@ impl Unit {
 
     #[inline]
     fn route(self: &Arc<Self>) -> Route<'_> {
-        let batching = self.batching(self.speculates);
         let variant = Variant { is_speculative: self.speculates, shape: Shape::Vector };
+        if let (false, Some(Ok(code))) = (self.may_see_peers, self.native(variant).made.get()) {
+            return Route::Vector(&**code);
+        }
+        let batching = self.batching(self.speculates);
         match &batching.interpreter {
             Some(interpreter) if batching.order.is_current(&self.layout) || self.order().is_free() => {
-                Route::Vector(
-                    self.machine_code(variant).map_or(interpreter, |code| &**code),
-                    interpreter.plan.function.boxed_outputs,
-                )
+                Route::Vector(self.machine_code(variant).map_or(interpreter, |code| &**code))
             }
             _ => Route::OneByOne(self.scalar_kernel(false)),
         }
@@ -114,9 +113,11 @@ impl Unit {
             &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
         let is_boxed = match route {
             Route::OneByOne(kernel) => return self.run_one_by_one(kernel, machine, out),
-            Route::Vector(kernel, is_boxed) if kernel.run(machine, lanes.clone(), out).is_ok() => is_boxed,
-            Route::Vector(..) => match &self.batching(false).interpreter {
-                Some(general) if general.run(machine, lanes, out).is_ok() => self.function().boxed_outputs,
+            Route::Vector(kernel) if kernel.run(machine, lanes.clone(), out).is_ok() => {
+                kernel.boxed_outputs()
+            }
+            Route::Vector(_) => match &self.batching(false).interpreter {
+                Some(general) if general.run(machine, lanes, out).is_ok() => general.boxed_outputs(),
                 _ => return self.run_one_by_one(self.scalar_kernel(false), machine, out),
             },
         };

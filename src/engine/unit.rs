@@ -10,6 +10,7 @@ use super::source::Analysed;
 use super::{Backend, Compile, Core, Options};
 use crate::backend::{Reason, Shape};
 use crate::interp::Interpreter;
+use crate::ir::plan::Order;
 use crate::ir::{self, Function};
 use crate::runtime::{Layout, Name, SlotId, SlotKind};
 use crate::syntax::{CompileError, Diagnostic};
@@ -34,6 +35,8 @@ pub(crate) struct Unit {
     pub(crate) layout: Layout,
     pub(crate) core: Arc<Core>,
     general: Arc<Function>,
+    /// If not, the order of entities never matters.
+    pub(super) may_see_peers: bool,
     /// Whether a speculative function runs first.
     pub(super) speculates: bool,
     /// That function, if it has been interpreted. It is quick to derive, and machine code does not need it.
@@ -73,6 +76,7 @@ impl Unit {
         Unit {
             layout: layout.unleased(),
             core: core.clone(),
+            may_see_peers: Order::may_matter(&general),
             general: Arc::new(general),
             speculates: false,
             speculative: OnceLock::new(),

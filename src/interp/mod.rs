@@ -10,9 +10,9 @@ mod wide;
 
 use std::sync::Arc;
 
-#[cfg(feature = "jit")]
-pub(crate) use vector::Pass;
 pub(crate) use vector::VectorInterpreter;
+#[cfg(feature = "jit")]
+pub(crate) use vector::{Extent, Pass};
 pub(crate) use wide::Width;
 
 use crate::backend::Kernel;

@@ -45,7 +45,7 @@ impl Family {
     const CALL: Family = Family(16);
     const LOAD: Family = Family(32);
     const TEST: Family = Family(64);
-    const PURE: Family = Family(128);
+    const OTHER_PURE: Family = Family(128);
 
     #[inline(always)]
     fn of(op: Op) -> Family {
@@ -59,10 +59,10 @@ impl Family {
             Op::IsNan | Op::Has(_) => Family::TEST,
             // With this many cases, the compiler makes a table of data in place of one of jumps.
             Op::Min | Op::Max | Op::Select | Op::Neg | Op::Abs | Op::Less | Op::NotEqual | Op::Or => {
-                Family::PURE
+                Family::OTHER_PURE
             }
             Op::Div | Op::LessOrEqual | Op::Equal | Op::SameBits | Op::Not | Op::And | Op::FromBool => {
-                Family::PURE
+                Family::OTHER_PURE
             }
             _ => Family(0),
         };
@@ -136,11 +136,13 @@ fn execute<const IS_SMALL: bool>(
             op if family.is(Family::CALL) => match op {
                 Op::Call(site) if holds() => {
                     let site = &function.sites[site.index()];
-                    machine.run(&site.routine, lane, &site.args, |_, arg| read(arg))
+                    let registers = &*registers;
+                    machine.run(&site.routine, lane, &site.args, move |_, arg| {
+                        Word(registers[arg.value.index()].0 | arg.constant.0)
+                    })
                 }
                 _ => arg(1),
             },
-            op if family.is(Family::PURE) => pure!(op),
             Op::Store(slot) => std::mem::replace(&mut machine.table.words()[place(slot)], arg(0)),
             Op::LoadLocal(local) => registers[wrap(insts.len() + local.index())],
             Op::StoreLocal(local) => {

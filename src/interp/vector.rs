@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::wide::{Columns, Rows, Width};
 use crate::backend::{Bailed, Kernel};
-use crate::ir::Plan;
 use crate::ir::plan::{Action, Column, Step};
+use crate::ir::{Function, Plan};
 use crate::runtime::{GROUP, Machine, TILE, Word};
 
 /// Scratch columns start on a cache line, which is also the widest vector.
@@ -23,10 +23,28 @@ thread_local! {
 #[derive(Clone)]
 pub(crate) struct VectorInterpreter {
     pub plan: Arc<Plan>,
-    pub width: Width,
+    width: Width,
+    pub extent: Extent,
+}
+
+/// The memory that a plan names. Machine code for a small crowd would spend much of its time in
+/// following pointers to the plan and its function, so this is kept at hand.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub slots: usize,
+    /// Words in the scratch columns.
+    pub scratch: usize,
+    pub outputs: usize,
+    pub boxed_outputs: bool,
 }
 
 impl VectorInterpreter {
+    pub fn new(plan: Plan, width: Width) -> Self {
+        let Function { slots, width: outputs, boxed_outputs, .. } = *plan.function;
+        let (slots, scratch, outputs) = (slots as usize, plan.columns as usize * TILE, outputs as usize);
+        Self { plan: Arc::new(plan), width, extent: Extent { slots, scratch, outputs, boxed_outputs } }
+    }
+
     /// Sets up a pass over the machine's tile, and gives it to `run` with the window to start from.
     #[inline]
     pub fn with_pass<T>(
@@ -37,13 +55,12 @@ impl VectorInterpreter {
     ) -> T {
         let (plan, window) = (&*self.plan, 0..machine.table.len().next_multiple_of(GROUP));
         assert!(!window.is_empty() && window.end <= machine.table.stride().min(TILE));
-        machine.table.reserve(plan.function.slots as usize);
+        machine.table.reserve(self.extent.slots);
 
         let mut memory = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
         let row = out.len() / machine.table.len();
-        assert!(row >= plan.function.width as usize);
-        let (words, slack) =
-            (plan.columns as usize * TILE + plan.function.width as usize, ALIGNMENT / size_of::<Word>());
+        assert!(row >= self.extent.outputs);
+        let (words, slack) = (self.extent.scratch + self.extent.outputs, ALIGNMENT / size_of::<Word>());
         if memory.len() < words + slack {
             memory.resize(words + slack, Word::ZERO);
         }
@@ -58,6 +75,10 @@ impl VectorInterpreter {
 impl Kernel for VectorInterpreter {
     fn run(&self, machine: &mut Machine<'_>, _: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
         self.with_pass(machine, out, |pass, window| pass.run(0..pass.plan.steps.len(), window))
+    }
+
+    fn boxed_outputs(&self) -> bool {
+        self.extent.boxed_outputs
     }
 }
 

@@ -92,7 +92,7 @@ fn check_references(function: &Function, op: Op) -> Result<(), &'static str> {
     let valid = match op {
         Op::Load(slot) => slot.0 < function.slots,
         Op::LoadNumber(slot) => slot.0 < function.slots && speculative,
-        Op::Store(slot) => slot.0 < function.slots && !speculative,
+        Op::Store(slot) => slot.0 < function.slots && slot != crate::runtime::SlotId::ACTIVE && !speculative,
         Op::LoadLocal(local) | Op::StoreLocal(local) => local.0 < function.locals,
         Op::Output(index) => index < function.width,
         Op::Lookup(table) => function.tables.get(table.index()).is_some_and(|table| !table.is_empty()),

@@ -1,7 +1,7 @@
 //! The boundary between Rust and machine code for a tile, in both directions.
 //!
 //! The code touches only: the window that it is given, of the slots and scratch columns that its
-//! verified plan names; the start of each lane's row; its plan's constants; its function's tables, at
+//! verified plan names; the start of each active lane's row, and the spare one; its plan's constants; its function's tables, at
 //! clamped indices; its [`Context`]; and its own stack frame.
 //! A [`Pass`] has all of the first, and the code finds them anew after each of its own calls.
 
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::memory::CodeMemory;
 use crate::backend::{Bailed, Kernel};
-use crate::interp::{Pass, VectorInterpreter};
+use crate::interp::{Extent, Pass, VectorInterpreter};
 use crate::runtime::{GROUP, Machine, TILE, Word};
 
 /// It takes the end of the window, in bytes, and returns 0 unless it stops early.
@@ -29,8 +29,11 @@ pub(super) struct Context<'c, 'p, 'm> {
     pub stride: usize,
     pub constants: *const [Word; GROUP],
     pub helper: Helper,
-    /// By lane, where its outputs go. Those of lanes that are not active go to a spare row.
-    pub rows: *const *mut f32,
+    /// The first row, and the words in each.
+    pub out: *mut f32,
+    pub row: usize,
+    /// A row for the outputs of lanes that are not active.
+    pub spare: *mut Word,
     pass: &'c mut Pass<'p, 'm>,
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -39,6 +42,8 @@ pub(super) struct Context<'c, 'p, 'm> {
 pub(super) struct VectorCode {
     entry: Entry,
     interpreter: VectorInterpreter,
+    /// The address of its plan's constants.
+    constants: usize,
     _memory: Arc<CodeMemory>,
 }
 
@@ -48,38 +53,44 @@ impl VectorCode {
         // SAFETY: The emitter gives the code the signature of `Entry`, in the platform's C convention,
         // and `memory` is executable for as long as this holds it.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(memory.address(offset)) };
-        Self { entry, interpreter, _memory: memory }
+        Self {
+            entry,
+            constants: interpreter.plan.constants.as_ptr().expose_provenance(),
+            interpreter,
+            _memory: memory,
+        }
     }
 }
 
 impl Kernel for VectorCode {
     /// A panic of the host's code resumes from here.
     fn run(&self, machine: &mut Machine<'_>, _: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
-        let plan = &*self.interpreter.plan;
+        let Extent { slots: slot_count, scratch: columns, outputs, .. } = self.interpreter.extent;
         self.interpreter.with_pass(machine, out, |pass, Range { end, .. }| {
             let (stride, words) = (pass.machine.table.stride(), pass.machine.table.words());
             assert!(end > 0 && end.is_multiple_of(GROUP) && end <= stride.min(TILE));
-            let (columns, width) = (plan.columns as usize * TILE, plan.function.width as usize);
-            assert!(
-                words.len() >= plan.function.slots as usize * stride && pass.scratch.len() >= columns + width
-            );
+            assert!(words.len() >= slot_count * stride && pass.scratch.len() >= columns + outputs);
             let (slots, scratch) = (words.as_mut_ptr(), pass.scratch.as_mut_ptr());
 
-            let (table, mut rows) = (&*pass.machine.table, [scratch.wrapping_add(columns).cast(); TILE]);
-            assert!(pass.row >= width && pass.out.len() >= table.len() * pass.row);
-            let (out, row, all_are_active) = (pass.out.as_mut_ptr(), pass.row, table.all_are_active());
-            for (lane, place) in rows[..table.len()].iter_mut().enumerate() {
-                if all_are_active || table.is_active(lane) {
-                    *place = out.wrapping_add(lane * row);
-                }
-            }
+            let (table, row) = (&*pass.machine.table, pass.row);
+            assert!(row >= outputs && (outputs != 1 || row == 1) && pass.out.len() >= table.len() * row);
+            assert!(!(table.len()..end).any(|lane| table.is_active(lane)));
 
-            let (stride, constants, rows) =
-                (stride * size_of::<Word>(), plan.constants.as_ptr(), rows.as_ptr());
-            let mut context = Context { slots, scratch, stride, constants, helper, rows, pass, panic: None };
+            let mut context = Context {
+                slots,
+                scratch,
+                stride: stride * size_of::<Word>(),
+                constants: std::ptr::with_exposed_provenance(self.constants),
+                helper,
+                out: pass.out.as_mut_ptr(),
+                row,
+                spare: scratch.wrapping_add(columns),
+                pass,
+                panic: None,
+            };
             // SAFETY: The assertions show that the window is whole groups, and lies in every column
-            // that the plan names, and that each lane's row has room. The context and the rows outlive
-            // the call, and the helper moves neither `out` nor the scratch memory.
+            // that the plan names, and that each active lane has a row. Nothing that is verified makes a
+            // lane active. The context outlives the call.
             let stopped = unsafe { (self.entry)(&raw mut context, end * size_of::<Word>()) };
             match context.panic {
                 Some(payload) => resume_unwind(payload),
@@ -87,6 +98,10 @@ impl Kernel for VectorCode {
                 None => Ok(()),
             }
         })
+    }
+
+    fn boxed_outputs(&self) -> bool {
+        self.interpreter.boxed_outputs()
     }
 }
 
@@ -104,12 +119,13 @@ unsafe extern "C" fn helper(
     end: usize,
 ) -> usize {
     // SAFETY: The context lives in `VectorCode::run`, which does not touch it until the code returns.
-    let Context { slots, scratch, pass, panic, .. } = unsafe { &mut *context };
+    let Context { slots, scratch, out, spare, pass, panic, .. } = unsafe { &mut *context };
     let window = start / size_of::<Word>()..end / size_of::<Word>();
     // Machine code has no unwind tables, so a panic must not reach its frame.
     let result = catch_unwind(AssertUnwindSafe(|| pass.run(first..past, window)))
         .map_err(|payload| *panic = Some(payload));
     // A table never loses slots, and keeps its stride while a program runs.
     (*slots, *scratch) = (pass.machine.table.words().as_mut_ptr(), pass.scratch.as_mut_ptr());
+    (*out, *spare) = (pass.out.as_mut_ptr(), scratch.with_addr(spare.addr()));
     usize::from(!matches!(result, Ok(Ok(()))))
 }

@@ -186,18 +186,25 @@ pub(crate) fn exponential<L: Lanes>(l: &mut L, x: L::Narrow, log2_of_base: f64) 
     let (rest, shifted) = split_off_whole(l, power, ROUNDER);
     // Two chains half as long, for the odd and the even powers.
     let square = l.wide_mul(rest, rest);
-    let [even, odd] = [0, 1].map(|first| {
-        let mut sum = l.wide_constant(SERIES[8 + first]);
-        for power in [6, 4, 2, 0] {
-            let (product, coefficient) = (l.wide_mul(sum, square), l.wide_constant(SERIES[power + first]));
-            sum = l.wide_add(product, coefficient);
-        }
-        sum
-    });
+    let (mut even, mut odd) = (l.wide_constant(SERIES[8]), l.wide_constant(SERIES[9]));
+    // A macro, as a loop or a closure here would keep the loops around it from being vectorised.
+    macro_rules! horner {
+        ($($power:literal)*) => {$(
+            (even, odd) = (multiply_add(l, even, square, SERIES[$power]), multiply_add(l, odd, square, SERIES[$power + 1]));
+        )*};
+    }
+    horner!(6 4 2 0);
     let odd = l.wide_mul(odd, rest);
     let (fraction, whole) = (l.wide_add(even, odd), l.low_bits_as_exponent(shifted));
     let result = l.wide_mul(fraction, whole);
     l.narrow(result)
+}
+
+/// Rounds twice, unlike a fused one.
+#[inline(always)]
+fn multiply_add<L: Lanes>(l: &mut L, a: L::Wide, b: L::Wide, term: f64) -> L::Wide {
+    let (product, term) = (l.wide_mul(a, b), l.wide_constant(term));
+    l.wide_add(product, term)
 }
 
 /// C's `fmod`, exactly, unless the [quotient is large](quotient_is_large). A NaN operand gives NaN.

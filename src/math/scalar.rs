@@ -1,5 +1,7 @@
 //! The kernels' arithmetic on plain numbers, for the interpreter and for constant folding.
 
+use std::hint::select_unpredictable;
+
 use super::kernels::{Arithmetic, Lanes};
 
 pub(crate) struct Scalar;
@@ -32,7 +34,7 @@ impl Lanes for Scalar {
         copy_sign(magnitude: f32, sign: f32) -> f32 = magnitude.copysign(sign);
         at_least(a: f32, b: f32) -> bool = a >= b;
         either(a: bool, b: bool) -> bool = a | b;
-        limit(a: f32, furthest: f32) -> f32 = a.clamp(-furthest, furthest);
+        limit(a: f32, furthest: f32) -> f32 = select_unpredictable(a > furthest, furthest, select_unpredictable(a < -furthest, -furthest, a));
         low_bits_as_exponent(a: f64) -> f64 = f64::from_bits(a.to_bits() << 52);
         widen(a: f32) -> f64 = a.into();
         narrow(a: f64) -> f32 = a as f32;

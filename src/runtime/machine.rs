@@ -85,8 +85,10 @@ impl<'a> Machine<'a> {
             false => (self.table.entity(lane), args),
         };
         let host = self.host;
-        let value = host.call(callback, &mut Call { machine: self.reborrow(), lane, entity, args });
-        self.receive(lane, value)
+        match host.call(callback, &mut Call { machine: self.reborrow(), lane, entity, args }) {
+            Value::Number(number) => Word::number(number),
+            value => self.receive(lane, value),
+        }
     }
 
     fn run_builtin(&mut self, routine: &Routine, lane: usize, args: &[Word]) -> Word {

@@ -19,6 +19,7 @@ use crate::ir::Function;
 use crate::runtime::{Limits, Machine, Table};
 
 #[derive(Clone)]
+#[repr(u8)]
 enum Way {
     Formula(Formula),
     Interpreted(Arc<Function>),
@@ -50,10 +51,16 @@ impl Direct {
     /// The one output for a state, if that takes no more than this.
     #[inline(always)]
     pub fn eval(&self, table: &mut Table) -> Option<f32> {
-        match self.way(table)? {
-            Way::Formula(formula) => formula.eval(table.words()),
+        let way = self.way(table)?;
+        if let Way::Formula(formula) = way {
+            return formula.eval(table.words());
+        }
+        // Not that it is rare. This has the host's loop save its registers here alone.
+        std::hint::cold_path();
+        match way {
             #[cfg(feature = "jit")]
             Way::Leaf(code) => code.eval(table.words()),
+            Way::None => None,
             way => way.interpret(table),
         }
     }

@@ -5,12 +5,12 @@ use crate::ir::{Op, Operand};
 use crate::math::{self, Scalar};
 use crate::runtime::{SlotId, Word};
 
-/// `((sin((x * a * b + phase) * c * d) * amplitude + offset) * y + constant) + product`, in that order.
+/// `((sin((x * speed + phase) * c * d) * amplitude + offset) * y + constant) + product`, in that order.
 /// A factor that is not there is 1, and a term is -0, neither of which changes a bit.
 #[derive(Debug)]
 pub(in crate::engine) struct Sine {
     x: SlotId,
-    before: [f32; 2],
+    speed: f32,
     phase: f32,
     after: [f32; 2],
     /// The quarter turns that make it a cosine.
@@ -27,8 +27,8 @@ impl Sine {
     #[inline]
     pub(super) fn eval(&self, words: &[Word]) -> Option<f32> {
         let read = |slot: SlotId| words.get(slot.index()).map(|word| word.float());
-        let ([a, b], [c, d]) = (self.before, self.after);
-        let angle = (read(self.x)? * a * b + self.phase) * c * d;
+        let [c, d] = self.after;
+        let angle = (read(self.x)? * self.speed + self.phase) * c * d;
         if math::angle_is_large(&mut Scalar, angle) {
             return None;
         }
@@ -48,20 +48,9 @@ impl Matcher<'_> {
         let (op @ (Op::Sin | Op::Cos), angle, _) = self.inst(*rest) else { return None };
         *rest = angle;
         let (d, c, phase) = (self.take_factor(rest), self.take_factor(rest), self.take_term(rest));
-        let (b, a) = (self.take_factor(rest), self.take_factor(rest));
+        let speed = self.take_factor(rest);
         let (x, quarters) = (self.slot(*rest)?, if op == Op::Cos { 1.0 } else { -0.0 });
-        Some(Sine {
-            x,
-            before: [a, b],
-            phase,
-            after: [c, d],
-            quarters,
-            amplitude,
-            offset,
-            y,
-            constant,
-            product,
-        })
+        Some(Sine { x, speed, phase, after: [c, d], quarters, amplitude, offset, y, constant, product })
     }
 
     fn take<T>(

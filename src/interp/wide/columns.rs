@@ -119,14 +119,18 @@ pub(super) fn for_lanes<const N: usize>(
     body: impl Body,
 ) -> bool {
     let (to, sources) = (to.map(|to| to.cut(len)), (a.cut(len), b.cut(len), c.cut(len)));
-    let (mut wide, mut narrow) = ([0; N], [0; GROUP]);
-    for vectors in 0..len / N {
-        vector(vectors * N, to, sources, &body, &mut wide);
+    let (mut any, mut narrow) = (0, [0; GROUP]);
+    if len >= N {
+        let mut wide = [0; N];
+        for vectors in 0..len / N {
+            vector(vectors * N, to, sources, &body, &mut wide);
+        }
+        any = wide.into_iter().fold(0, |any, bits| any | bits);
     }
     for groups in len / N * (N / GROUP)..len / GROUP {
         vector(groups * GROUP, to, sources, &body, &mut narrow);
     }
-    wide.into_iter().fold(0, |any, bits| any | bits) | narrow.into_iter().fold(0, |any, bits| any | bits) != 0
+    narrow.into_iter().fold(any, |any, bits| any | bits) != 0
 }
 
 #[inline(always)]

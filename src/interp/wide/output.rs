@@ -26,9 +26,10 @@ pub(super) fn run<S: Simd>(simd: S, step: &Step, table: &mut Table, scratch: &[W
     let (lanes, stride) = (lanes.start..lanes.end.min(table.len()), table.stride());
     let (out, all_are_active) = (&mut out[lanes.start * width..], table.all_are_active());
     let (slots, scratch): (&[f32], &[f32]) = (cast_slice(table.words()), cast_slice(scratch));
-    let column = |column| match column {
-        Column::Slot(slot) => &slots[slot.index() * stride..][lanes.clone()],
-        Column::Scratch(index) => &scratch[index as usize * TILE..][lanes.clone()],
+    let (start, len) = (lanes.start, lanes.len());
+    let column = move |column| match column {
+        Column::Slot(slot) => &slots[slot.index() * stride + start..][..len],
+        Column::Scratch(index) => &scratch[index as usize * TILE + start..][..len],
         Column::Constant(_) => unreachable!("an output is in a column"),
     };
 
@@ -37,13 +38,17 @@ pub(super) fn run<S: Simd>(simd: S, step: &Step, table: &mut Table, scratch: &[W
         GROUP if all_are_active => {
             transpose(simd, [column(a), column(b), column(c), column(d)], first, width, out)
         }
-        1 if all_are_active && width == 1 => return out[..lanes.len()].copy_from_slice(column(a)),
+        1 if all_are_active && width == 1 => return out[..len].copy_from_slice(column(a)),
         _ => 0,
     };
-    for (lane, active) in column(Column::ACTIVE).iter().enumerate().skip(done) {
-        if active.to_bits() != 0 {
-            let row = &mut out[lane * width + first..][..count];
-            row.iter_mut().zip(step.args).for_each(|(out, arg)| *out = column(arg)[lane]);
+    if done < len {
+        let active = &column(Column::ACTIVE)[done..];
+        for (output, &arg) in (first..).zip(&step.args[..count]) {
+            for (lane, (word, active)) in (done..).zip(column(arg)[done..].iter().zip(active)) {
+                if active.to_bits() != 0 {
+                    out[lane * width + output] = *word;
+                }
+            }
         }
     }
 }

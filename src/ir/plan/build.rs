@@ -318,7 +318,7 @@ impl Planner<'_> {
                 Column::Slot(_) if !self.function.is_speculative => end,
                 _ => 0,
             };
-            let at = run.iter().map(known_at).max().filter(|_| run.len() == GROUP).unwrap_or(end);
+            let at = run.iter().map(known_at).max().unwrap_or(end);
             let mut args = [Column::ZERO; GROUP];
             for (arg, &(_, column)) in args.iter_mut().zip(run) {
                 *arg = column;

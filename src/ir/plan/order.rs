@@ -29,17 +29,22 @@ fn reach(function: &Function, op: Op) -> Reach {
 }
 
 impl Order {
+    /// Whether a function can look at other entities at all.
+    pub fn may_matter(function: &Function) -> bool {
+        let stays = |reach| matches!(reach, Reach::Nothing | Reach::ReadsOwn(_) | Reach::WritesOwn(_));
+        !function.sites.iter().all(|site| stays(site.routine.describe().reach))
+    }
+
     pub fn of(function: &Function, layout: &Layout) -> Order {
         let published = layout.published();
-        let (mut reads_peers, mut writes_peers, mut read) = (false, false, HashSet::new());
+        let (reads_peers, mut writes_peers, mut read) = (Self::may_matter(function), false, HashSet::new());
         for site in &function.sites {
             match site.routine.describe().reach {
-                Reach::Nothing | Reach::ReadsOwn(_) | Reach::WritesOwn(_) => continue,
+                Reach::Nothing | Reach::ReadsOwn(_) | Reach::WritesOwn(_) => {}
                 Reach::ReadsOther(slot) => read.extend(layout.is_public(slot).then_some(slot)),
                 Reach::WritesOther => writes_peers = true,
                 Reach::Callback { pure } => writes_peers |= !pure && published > 0,
             }
-            reads_peers = true;
         }
         if !writes_peers && read.is_empty() {
             return Order { shared: Vec::new(), reads_peers, published };

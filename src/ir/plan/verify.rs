@@ -17,10 +17,12 @@ impl Plan {
             let is_sound = match step.action {
                 Action::Compute(Op::Lookup(table)) => {
                     self.function.tables.get(table.index()).is_some_and(|table| !table.is_empty())
+                        && scratch_or_slot(step.to)
                 }
                 Action::Compute(op) => op.is_pure() && scratch_or_slot(step.to),
                 Action::Call { site, .. } => {
                     site.index() < self.function.sites.len()
+                        && step.to != Column::ACTIVE
                         && self.argument_range(step).end <= self.arguments.len()
                 }
                 Action::ExpectNumber | Action::Bail => self.function.is_speculative,

@@ -23,6 +23,7 @@ macro_rules! field {
     };
 }
 
+mod output;
 mod phase;
 
 pub(in crate::jit) fn kernel(
@@ -81,7 +82,7 @@ impl Emitter<'_> {
     fn body(&mut self) {
         let (steps, mut at) = (&self.plan.steps, 0);
         // The steps since `interpreted` are left to one call of the helper.
-        let mut interpreted = 0;
+        let (mut interpreted, mut any_lane) = (0, None);
         while let Some(step) = steps.get(at) {
             let phase = phase::extent(self.plan, at);
             let is_control =
@@ -92,15 +93,29 @@ impl Emitter<'_> {
             }
             self.interpret_window(interpreted..at);
             match step.action {
+                // A scope that is one phase needs no window, and can also skip groups in the middle.
+                Action::Enter { leave } if phase::extent(self.plan, at + 1).end == leave as usize => {
+                    let after = self.ops.b.create_block();
+                    self.skip_if_none(any_lane.take(), after);
+                    self.phase(at + 1..leave as usize, Some(step.args[0]));
+                    self.ops.b.ins().jump(after, &[]);
+                    self.ops.enter(after);
+                    at = leave as usize;
+                }
                 Action::Enter { .. } => {
                     let scope = Scope { body: self.ops.b.create_block(), after: self.ops.b.create_block() };
-                    self.narrow(step.args[0], self.scopes.len() + 1, scope.body, scope.after);
+                    self.narrow(
+                        (step.args[0], any_lane.take()),
+                        self.scopes.len() + 1,
+                        scope.body,
+                        scope.after,
+                    );
                     self.ops.b.switch_to_block(scope.body);
                     self.scopes.push(scope);
                 }
                 Action::Repeat { .. } => {
                     let (body, done) = (self.scopes[self.scopes.len() - 1].body, self.ops.b.create_block());
-                    self.narrow(step.args[0], self.scopes.len(), body, done);
+                    self.narrow((step.args[0], any_lane.take()), self.scopes.len(), body, done);
                     self.ops.enter(done);
                 }
                 Action::Leave => {
@@ -108,7 +123,7 @@ impl Emitter<'_> {
                     self.ops.b.ins().jump(after, &[]);
                     self.ops.enter(after);
                 }
-                _ => self.phase(phase.clone()),
+                _ => any_lane = self.phase(phase.clone(), None),
             }
             at = phase.end.max(at + 1);
             interpreted = at;
@@ -129,9 +144,13 @@ impl Emitter<'_> {
         self.ops.b.ins().stack_store(POINTER, end, self.windows[depth], 8);
     }
 
+    fn field(&mut self, offset: i32) -> Value {
+        self.ops.b.ins().load(POINTER, PRESENT, self.context, offset)
+    }
+
     fn bases(&mut self) -> Bases {
-        let [slots, stride, scratch] = [field!(slots), field!(stride), field!(scratch)]
-            .map(|offset| self.ops.b.ins().load(POINTER, PRESENT, self.context, offset));
+        let [slots, stride, scratch] =
+            [field!(slots), field!(stride), field!(scratch)].map(|at| self.field(at));
         Bases { slots, stride, scratch }
     }
 
@@ -163,9 +182,24 @@ impl Emitter<'_> {
         self.ops.b.ins().vhigh_bits(types::I32, lanes)
     }
 
+    fn skip_if_none(&mut self, any_lane: Option<Value>, none: ir::Block) {
+        if let Some(any_lane) = any_lane {
+            let some = self.ops.b.create_block();
+            self.ops.b.ins().brif(any_lane, some, &[], none, &[]);
+            self.ops.enter(some);
+        }
+    }
+
     /// Makes the window at `depth` the part of the current one that `mask` spans, and goes to `some`.
-    /// If it spans nothing, goes to `none`.
-    fn narrow(&mut self, mask: Column, depth: usize, some: ir::Block, none: ir::Block) {
+    /// If it spans nothing, goes to `none`, and without a search if `any_lane` is 0.
+    fn narrow(
+        &mut self,
+        (mask, any_lane): (Column, Option<Value>),
+        depth: usize,
+        some: ir::Block,
+        none: ir::Block,
+    ) {
+        self.skip_if_none(any_lane, none);
         let ([start, end], bases) = (self.window(), self.bases());
         let [forward, advance, backward, found] = [(); 4].map(|()| self.ops.b.create_block());
         let [first, past] = [forward, backward].map(|block| self.ops.b.append_block_param(block, POINTER));

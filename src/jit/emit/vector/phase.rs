@@ -13,8 +13,8 @@ use super::*;
 use crate::ir::plan::Step;
 use crate::math;
 
-/// Longer phases only make the register allocator slow.
-const LONGEST: usize = 160;
+/// Longer phases make the register allocator slow, and its spills many.
+const LONGEST: usize = 600;
 
 /// Results that wait for a check take up registers, so this many end a phase at its next check.
 const MOST_WAITING: usize = 8;
@@ -27,7 +27,7 @@ fn is_check(plan: &Plan, step: &Step) -> Option<bool> {
     match step.action {
         Action::Compute(op) => (!op.is_costly()).then_some(op == Op::Mod),
         Action::ExpectNumber | Action::Bail => Some(true),
-        Action::Output { count, .. } => (usize::from(count) == GROUP).then_some(false),
+        Action::Output { .. } => Some(false),
         Action::Call { site, .. } => {
             let is_conditional = !matches!(step.args[0], Column::Constant(word) if word != Word::ZERO);
             (is_conditional && plan.function.sites[site.index()].routine.describe().is_rare).then_some(true)
@@ -55,8 +55,7 @@ struct Group {
     lane: Value,
     /// Its address in slot 0.
     slots: Value,
-    /// The address of the rows' addresses, and those of its own once they are loaded.
-    all_rows: Value,
+    /// Where each lane's outputs go, once that has been worked out.
     rows: Option<[Value; GROUP]>,
     /// The columns that have been computed, and the slots that have been loaded.
     values: HashMap<Column, Input>,
@@ -70,23 +69,36 @@ struct Group {
 }
 
 impl Emitter<'_> {
-    pub(super) fn phase(&mut self, range: Range<usize>) {
+    /// Passes over each group that has no lane of `guard`, which only a whole scope may do.
+    /// If the next step narrows the window, gives something that is 0 if that will leave no lane.
+    pub(super) fn phase(&mut self, range: Range<usize>, guard: Option<Column>) -> Option<Value> {
         let (plan, [start, end], bases) = (self.plan, self.window(), self.bases());
-        let [constants, all_rows] = [field!(constants), field!(rows)]
-            .map(|offset| self.ops.b.ins().load(POINTER, PRESENT, self.context, offset));
-        self.ops.constants = Some(constants);
+        self.ops.constants = Some(self.field(field!(constants)));
         let [body, fallback, done] = [(); 3].map(|()| self.ops.b.create_block());
         let lane = self.ops.b.append_block_param(body, POINTER);
-        self.ops.b.ins().jump(body, &[start.into()]);
+        let next_mask = plan
+            .steps
+            .get(range.end)
+            .filter(|next| matches!(next.action, Action::Enter { .. } | Action::Repeat { .. }));
+        let (seen, nothing) =
+            (self.ops.b.append_block_param(body, types::I32X4), self.ops.truth_constant(false));
+        let any = self.ops.b.append_block_param(done, types::I32X4);
+        self.ops.b.ins().jump(body, &[start.into(), nothing.into()]);
         self.ops.b.switch_to_block(body);
+
+        let latch = self.ops.b.create_block();
+        if let Some(guard) = guard {
+            let (has_lane, work) = (self.has_lane(bases, guard, lane), self.ops.b.create_block());
+            self.ops.b.ins().brif(has_lane, work, &[], latch, &[]);
+            self.ops.enter(work);
+        }
 
         let steps = &plan.steps[range.clone()];
         let last_check = steps.iter().rposition(|step| is_check(plan, step) == Some(true));
         let last_writes: HashMap<_, _> = steps.iter().enumerate().map(|(at, step)| (step.to, at)).collect();
         let (rows, values, offsets, unchecked, failed, ruled_out) = Default::default();
         let slots = self.ops.b.ins().iadd(bases.slots, lane);
-        let group =
-            &mut Group { bases, lane, slots, all_rows, rows, values, offsets, unchecked, failed, ruled_out };
+        let group = &mut Group { bases, lane, slots, rows, values, offsets, unchecked, failed, ruled_out };
         let (mut waiting, mut may_fail) = (Vec::new(), false);
         for (at, step) in steps.iter().enumerate() {
             let result = self.step(group, step);
@@ -103,18 +115,27 @@ impl Emitter<'_> {
                 waiting.drain(..).for_each(|(column, result)| self.store(group, column, result));
             }
         }
+        let seen = next_mask.map_or(seen, |next| {
+            let mask = self.input(group, next.args[0]);
+            let mask = self.ops.condition(mask);
+            self.ops.b.ins().bor(seen, mask)
+        });
+        self.ops.b.ins().jump(latch, &[]);
+        self.ops.enter(latch);
         let next = self.ops.b.ins().iadd_imm_s(lane, GROUP_BYTES);
         let is_inside = self.ops.b.ins().icmp(IntCC::UnsignedLessThan, next, end);
-        self.ops.b.ins().brif(is_inside, body, &[next.into()], done, &[]);
+        self.ops.b.ins().brif(is_inside, body, &[next.into(), seen.into()], done, &[seen.into()]);
 
         if may_fail && !plan.function.is_speculative {
             self.ops.enter(fallback);
             self.interpret(range, [lane, end]);
             self.ops.b.current_block().inspect(|&block| self.ops.b.set_cold_block(block));
-            self.ops.b.ins().jump(done, &[]);
+            let unknown = self.ops.truth_constant(true);
+            self.ops.b.ins().jump(done, &[unknown.into()]);
         }
         self.ops.enter(done);
         self.ops.constants = None;
+        next_mask.map(|_| self.ops.b.ins().vhigh_bits(types::I32, any))
     }
 
     fn input(&mut self, group: &mut Group, column: Column) -> Input {
@@ -140,9 +161,11 @@ impl Emitter<'_> {
         let [a, b, c] = [0, 1, 2].map(|position| self.input(group, step.args[position]));
         let op = match step.action {
             Action::Compute(op) => op,
-            Action::Output { first, .. } => {
+            Action::Output { first, count } => {
                 let d = self.input(group, step.args[3]);
-                self.output(group, first, [a, b, c, d]);
+                let columns = [a, b, c, d].map(|column| self.ops.word(column));
+                let active = self.address(group.bases, Column::ACTIVE, [group.lane, group.slots]);
+                self.output((group.lane, active), &mut group.rows, first, &columns[..count.into()]);
                 return None;
             }
             Action::ExpectNumber => {
@@ -190,22 +213,6 @@ impl Emitter<'_> {
             }
             _ => self.ops.pure(op, [a, b, c]),
         }))
-    }
-
-    /// Transposes four columns into the group's rows.
-    fn output(&mut self, group: &mut Group, first: u32, columns: [Input; GROUP]) {
-        let rows = *group.rows.get_or_insert_with(|| {
-            let distance = self.ops.b.ins().imul_imm_u(group.lane, (size_of::<usize>() / WORD_BYTES) as i64);
-            let own = self.ops.b.ins().iadd(group.all_rows, distance);
-            [0, 8, 16, 24].map(|offset| self.ops.b.ins().load(POINTER, PRESENT, own, offset))
-        });
-        let [a, b, c, d] = columns.map(|column| self.ops.word(column));
-        let ([ac_low, ac_high], [bd_low, bd_high]) = (self.ops.interleave(a, c), self.ops.interleave(b, d));
-        let transposed = [self.ops.interleave(ac_low, bd_low), self.ops.interleave(ac_high, bd_high)];
-        let offset = i32::try_from(first as usize * WORD_BYTES).expect("plans are smaller than this");
-        for (words, row) in transposed.into_iter().flatten().zip(rows) {
-            self.ops.b.ins().store(PRESENT, words, row, offset);
-        }
     }
 
     fn fail_if_nan(&mut self, group: &mut Group, a: Value, b: Value) {
