@@ -45,15 +45,6 @@ impl Batching {
     pub fn new(function: &Arc<Function>, layout: &Layout, target: Target) -> Self {
         let order = Order::of(function, layout);
         let interpret = |plan| VectorInterpreter::new(plan, Width::of(target));
-        Batching {
-            interpreter: Plan::new(function, &order)
-                .inspect(|p| {
-                    if std::env::var("PLAN").is_ok() {
-                        println!("PLAN\n{}", p.display(layout))
-                    }
-                }) /*TEMP*/
-                .map(interpret),
-            order,
-        }
+        Batching { interpreter: Plan::new(function, &order).map(interpret), order }
     }
 }

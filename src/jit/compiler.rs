@@ -22,6 +22,9 @@ use crate::stack;
 /// The most stack that one kernel may take. It runs on the host's, which may be a small fiber's.
 const LARGEST_FRAME: u32 = 12 << 10;
 
+/// Compiling more bytes of code than this leaves buffers that are not worth keeping.
+const SMALL_IMAGE: usize = 16 << 10;
+
 fn failed(cause: impl std::fmt::Debug) -> Reason {
     Reason::CompilerFailed(format!("{cause:?}").into())
 }
@@ -48,38 +51,42 @@ fn isa_for(target: Target) -> Result<OwnedTargetIsa, Reason> {
 }
 
 /// Cranelift's buffers, reused from one function to the next.
-struct Workspace<'a> {
-    isa: &'a dyn TargetIsa,
+struct Workspace {
     context: Context,
     frontend: FunctionBuilderContext,
 }
 
-impl<'a> Workspace<'a> {
-    fn new(isa: &'a dyn TargetIsa) -> Self {
-        Self { isa, context: Context::new(), frontend: FunctionBuilderContext::new() }
+impl Workspace {
+    fn new() -> Box<Self> {
+        Box::new(Self { context: Context::new(), frontend: FunctionBuilderContext::new() })
     }
 
     /// Compiles what an interpreter runs, or with none, the trampoline for cold calls.
-    fn compile(&mut self, source: Option<&Interpreter>, listing: bool) -> Result<CompiledCode, Reason> {
-        let Self { isa, context, frontend } = self;
+    fn compile(
+        &mut self,
+        isa: &dyn TargetIsa,
+        source: Option<&Interpreter>,
+        listing: bool,
+    ) -> Result<CompiledCode, Reason> {
+        let Self { context, frontend } = self;
         let attempt = catch_unwind(AssertUnwindSafe(|| {
             context.clear();
             context.set_disasm(listing);
             let out = &mut context.func;
             match source {
                 Some(Interpreter::Scalar(function)) => {
-                    emit::scalar::kernel(*isa, out, frontend, &function.verify().map_err(failed)?)
+                    emit::scalar::kernel(isa, out, frontend, &function.verify().map_err(failed)?)
                 }
                 Some(Interpreter::Vector(vector)) => {
-                    emit::vector::kernel(*isa, out, frontend, &vector.plan.verify().map_err(failed)?)
+                    emit::vector::kernel(isa, out, frontend, &vector.plan.verify().map_err(failed)?)
                 }
-                None => emit::scalar::trampoline(*isa, out, frontend),
+                None => emit::scalar::trampoline(isa, out, frontend),
             }
-            context.compile(*isa, &mut ControlPlane::default()).map_err(|error| failed(error.inner))?;
+            context.compile(isa, &mut ControlPlane::default()).map_err(|error| failed(error.inner))?;
             context.take_compiled_code().ok_or_else(|| failed("no code"))
         }));
         let code = attempt.unwrap_or_else(|_| {
-            *self = Self::new(self.isa);
+            *self = *Self::new();
             Err(failed("it panicked"))
         })?;
         match code.buffer.frame_layout() {
@@ -93,7 +100,7 @@ impl<'a> Workspace<'a> {
 pub(crate) fn assembly(source: &Interpreter, target: Target) -> Result<String, Reason> {
     stack::with_room(0, || {
         let isa = isa_for(target)?;
-        Ok(Workspace::new(&*isa).compile(Some(source), true)?.vcode.unwrap_or_default())
+        Ok(Workspace::new().compile(&*isa, Some(source), true)?.vcode.unwrap_or_default())
     })
 }
 
@@ -103,6 +110,8 @@ pub(crate) struct Compiler {
     /// Boxed, since it is kilobytes that every move of an engine's parts would copy on the stack.
     trampoline: OnceLock<Result<Box<CompiledCode>, Reason>>,
     latest: Mutex<Weak<CodeMemory>>,
+    /// The last workspace, unless it has grown large.
+    spare: Mutex<Option<Box<Workspace>>>,
     /// Counts the bytes of code that exist.
     code_bytes: Arc<AtomicUsize>,
 }
@@ -118,7 +127,13 @@ impl Compiler {
             return Err(Reason::UnsupportedProcessor);
         }
         let isa = stack::with_room(0, || isa_for(target))?;
-        Ok(Self { isa, trampoline: OnceLock::new(), latest: Mutex::default(), code_bytes })
+        Ok(Self {
+            isa,
+            trampoline: OnceLock::new(),
+            latest: Mutex::default(),
+            spare: Mutex::default(),
+            code_bytes,
+        })
     }
 
     /// Machine code that does what each interpreter does. They share pages, which are freed with the
@@ -128,17 +143,24 @@ impl Compiler {
     }
 
     fn compile_here(&self, sources: &[Interpreter]) -> Vec<Result<Arc<dyn Kernel>, Reason>> {
-        let (mut workspace, mut image, mut trampoline) = (Workspace::new(&*self.isa), Image::default(), None);
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = spare().take();
+        let (mut workspace, mut image, mut trampoline) =
+            (kept.unwrap_or_else(Workspace::new), Image::default(), None);
         let mut place = |source: &Interpreter| {
             if trampoline.is_none()
                 && matches!(source, Interpreter::Scalar(function) if !function.is_speculative)
             {
-                let code = self.trampoline.get_or_init(|| workspace.compile(None, false).map(Box::new));
+                let code =
+                    self.trampoline.get_or_init(|| workspace.compile(&*self.isa, None, false).map(Box::new));
                 trampoline = Some(image.append(code.as_ref().map_err(Reason::clone)?)?);
             }
-            image.append(&workspace.compile(Some(source), false)?)
+            image.append(&workspace.compile(&*self.isa, Some(source), false)?)
         };
         let offsets: Vec<_> = sources.iter().map(&mut place).collect();
+        if offsets.iter().all(Result::is_ok) && image.bytes.len() <= SMALL_IMAGE {
+            *spare() = Some(workspace);
+        }
         let placed = if offsets.iter().any(Result::is_ok) { self.load(image) } else { Err(Reason::TooLarge) };
         let kernel = |(source, offset): (&Interpreter, Result<usize, Reason>)| {
             let (offset, (memory, start)) = (offset?, placed.clone()?);

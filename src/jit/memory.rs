@@ -73,7 +73,7 @@ fn cache_error(cause: impl std::fmt::Display) -> io::Error {
 /// Linked functions laid end to end, before they have memory. They can run at any aligned address.
 #[derive(Default)]
 pub(super) struct Image {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// The largest that any of the functions asks for.
     alignment: usize,
 }

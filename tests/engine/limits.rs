@@ -89,8 +89,8 @@ fn work() {
     let (engine, spent) = (limited(|limits| limits.work = 10), (Value::from(0.0), vec![Report::BudgetSpent]));
     for template in [
         "loop(N, { 1; }); return 1;",
-        "math.die_roll(N, 1, 1) > 0",
-        "loop(1, { loop(N - 1, { 1; }); }); return 1;",
+        "math.die_roll(N - 5, 1, 1) > 0",
+        "loop(1, { loop(N - 3, { 1; }); }); return 1;",
     ] {
         assert_eq!(run(&engine, &template.replace('N', "10")), (1.0.into(), vec![]), "{template}");
         assert_eq!(run(&engine, &template.replace('N', "11")), spent, "{template}");

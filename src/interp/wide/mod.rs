@@ -16,7 +16,7 @@ pub(super) use output::Rows;
 
 use crate::backend::{Bailed, Target};
 use crate::ir::plan::Step;
-use crate::runtime::{Table, Word};
+use crate::runtime::{GROUP, Table, Word};
 
 /// A set of vector instructions that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +30,15 @@ impl Width {
 
     /// Runs the steps at the start of `steps` that only compute or check, and gives their number.
     pub(super) fn compute(self, steps: &[Step], columns: &Columns<'_>) -> Result<usize, Bailed> {
-        if columns.window.len() == 1 {
-            return compute::run_one_lane(steps, columns);
+        let start = columns.window.start;
+        match columns.window.len() {
+            1 => compute::run_one_lane(steps, columns),
+            // A copy with no loops, for small crowds and for the last entities in a long loop.
+            GROUP => {
+                dispatch!(self.0, _simd => compute::run(steps, &Columns { window: start..start + GROUP, ..*columns }))
+            }
+            _ => dispatch!(self.0, _simd => compute::run(steps, columns)),
         }
-        dispatch!(self.0, _simd => compute::run(steps, columns))
     }
 
     /// Gives a call's result its default, and gives a bit for each lane that is to make the call.

@@ -14,7 +14,7 @@ const STEP: u32 = 8;
 /// A call of a routine that looks at the heap.
 const ROUTINE: u32 = 6;
 
-pub(super) const DIE_ROLL_STEPS: u32 = 1;
+pub(super) const DIE_ROLL_STEPS: u32 = 2;
 
 /// The steps for evaluating a subtree once. Loops within it pay for their own passes.
 pub(crate) fn steps(tree: &Tree<'_>, root: NodeId) -> u32 {
@@ -31,7 +31,7 @@ pub(crate) fn steps(tree: &Tree<'_>, root: NodeId) -> u32 {
 
 /// Finding each member of a dotted path may take a search by name.
 fn members(path: &str) -> u32 {
-    path.split('.').filter(|name| !name.is_empty()).map(|name| 2 * ROUTINE + name.len() as u32 / 16).sum()
+    path.split('.').filter(|name| !name.is_empty()).map(|name| 4 * ROUTINE + name.len() as u32 / 16).sum()
 }
 
 fn own_cost(tree: &Tree<'_>, kind: &Kind) -> u32 {
@@ -46,7 +46,8 @@ fn own_cost(tree: &Tree<'_>, kind: &Kind) -> u32 {
         Kind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, ..) => 1,
         Kind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, ..) | Kind::Coalesce(..) => 2 * ROUTINE,
         Kind::Binary(BinaryOp::Remainder, ..) => math_cost(MathFunction::Mod),
-        Kind::Binary(..) | Kind::Conditional { .. } | Kind::Loop { .. } => 4,
+        Kind::Binary(..) | Kind::Conditional { .. } => 4,
+        Kind::Loop { .. } => 2 * STEP,
         Kind::Element { .. } | Kind::ForEach { .. } => 3 * ROUTINE,
         Kind::Arrow { member, .. } => 5 * ROUTINE + tree[member].span.range().len() as u32 / 32,
         Kind::Math(function, _) => math_cost(function),
