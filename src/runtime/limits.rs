@@ -19,7 +19,8 @@ pub struct Limits {
     /// as `v.n = v.n + 1;` is one step, and larger ones cost more by the time that they can take.
     /// Copying a struct or joining entity lists costs one for each member. Default: 1,100,000.
     pub work: u32,
-    /// Steps in one frame of one entity, over all of its expressions. Default: 400,000.
+    /// Steps in one frame of one entity, over all of its expressions. Its pose and its appearance
+    /// each get this many. Default: 200,000.
     pub frame_work: u32,
     /// Members of a struct that is copied, at all depths. Default: 4,096.
     pub struct_members: usize,
@@ -78,7 +79,7 @@ impl Limits {
         source_bytes: 4 << 20,
         depth: 512,
         work: 1_100_000,
-        frame_work: 400_000,
+        frame_work: 200_000,
         struct_members: 4096,
         struct_depth: 32,
         name_bytes: 1024,

@@ -164,3 +164,12 @@ fn nested_evaluations_share_one_budget() {
         assert!(state.take_reports().any(|report| report == Report::BudgetSpent));
     }
 }
+
+#[test]
+fn loops_die_rolls_and_arrows_run_in_vectors() {
+    for source in
+        ["loop(v.n, { v.x = v.x + 1; });", "v.x = math.die_roll(v.n, 1, 6);", "v.x = q.previous->v.shared;"]
+    {
+        assert!(lines()[0].compile(source).unwrap().explain().batch_plan().is_some(), "{source}");
+    }
+}

@@ -48,7 +48,7 @@ fn results_are_the_same_on_every_processor() {
     let text = (0..150).filter_map(|seed| check(seed, Target::Host)).flatten();
     let fnv = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     let digest = text.flat_map(String::into_bytes).fold(0xcbf2_9ce4_8422_2325, fnv);
-    assert_eq!(format!("{digest:016x}"), "13a4b0748b7a164e");
+    assert_eq!(format!("{digest:016x}"), "ea78a709b63bb601");
 }
 
 #[test]

@@ -252,3 +252,30 @@ fn sine_and_cosine_are_accurate_for_every_inline_angle() {
         }
     }
 }
+
+/// `Program::eval` computes these by a formula from its second call on.
+#[test]
+fn the_smallest_expressions_keep_every_bit() {
+    let angles = ["v.a", "v.a * 38.17", "-v.a", "v.a * 3 - 20", "(v.a * 2 + 0) * 57.3", "v.a + 90"];
+    let outer =
+        ["#", "-#", "# * 80 - this", "# * 4 * v.b", "v.b * (# * 2 + 1) - 3 + v.a * 2", "this - #", "# - 0"];
+    let waves = angles.iter().flat_map(|angle| ["sin", "cos"].map(|wave| format!("math.{wave}({angle})")));
+    let values = [0.0, -0.0, 1e-42, 0.37, -180.0, 4e9, f32::INFINITY, f32::NAN];
+    let engine = molang_jit::Engine::new();
+    let slots = ["v.a", "v.b", "this"].map(|name| engine.layout().slot(name).unwrap());
+    for source in waves
+        .chain(["v.a".into(), "v.a * 2".into()])
+        .flat_map(|inner| outer.map(|it| it.replace('#', &inner)))
+    {
+        let (program, mut state) = (engine.compile(&source).unwrap(), engine.state());
+        for round in 0..values.len().pow(3) {
+            (0..).zip(slots).for_each(|(place, slot)| state.set(slot, values[round >> (3 * place) & 7]));
+            let (found, expected) =
+                (program.eval(&mut state, &()), program.eval_value(&mut state, &()).to_f32());
+            assert!(
+                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(),
+                "{source} on {state:?}"
+            );
+        }
+    }
+}

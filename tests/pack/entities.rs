@@ -165,6 +165,18 @@ fn parent_setup_writes_the_holder_alone() {
 }
 
 #[test]
+fn parent_setup_sees_the_other_holders() {
+    let setup = json!({"identifier": "test:item", "scripts": {"parent_setup": "v.seen = c.other->v.shown;"}});
+    let mob = Mob::new().script("variables", json!({"variable.shown": "public"})).attachable(setup);
+    let resources = mob.load(Compile::Never);
+    let mut crowd = crowd_of(&resources.entity("test:mob").unwrap(), 200);
+    crate::rig::set(&mut crowd, 150, "v.shown", 7.0);
+    crate::rig::set(&mut crowd, 1, "c.other", Entity(150));
+    crowd.equip(1, &resources.attachable("test:item").unwrap(), &());
+    assert_eq!(get(&crowd, 1, "v.seen"), Some(7.0.into()));
+}
+
+#[test]
 fn a_binding_names_a_bone_of_the_holder() {
     let bones =
         json!([{"name": "root", "binding": "q.is_angry ? 'leftitem' : 'rightitem'"}, {"name": "arm"}]);

@@ -143,3 +143,15 @@ fn the_deepest_expression_runs_in_the_deepest_controller_on_a_small_stack() {
     let stack = if cfg!(debug_assertions) { 8 << 20 } else { 512 << 10 };
     std::thread::Builder::new().stack_size(stack).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn frame_effects() {
+    let sounds =
+        json!({"loop": true, "sound_effects": {"0": [{"effect": "s"}, {"effect": "s"}, {"effect": "s"}]}});
+    for (limit, reports) in [(3, vec![]), (2, vec![molang_jit::Report::TooManyEffects])] {
+        let mut mob = Mob::playing(sounds.clone());
+        mob.limits.frame_effects = limit;
+        let mut rig = Rig::lenient(&mob);
+        assert_eq!((rig.frame(0.1).effects().len(), rig.reports()), (limit, reports));
+    }
+}

@@ -1,5 +1,4 @@
-//! Every width that this processor has, and the loops of those that it lacks, against the scalar
-//! definition of each operation.
+//! Every width that this processor has, against the scalar definition of each operation.
 
 use std::cell::Cell;
 
@@ -7,9 +6,7 @@ use super::*;
 use crate::ir::plan::{Action, Column};
 use crate::ir::{Op, TableId, Type, element, evaluate_with};
 use crate::math::Library;
-use crate::runtime::{TILE, Tag, Word};
-
-type Runner = Box<dyn Fn(&[Step], &Columns<'_>) -> Result<usize, Bailed>>;
+use crate::runtime::{Batch, Destination, Entity, Layout, State, TILE, Tag, Word};
 
 fn widths() -> Vec<Width> {
     let best = Level::new();
@@ -43,10 +40,6 @@ fn operations() -> Vec<Op> {
 
 #[test]
 fn every_width_computes_the_bits_of_the_scalar_definition() {
-    let mut runners: Vec<Runner> = vec![Box::new(compute::run::<8>), Box::new(compute::run::<16>)];
-    runners.extend(widths().into_iter().map(|width| {
-        Box::new(move |steps: &[Step], columns: &Columns<'_>| width.compute(steps, columns)) as Runner
-    }));
     let tables = [(0..5).map(|at| Word::number(at as f32 * 1.5)).collect()];
     for (round, op) in operations().into_iter().flat_map(|op| (0..24).map(move |round| (round, op))) {
         let word = |column: usize, lane: usize| match (
@@ -66,13 +59,13 @@ fn every_width_computes_the_bits_of_the_scalar_definition() {
         };
         let args = [operand(0), operand(1), operand(2), Column::Constant(Word::mask(true))];
         let step = Step { action: Action::Compute(op), to: Column::Scratch(3), args, needed_until: 0 };
-        for (runner, window) in
-            runners.iter().flat_map(|runner| [0..TILE, 4..32].map(|window| (runner, window)))
+        for (width, window) in
+            widths().into_iter().flat_map(|width| [0..TILE, 4..32, 8..12, 5..6].map(|window| (width, window)))
         {
             let scratch: Vec<_> = (0..4 * TILE).map(|at| Cell::new(word(at / TILE, at % TILE))).collect();
             let columns =
                 Columns { slots: &[], stride: 0, scratch: &scratch, tables: &tables, window: window.clone() };
-            assert_eq!(runner(&[step], &columns).ok(), Some(1));
+            assert_eq!(width.compute(&[step], &columns).ok(), Some(1));
             for lane in 0..TILE {
                 let arg = |position: usize| columns.word(args[position], lane - window.start);
                 let expected = match op {
@@ -92,30 +85,25 @@ fn every_width_computes_the_bits_of_the_scalar_definition() {
 #[test]
 fn every_width_writes_rows() {
     const WIDTH: usize = 7;
-    let scratch: Vec<_> = (0..3 * TILE).map(|at| Cell::new(Word::number(at as f32))).collect();
-    let slots = vec![Cell::new(Word::mask(true)); 3 * TILE];
-    let args = [Column::Scratch(0), Column::Scratch(1), Column::Constant(Word::ONE), Column::Scratch(2)];
-    let steps = [(0, 4), (5, 2)].map(|(first, count)| Step {
-        action: Action::Output { first, count },
-        to: Column::ZERO,
-        args,
-        needed_until: 0,
-    });
+    let scratch: Vec<_> = (0..3 * TILE).map(|at| Word::number(at as f32)).collect();
+    let args = [0, 1, 1, 2].map(Column::Scratch);
     for (width, entities) in
-        widths().into_iter().flat_map(|width| [1usize, 4, 15, TILE].map(|entities| (width, entities)))
+        widths().into_iter().flat_map(|width| [1, 4, 15, TILE].map(|entities| (width, entities)))
     {
-        let columns = Columns {
-            slots: &slots,
-            stride: TILE,
-            scratch: &scratch,
-            tables: &[],
-            window: 0..entities.next_multiple_of(4),
-        };
-        let mut out = vec![-1.0; entities * WIDTH];
-        width.output(&steps, &columns, (entities, true), &mut out);
+        let (layout, mut out) = (Layout::new(), vec![-1.0; entities * WIDTH]);
+        let mut batch = Batch::new(&layout);
+        batch.spawn(&State::new(&layout, Entity(0)), (0..entities as u64).map(Entity));
+        batch.for_each_tile(Destination::Rows(&mut out), |tile| {
+            for (first, count) in [(0, 4), (5, 2)] {
+                let step =
+                    Step { action: Action::Output { first, count }, to: Column::ZERO, args, needed_until: 0 };
+                let rows = Rows { out: tile.out, width: WIDTH, lanes: 0..entities.next_multiple_of(GROUP) };
+                width.output(&step, tile.table, &scratch, rows);
+            }
+        });
         for (lane, row) in out.chunks(WIDTH).enumerate() {
             let [a, b, c] = [0, 1, 2].map(|column| (column * TILE + lane) as f32);
-            assert_eq!(row, [a, b, 1.0, c, -1.0, a, b], "{width:?}");
+            assert_eq!(row, [a, b, b, c, -1.0, a, b], "{width:?}");
         }
     }
 }
