@@ -11,15 +11,17 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use super::compiler::Compiler;
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::backend::{Kernel, Reason, Target};
+use crate::backend::{Kernel, Reason, Shape, Target};
 use crate::interp::Interpreter;
 
 /// Programs in a cohort.
 const COHORT: usize = 64;
 
 /// The effort that Cranelift gets through in about a millisecond, which is as long as an evaluation
-/// may wait.
-const QUICK_EFFORT: usize = 240;
+/// may wait. Speculative scalar code has few branches and no calls, and goes faster.
+fn quick_effort(variant: Variant) -> usize {
+    if variant.is_speculative && variant.shape == Shape::Scalar { 240 } else { 130 }
+}
 
 /// What starting on a function adds to its effort.
 const EFFORT_PER_FUNCTION: usize = 5;
@@ -69,7 +71,7 @@ impl Scheduler {
             return;
         }
         let may_wait = self.policy != Compile::InBackground && unit.cohort().is_some();
-        let quick = QUICK_EFFORT.min(unit.core.limits.compile_effort);
+        let quick = quick_effort(variant).min(unit.core.limits.compile_effort);
         match may_wait.then(|| unit.source(variant, quick)).flatten() {
             Some(source) if native.claim() => self.compile_with_cohort(unit, variant, source),
             None if !cfg!(feature = "jit") || !self.compile_later(unit, variant) => {
@@ -121,7 +123,7 @@ impl Scheduler {
         let members = first.cohort().map(|cohort| lock(cohort).clone());
         let later = members.into_iter().flatten().skip_while(|member| member.as_ptr() != Arc::as_ptr(first));
         for unit in later.filter_map(|member| member.upgrade()).filter(|unit| unit.has(variant)) {
-            let room = QUICK_EFFORT.saturating_sub(effort + EFFORT_PER_FUNCTION * units.len());
+            let room = quick_effort(variant).saturating_sub(effort + EFFORT_PER_FUNCTION * units.len());
             if !unit.native(variant).is_claimed.load(Relaxed) {
                 let Some((source, more)) = unit.source(variant, room.min(unit.core.limits.compile_effort))
                 else {
