@@ -88,6 +88,7 @@ pub(crate) struct Description {
     /// It may take steps from the budget.
     pub spends: bool,
     /// Where a call of it has a condition, that seldom holds.
+    #[cfg_attr(not(feature = "jit"), expect(dead_code))]
     pub is_rare: bool,
 }
 
