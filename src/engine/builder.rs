@@ -17,7 +17,7 @@ pub enum Compile {
     /// take longer, and every entity type, is interpreted until another thread has compiled it.
     #[default]
     OnFirstUse,
-    /// While loading, which leaves nothing to compile later.
+    /// When a program is compiled or an entity type is first asked for, which leaves nothing for later.
     Now,
     /// On another thread, from the first evaluation on. Until it is ready, programs are interpreted.
     InBackground,

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
-use super::code::Batching;
 use super::direct::Formula;
+use super::kernels::Batching;
 use super::{Access, Bindings, Callbacks, Unit};
 use crate::backend::{Kernel, Reason, Shape};
 use crate::interp::Interpreter;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::code::{Batching, Code, Native};
+use super::kernels::{Batching, Kernels, Native};
 use super::scheduler::Cohort;
 use super::source::Analysed;
 use super::{Backend, Compile, Core, Options};
@@ -42,7 +42,7 @@ pub(crate) struct Unit {
     /// That function, if it has been interpreted. It is quick to derive, and machine code does not need it.
     speculative: OnceLock<Arc<Function>>,
     /// For the general function, and the speculative one.
-    code: [Code; 2],
+    kernels: [Kernels; 2],
     cohort: OnceLock<Arc<Cohort>>,
     sources: Sources,
 }
@@ -54,7 +54,7 @@ impl Unit {
     ) -> Result<Arc<Unit>, CompileError> {
         let analysed = Analysed::new(core, sources.iter().copied())?;
         let general = analysed.lower()?;
-        let speculates = ir::can_speculate(&general);
+        let speculates = ir::can_speculate(&general) && !Order::may_matter(&general);
         let sources = Sources {
             expressions: sources
                 .iter()
@@ -80,7 +80,7 @@ impl Unit {
             general: Arc::new(general),
             speculates: false,
             speculative: OnceLock::new(),
-            code: Default::default(),
+            kernels: Default::default(),
             cohort: OnceLock::new(),
             sources: Sources::default(),
         }
@@ -141,14 +141,14 @@ impl Unit {
 
     #[inline]
     pub(super) fn native(&self, variant: Variant) -> &Native {
-        &self.code[usize::from(variant.is_speculative)].native[variant.shape as usize]
+        &self.kernels[usize::from(variant.is_speculative)].native[variant.shape as usize]
     }
 
     #[inline]
     pub(super) fn batching(&self, is_speculative: bool) -> &Batching {
         let target = || self.core.scheduler.compiler.target;
         let make = || Box::new(Batching::new(&self.derive(is_speculative), &self.layout, target()));
-        self.code[usize::from(is_speculative)].batching.get_or_init(make)
+        self.kernels[usize::from(is_speculative)].batching.get_or_init(make)
     }
 
     /// Whether evaluations may ask for machine code of this variant.

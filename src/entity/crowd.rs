@@ -163,8 +163,9 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     }
 
     /// Changes to another type, such as the same entity of a stack that was loaded anew. Entities
-    /// keep their indices, and by name their inputs and variables. The new `initialize` runs for
-    /// those that have had a frame, and adds only what they lack. Animations start again.
+    /// keep their indices and groups, and by name their inputs and variables. The new `initialize` runs for
+    /// those that have had a frame, and adds only what they lack. Animations start again, and
+    /// poses are at rest until the next update.
     ///
     /// The new type has a layout of its own, so look its [`Slot`](crate::Slot)s up anew.
     pub fn reload(&mut self, entity_type: &EntityType<W, A>, world: &A::World<'w>) {
@@ -188,6 +189,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
             let (from, lane) = old.states.lane(index);
             self.spawn(from.entity(lane));
             self.states.set_active(index, old.states.is_active(index));
+            self.states.set_group(index, old.states.group(index));
             let copy = |crowd: &mut Self| {
                 crowd.states.with_tile_of(index, |Tile { table: to, .. }, lane| {
                     for (old, new, default) in &moves {

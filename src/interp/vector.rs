@@ -146,10 +146,9 @@ impl Pass<'_, '_> {
                 }
                 Action::Leave => outer.restore(&mut window, at as u32),
                 Action::InTurn { leave } => {
+                    // Lanes that are not active take their turn too, which gives them their empty masks.
                     for lane in window.clone() {
-                        if self.machine.table.is_active(lane) {
-                            self.run(at + 1..leave as usize, lane..lane + 1)?;
-                        }
+                        self.run(at + 1..leave as usize, lane..lane + 1)?;
                     }
                     at = leave as usize;
                 }

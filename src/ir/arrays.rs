@@ -82,7 +82,10 @@ impl Arrays {
                 None => drop(open.pop()),
                 Some(Element::Number(bits)) => values.push(Value::Number(f32::from_bits(*bits))),
                 Some(Element::String(text) | Element::Resource(text)) if text.len() > limits.name_bytes => {
-                    let problem = format!("holds a name or string of more than {} bytes", limits.name_bytes);
+                    let problem = format!(
+                        "holds a name or string of more than {} bytes (limit `name_bytes`)",
+                        limits.name_bytes
+                    );
                     return fail(Code::Limit, &problem);
                 }
                 Some(Element::String(text)) => values.push(Value::String(text.clone())),

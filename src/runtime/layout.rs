@@ -155,7 +155,8 @@ impl Layout {
         Ok(self.handle(id))
     }
 
-    /// Lets other entities reach a variable, with all its members, through `->`.
+    /// Lets other entities reach a variable, with all its members, through `->`. Do so before
+    /// compiling: a program that was ready for batches may otherwise run its entities one by one.
     ///
     /// # Panics
     ///

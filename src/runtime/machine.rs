@@ -304,12 +304,16 @@ impl<'a> Machine<'a> {
         if !is_own && self.peers.as_ref().is_none_or(|peers| peers.find(self.table, entity).is_none()) {
             self.host.world().set(entity, self.table.layout().name(slot), value);
         } else if self.table.layout().is_public(slot) {
+            let running = &raw const *self.table;
             let target = match &mut self.peers {
                 Some(peers) if !is_own => peers.find_mut(self.table, entity),
                 _ => Some((&mut *self.table, lane)),
             };
             if let Some((table, lane)) = target {
-                table.put_shared(slot, lane, value);
+                // Counting a full entity again at each write would take long. Its own tile's run does that.
+                if table.put_shared(slot, lane, value) && !std::ptr::eq(table, running) {
+                    table.tidy();
+                }
             }
         }
         Some(())

@@ -56,10 +56,14 @@ impl Reports {
     /// Logs stop at half of this, so that they cannot crowd out faults.
     const MOST: usize = 128;
 
+    /// Unset reads stop here, which leaves room for a report of each limit.
+    const MOST_UNSET: usize = Self::MOST - 8;
+
     /// Keeps every log, and each distinct fault once.
     pub fn add(&mut self, report: Report) {
         let wanted = match report {
             Report::Log(_) => self.0.len() < Self::MOST / 2,
+            Report::Unset(_) => self.0.len() < Self::MOST_UNSET && !self.0.contains(&report),
             _ => self.0.len() < Self::MOST && !self.0.contains(&report),
         };
         if wanted {
@@ -70,7 +74,7 @@ impl Reports {
     /// [`Reports::add`], without touching the name's shared count when it is there already.
     pub fn add_unset(&mut self, name: &Text) {
         let is_known = |report: &Report| matches!(report, Report::Unset(known) if known == name);
-        if self.0.len() < Self::MOST && !self.0.iter().any(is_known) {
+        if self.0.len() < Self::MOST_UNSET && !self.0.iter().any(is_known) {
             self.0.push(Report::Unset(name.clone()));
         }
     }

@@ -88,6 +88,9 @@ fn a_group_shares_a_value() {
     let engine = Engine::new();
     let (mut crowd, slot) = (batch(engine.layout(), 130), engine.layout().slot("v.wind").unwrap());
     (0..130).for_each(|index| crowd.set_group(index, index as u32 % 2));
+    let mut other = Batch::new(engine.layout());
+    other.push(&crowd.state(1));
+    assert_eq!((crowd.group(1), other.group(0)), (1, 0));
     crowd.swap_remove(0);
     crowd.fill_by_group(slot, &[5.0, 7.0]);
     for index in 0..129 {
@@ -171,5 +174,54 @@ fn loops_die_rolls_and_arrows_run_in_vectors() {
         ["loop(v.n, { v.x = v.x + 1; });", "v.x = math.die_roll(v.n, 1, 6);", "v.x = q.previous->v.shared;"]
     {
         assert!(lines()[0].compile(source).unwrap().explain().batch_plan().is_some(), "{source}");
+    }
+}
+
+#[test]
+fn an_id_is_found_for_as_long_as_any_entity_has_it() {
+    let engine = Engine::new();
+    for (gone, found) in [(0, 1), (1, 0)] {
+        let mut crowd = Batch::new(engine.layout());
+        crowd.spawn(&engine.state(), [5, 5, 6].map(Entity));
+        crowd.swap_remove(gone);
+        assert_eq!([5, 6].map(|id| crowd.index_of(Entity(id))), [Some(found), Some(gone)]);
+    }
+}
+
+/// Entities take turns for the start of this, and its length keeps the rest in vectors.
+#[test]
+fn lanes_that_sit_out_their_turn_do_nothing_afterwards() {
+    let source = "v.shared = 1; v.on ? { v.shared = q.previous->v.shared; }; v.on ? { q.log(1); };"
+        .to_owned()
+        + &"v.f = math.abs(v.f * 0.5 - 3);".repeat(200);
+    for engine in lines() {
+        let program = engine.compile(&source).unwrap();
+        assert!(program.explain().batch_plan().unwrap().contains("in_turn"));
+        let slots = ["v.on", "v.f"].map(|name| engine.layout().slot(name).unwrap());
+        for (size, inactive) in [(8, None), (8, Some(2)), (5, None)] {
+            let mut crowd = batch(engine.layout(), size);
+            slots.iter().for_each(|&slot| crowd.fill(slot, &vec![1.0; size]));
+            inactive.inspect(|&index| crowd.set_active(index, false));
+            eval_all(&program, &mut crowd, &Line { inner: None });
+            let logged: Vec<_> = crowd.take_reports().map(|(index, _)| index).collect();
+            assert_eq!(logged, Vec::from_iter((0..size).filter(|&index| Some(index) != inactive)));
+            assert_eq!(crowd.get(2, slots[1]) == Some(1.0.into()), inactive.is_some());
+        }
+    }
+}
+
+#[test]
+fn writes_that_replace_each_other_do_not_fill_their_target() {
+    for engine in lines() {
+        let program = engine.compile("v.s.x = v.i; v.s.y = 2; v.s.z = 3; c.leader->v.shared = v.s;").unwrap();
+        let slot = |name| engine.layout().slot(name).unwrap();
+        let mut crowd = batch(engine.layout(), 20_000);
+        crowd.fill(slot("v.i"), &count_from(0, 20_000));
+        (0..20_000).for_each(|index| crowd.set(index, slot("c.leader"), Entity(1)));
+        eval_all(&program, &mut crowd, &Line { inner: None });
+        assert_eq!(
+            (crowd.get(1, slot("v.shared.x")), crowd.take_reports().count()),
+            (Some(19_999.0.into()), 0)
+        );
     }
 }

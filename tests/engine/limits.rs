@@ -233,8 +233,20 @@ fn what_an_entity_holds() {
     let too_many = format!("{fill} {} return 1;", copies(100));
     assert_eq!(run(&engine, &too_many), (0.0.into(), vec![Report::MemorySpent]));
 
+    let churn =
+        |passes| engine.compile(&format!("loop({passes}, {{ v.p.a = 1; v.q = v.p; }}); return 1;")).unwrap();
+    let mut state = engine.state();
+    assert_eq!([70, 150].map(|passes| churn(passes).eval(&mut state, &())), [1.0; 2]);
+
     // What an evaluation drops is free again in the next.
     let (program, mut state) =
         (engine.compile(&format!("{fill} {} return 1;", copies(3))).unwrap(), engine.state());
     assert!((0..1000).all(|_| program.eval(&mut state, &()) == 1.0));
+}
+
+#[test]
+fn unset_reads_cannot_hide_a_spent_budget() {
+    let source: String = (0..200).map(|index| format!("q.count(v.unset{index});")).collect();
+    let (_, reports) = run(&limited(|limits| limits.work = 9), &(source + "loop(99, { 1; });"));
+    assert!(reports.len() > 100 && reports.contains(&Report::BudgetSpent));
 }

@@ -161,3 +161,13 @@ fn a_steady_frame_allocates_nothing() {
         assert_eq!(allocation_counter::measure(|| frames(100)).count_total, 0, "{policy:?}");
     }
 }
+
+#[test]
+fn reloading_keeps_groups_and_who_is_active() {
+    let mut crowd = crowd_of(&busy().entity_type(Compile::Never), 2);
+    crowd.states_mut().set_group(1, 7);
+    crowd.states_mut().set_active(0, false);
+    crowd.reload(&busy().entity_type(Compile::Never), &());
+    let states = crowd.states();
+    assert_eq!([0, 1].map(|index| (states.group(index), states.is_active(index))), [(0, false), (7, true)]);
+}

@@ -2,7 +2,7 @@
 
 use super::clock::{compensated_sum, is_finite};
 use super::parsed::FrameQuery;
-use super::plan::AnimationNode;
+use super::playlist::AnimationNode;
 use super::pose::{PoseBuilder, once};
 use super::scripts::ScriptContext;
 use super::when;

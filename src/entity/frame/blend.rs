@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::channels::Property;
-use super::plan::{self, ControllerNode, Entry, Node};
+use super::playlist::{self, ControllerNode, Entry, Node};
 use super::pose::PoseBuilder;
 use super::scripts::ScriptContext;
 use super::state::{OptionalState, StateId};
@@ -121,7 +121,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     /// The channels that `entries` can change, in order.
     fn changed_channels(&self, entries: &[Entry<'a>]) -> Vec<usize> {
         let mut channels = Vec::new();
-        plan::for_each_node(self.scripts, entries, &mut |node| {
+        playlist::for_each_node(self.scripts, entries, &mut |node| {
             let Node::Animation(node) = node else { return };
             let resets = node.summary.animation.override_previous_animation;
             for (index, _, moved) in self.bones_of(&node.summary) {

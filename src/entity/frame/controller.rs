@@ -1,7 +1,7 @@
 //! One use of an animation controller: its transitions, and what entering a state does.
 
 use super::parsed::FrameQuery;
-use super::plan::{self, ControllerNode, Entry, Node};
+use super::playlist::{self, ControllerNode, Entry, Node};
 use super::pose::{PoseBuilder, once};
 use super::scripts::ScriptContext;
 use super::state::{CurrentState, OptionalState, StateId};
@@ -34,7 +34,9 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                     continue;
                 }
                 let mut slots = Vec::new();
-                plan::for_each_node(self.scripts, &node.states[id.0], &mut |node| slots.extend(node.slots()));
+                playlist::for_each_node(self.scripts, &node.states[id.0], &mut |node| {
+                    slots.extend(node.slots())
+                });
                 if slots.is_empty() && state.variables.is_empty() && !has_entry_actions(state) {
                     continue;
                 }

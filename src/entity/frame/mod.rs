@@ -2,7 +2,7 @@
 //! controllers. Clocks and controller states live in slots, so the backends run whole frames, and
 //! neither knows that it does.
 //!
-//! `plan` unfolds what plays into a tree, `pose` and `render` build the two functions from it, and
+//! `playlist` unfolds what plays into a tree, `pose` and `render` build the two functions from it, and
 //! `scripts` holds what they share. One meter bounds it all. Once that is spent, every loop ends
 //! early, what has been built is incomplete, and the type is given up.
 //!
@@ -19,7 +19,7 @@ mod curve;
 mod defaults;
 mod keyframes;
 mod parsed;
-mod plan;
+mod playlist;
 mod pose;
 mod render;
 mod rest;
@@ -36,7 +36,7 @@ pub(super) use render::{RenderUse, Rendering};
 pub(super) use state::ControllerUse;
 pub(super) use value::FrameValue;
 
-use self::plan::Plan;
+use self::playlist::Playlist;
 use self::scripts::{ScriptContext, Scripts};
 use super::resources::LoadedPacks;
 use super::{Effect, LoadOptions};
@@ -138,10 +138,10 @@ impl Frame {
         let scripts = Scripts::new(&packs.core, options, &layout, size);
         let parts = || {
             let symbols = render::Symbols::new(&scripts, described);
-            let plan = Plan::new(&scripts, definitions, described, solo.map(|solo| &**solo));
-            let skeleton = skeleton(&scripts, definitions, described, &plan)?;
+            let playlist = Playlist::new(&scripts, definitions, described, solo.map(|solo| &**solo));
+            let skeleton = skeleton(&scripts, definitions, described, &playlist)?;
             let controllers = render::controllers(&scripts, definitions, described);
-            let posing = pose::build(&scripts, described, plan, &skeleton, &symbols, &controllers)?;
+            let posing = pose::build(&scripts, described, playlist, &skeleton, &symbols, &controllers)?;
             let rendering =
                 render::build(&scripts, definitions, described, &skeleton, symbols, &controllers)?;
             let initial_state = defaults::initial_state(&scripts, described, &skeleton);
@@ -226,7 +226,7 @@ fn skeleton(
     scripts: &Scripts<'_>,
     definitions: &Definitions,
     entity: Option<&Entity>,
-    plan: &Plan<'_>,
+    playlist: &Playlist<'_>,
 ) -> Option<Skeleton> {
     let mut skeleton = Skeleton::default();
     for (_, id) in render::geometries(entity) {
@@ -241,7 +241,7 @@ fn skeleton(
         skeleton.add_model("".into(), None);
     }
     if skeleton.bones.is_empty() {
-        let bones = plan.animations.iter().flat_map(|summary| &summary.animation.bones);
+        let bones = playlist.animations.iter().flat_map(|summary| &summary.animation.bones);
         skeleton.bones.extend(scripts.metered(bones).map(|bone| bone.name.text.clone()));
     }
     skeleton.finish();

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::channels::ChannelSet;
 use super::clock::is_finite;
 use super::parsed::FrameQuery;
-use super::plan::{Entry, Node, Plan};
+use super::playlist::{Entry, Node, Playlist};
 use super::render::{ListedController, Symbols};
 use super::rest::RestPose;
 use super::scripts::{ScriptContext, Scripts};
@@ -47,7 +47,7 @@ pub(super) struct PoseBuilder<'s, 'a, 'b> {
 pub(super) fn build<'a>(
     scripts: &Scripts<'a>,
     entity: Option<&'a Entity>,
-    plan: Plan<'a>,
+    playlist: Playlist<'a>,
     skeleton: &Skeleton,
     symbols: &Symbols,
     render_controllers: &[ListedController<'a>],
@@ -55,7 +55,7 @@ pub(super) fn build<'a>(
     let builder = scripts.builder(256);
     let b = &builder;
     let mut context = ScriptContext::outside(b);
-    if let Some(clock) = plan.script_clock {
+    if let Some(clock) = playlist.script_clock {
         context = context.with(FrameQuery::AnimTime, b.load(clock, Type::Number));
     }
     let own = entity.map(|entity| &entity.scripts);
@@ -79,8 +79,8 @@ pub(super) fn build<'a>(
         detached: BTreeMap::new(),
         effects: RefCell::default(),
     };
-    pose.declare_locals(&plan);
-    pose.play(&plan.entries, b.number(1.0), &ScriptContext::outside(b));
+    pose.declare_locals(&playlist);
+    pose.play(&playlist.entries, b.number(1.0), &ScriptContext::outside(b));
 
     let exports = Exports::new(scripts);
     let overall = scripts.number(own.and_then(|own| own.scale.as_ref()), &context, 1.0);
@@ -96,7 +96,7 @@ pub(super) fn build<'a>(
     let effects = pose.effects.take().into_values().collect();
     drop(pose);
     let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish()?);
-    Some(Posing { unit, initialized, body, scale, detached, controllers: plan.controllers, effects })
+    Some(Posing { unit, initialized, body, scale, detached, controllers: playlist.controllers, effects })
 }
 
 /// Builds `body` so that it runs while `flag` is 0, and sets the flag.
@@ -125,11 +125,11 @@ fn delta_time<'b>(scripts: &Scripts<'_>, context: &ScriptContext<'_, 'b>) -> Ter
 
 impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     /// Gives a local to all that an animation can change, or in the plain build to every channel.
-    fn declare_locals(&mut self, plan: &Plan<'a>) {
+    fn declare_locals(&mut self, playlist: &Playlist<'a>) {
         let (b, scripts) = (self.b, self.scripts);
         let (mut moved, mut detached) =
             (vec![ChannelSet::default(); self.skeleton.bones.len()], BTreeMap::new());
-        for (index, bone, channels) in plan.animations.iter().flat_map(|summary| self.bones_of(summary)) {
+        for (index, bone, channels) in playlist.animations.iter().flat_map(|summary| self.bones_of(summary)) {
             moved[index] |= channels;
             if bone.rotation_relative_to_entity {
                 detached.entry(index).or_insert_with(|| b.local_number(b.number(0.0)));
@@ -172,7 +172,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         }
     }
 
-    /// The number in a slot, or 0 if the plan found none needed.
+    /// The number in a slot, or 0 if the playlist found none needed.
     pub fn load(&self, slot: Option<SlotId>) -> Term<'b> {
         slot.map_or(self.b.number(0.0), |slot| self.b.load(slot, Type::Number))
     }

@@ -118,7 +118,7 @@ impl<'a> Scripts<'a> {
     pub fn limit_passed(&self) -> String {
         let limits = &self.core.limits;
         if self.out_of_names.get() {
-            format!("has more than {} names, clocks and controllers", limits.names)
+            format!("has more than {} names, clocks and controllers (limit `names`)", limits.names)
         } else {
             format!("needs more than {} instructions and parts (limit `entity_size`)", limits.entity_size)
         }

@@ -12,7 +12,7 @@ use crate::ir::{Function, Op, Operand, Type};
 use crate::runtime::{GROUP, SlotId, Word};
 
 /// A scope that is open.
-struct Scope {
+struct OpenScope {
     /// The block after it.
     end: usize,
     /// The position of its first step.
@@ -49,7 +49,7 @@ struct Planner<'a> {
     /// The current block, and its mask.
     block: usize,
     mask: Column,
-    scopes: Vec<Scope>,
+    scopes: Vec<OpenScope>,
     /// The steps that entities take turns for. It ends at 0 while an open scope has one of them.
     in_turn: Option<Range<usize>>,
 }
@@ -134,7 +134,7 @@ impl Planner<'_> {
         }
         self.masks[block] = self.mask;
         if let Some(end) = loop_end.or(skips_to) {
-            self.scopes.push(Scope { end, enter: self.steps.len(), header: loop_end.map(|_| block) });
+            self.scopes.push(OpenScope { end, enter: self.steps.len(), header: loop_end.map(|_| block) });
             self.steps.push(Step::new(Action::Enter { leave: 0 }, Column::ZERO, [self.mask]));
         }
 

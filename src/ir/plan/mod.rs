@@ -64,7 +64,7 @@ pub(crate) enum Action {
     /// Narrows the window again, and goes on after step `enter` unless that leaves no lane. The next
     /// step leaves the scope.
     Repeat { enter: u32 },
-    /// Runs the steps up to `leave` for one active lane after another.
+    /// Runs the steps up to `leave` for one lane after another.
     InTurn { leave: u32 },
     /// Ends a scope, and restores the window.
     Leave,

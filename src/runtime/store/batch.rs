@@ -24,6 +24,8 @@ pub struct Batch {
     #[cfg(feature = "rayon")]
     pub(super) snapshot: Vec<Table>,
     len: usize,
+    /// Some entities share an id, of which `positions` has only one.
+    has_twins: bool,
 }
 
 impl Batch {
@@ -37,6 +39,7 @@ impl Batch {
             #[cfg(feature = "rayon")]
             snapshot: Vec::new(),
             len: 0,
+            has_twins: false,
         }
     }
 
@@ -67,7 +70,7 @@ impl Batch {
     }
 
     /// Adds `entities`, and gives their indices. Each starts as a copy of `template`, with the random
-    /// numbers that [`State::new`] would give it.
+    /// numbers that [`State::new`] would give it, and no reports.
     ///
     /// # Panics
     ///
@@ -91,9 +94,7 @@ impl Batch {
         let tile = &mut self.tiles[index / TILE];
         let lane = tile.push(entity);
         tile.copy_from(lane, &state.table, 0);
-        if entity != Entity::NONE {
-            self.positions.insert(entity, index);
-        }
+        self.note_position(entity, index);
         self.len += 1;
         self.outputs.resize(self.len);
         index
@@ -154,6 +155,16 @@ impl Batch {
             last.truncate((len - 1) % TILE + 1);
         }
         self.outputs.resize(len);
+        if std::mem::take(&mut self.has_twins) {
+            self.positions.clear();
+            (0..len).for_each(|index| self.note_position(self.entity(index), index));
+        }
+    }
+
+    fn note_position(&mut self, entity: Entity, index: usize) {
+        if entity != Entity::NONE {
+            self.has_twins |= self.positions.insert(entity, index).is_some();
+        }
     }
 
     /// Sets whether evaluating the batch evaluates this entity, as it does at first. One that is
@@ -178,6 +189,13 @@ impl Batch {
         self.tiles[tile].lanes[lane].group = group;
     }
 
+    /// See [`Batch::set_group`].
+    #[track_caller]
+    pub fn group(&self, index: usize) -> u32 {
+        let (tile, lane) = self.locate(index);
+        self.tiles[tile].lanes[lane].group
+    }
+
     /// A copy of one entity's state.
     #[track_caller]
     pub fn state(&self, index: usize) -> State {
@@ -194,7 +212,7 @@ impl Batch {
         self.tiles[tile].lanes[lane].entity
     }
 
-    /// Where an entity is.
+    /// Where an entity is. Of several with one id it gives the last, and those make removals slow.
     pub fn index_of(&self, entity: Entity) -> Option<usize> {
         self.positions.get(&entity).copied()
     }

@@ -1,7 +1,7 @@
 //! The slots of one entity, or of one tile of a batch.
 //!
 //! A slot's lanes lie side by side, at `slot * stride + lane`. So a table gains slots by appending,
-//! and vector code loads many entities at once. Lanes past the last entity hold zeros.
+//! and vector code loads many entities at once. Lanes past the last entity hold zeros, but for their budget.
 
 use std::borrow::Cow;
 
@@ -21,7 +21,8 @@ pub(super) struct Lane {
     pub reports: Reports,
     pub group: u32,
     /// The bytes of objects that it held when they were last counted, and that it has made since.
-    bytes: usize,
+    held: usize,
+    made: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -35,8 +36,8 @@ pub(crate) struct Table {
     inactive: usize,
     /// [`Limits::entity_bytes`], as of the last evaluation that made an object.
     byte_limit: usize,
-    /// Some entity may be using more than half of that.
-    wants_recount: bool,
+    /// A bit for each lane that has made enough to be worth counting again.
+    to_recount: u128,
 }
 
 fn initial(layout: &Layout, slot: SlotId) -> Word {
@@ -57,7 +58,7 @@ impl Table {
             lanes: Vec::with_capacity(stride),
             inactive: 0,
             byte_limit: Limits::DEFAULT.entity_bytes,
-            wants_recount: false,
+            to_recount: 0,
         }
     }
 
@@ -139,7 +140,7 @@ impl Table {
             }
             (self.words, self.stride) = (words, wider);
         }
-        self.lanes.push(Lane { entity, reports: Reports::default(), group: 0, bytes: 0 });
+        self.lanes.push(Lane { entity, reports: Reports::default(), group: 0, held: 0, made: 0 });
         self.put(SlotId::ACTIVE, lane, Word::mask(true));
         lane
     }
@@ -157,6 +158,7 @@ impl Table {
         let mut copy = Table::new(&self.layout, 1);
         copy.push(Entity::NONE);
         copy.copy_from(0, self, lane);
+        copy.lanes[0].group = 0;
         copy
     }
 
@@ -198,7 +200,7 @@ impl Table {
 
     /// Gives a lane to another entity, with that entity's random numbers.
     pub(super) fn rename(&mut self, lane: usize, entity: Entity) {
-        self.lanes[lane].entity = entity;
+        (self.lanes[lane].entity, self.lanes[lane].reports) = (entity, Reports::default());
         self.seed(lane, if entity == Entity::NONE { 0 } else { entity.0 });
     }
 
@@ -284,24 +286,26 @@ impl Table {
 
     /// Counts `bytes` of new objects against an entity, and gives whether it stays within `limit`.
     pub fn allocate(&mut self, lane: usize, bytes: usize, limit: usize) -> bool {
-        let total = self.lanes[lane].bytes.saturating_add(bytes);
+        /// Garbage of earlier evaluations takes up less than one part in this many of the limit.
+        const SLACK: usize = 16;
+
+        let Lane { held, made, .. } = &mut self.lanes[lane];
+        *made = made.saturating_add(bytes);
+        let fits = held.saturating_add(*made) <= limit;
         self.byte_limit = limit;
-        self.wants_recount |= total > limit / 2;
-        self.lanes[lane].bytes = total;
-        total <= limit
+        self.to_recount |= u128::from(!fits || *made > limit / SLACK) << lane;
+        fits
     }
 
-    /// Finds what the entities that may be near their limit really hold.
+    /// Finds what the entities that have made much really hold.
     #[cold]
     fn recount(&mut self) {
-        self.wants_recount = false;
-        for lane in 0..self.len() {
-            if self.lanes[lane].bytes > self.byte_limit / 2 {
-                let words = self.words[SlotId::THIS.index() * self.stride..].iter().skip(lane);
-                let objects = words.step_by(self.stride).filter_map(|&word| self.heap.get(word));
-                let held = objects.chain(self.lanes[lane].reports.values());
-                self.lanes[lane].bytes = Value::deep_bytes(held, self.byte_limit);
-            }
+        let wanted = std::mem::take(&mut self.to_recount);
+        for lane in (0..self.len()).filter(|lane| wanted >> lane & 1 == 1) {
+            let words = self.words[SlotId::THIS.index() * self.stride..].iter().skip(lane);
+            let objects = words.step_by(self.stride).filter_map(|&word| self.heap.get(word));
+            let held = Value::deep_bytes(objects.chain(self.lanes[lane].reports.values()), self.byte_limit);
+            (self.lanes[lane].held, self.lanes[lane].made) = (held, 0);
         }
     }
 
@@ -373,18 +377,22 @@ impl Table {
 
     /// Carries out another entity's write to `slot`. How a struct is held decides what later copies
     /// cost, so every such write, by whatever route, comes here.
-    pub fn put_shared(&mut self, slot: SlotId, lane: usize, value: Value) {
-        if !self.allocate(lane, value.bytes(), self.byte_limit) {
-            return self.report(lane, Report::MemorySpent);
+    /// Gives false, and a report, if the entity has no room for it.
+    pub fn put_shared(&mut self, slot: SlotId, lane: usize, value: Value) -> bool {
+        let fits = self.find(&value).is_some() || self.allocate(lane, value.bytes(), self.byte_limit);
+        if fits {
+            let word = self.encode(value).unwrap_or_default();
+            self.put(slot, lane, word);
+        } else {
+            self.report(lane, Report::MemorySpent);
         }
-        let word = self.encode(value).unwrap_or_default();
-        self.put(slot, lane, word);
+        fits
     }
 
     /// Frees unused objects if it is time to. No program may be running on this table.
     #[inline]
     pub fn tidy(&mut self) {
-        if self.wants_recount {
+        if self.to_recount != 0 {
             self.recount();
         }
         if self.heap.wants_collection(self.words.len()) {

@@ -22,7 +22,7 @@ pub(super) fn check(tree: &Tree<'_>, limit: usize, found: &mut Vec<Diagnostic>) 
             _ => continue,
         };
         if bytes > limit {
-            let message = format!("this {what} has {bytes} bytes, and the limit is {limit}");
+            let message = format!("this {what} has {bytes} bytes, and the limit is {limit} (`name_bytes`)");
             found.push(Diagnostic::error(Code::Limit, node.span, message));
         }
     }

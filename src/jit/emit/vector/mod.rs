@@ -52,7 +52,7 @@ pub(in crate::jit) fn kernel(
 }
 
 /// A scope that is open.
-struct Scope {
+struct OpenScope {
     /// Its first step after entering.
     body: ir::Block,
     after: ir::Block,
@@ -67,7 +67,7 @@ struct Emitter<'a> {
     stop: ir::Block,
     /// By the depth of a scope, the start and end of its window.
     windows: Vec<StackSlot>,
-    scopes: Vec<Scope>,
+    scopes: Vec<OpenScope>,
 }
 
 /// Where the columns are, until the next call of the helper.
@@ -103,7 +103,8 @@ impl Emitter<'_> {
                     at = leave as usize;
                 }
                 Action::Enter { .. } => {
-                    let scope = Scope { body: self.ops.b.create_block(), after: self.ops.b.create_block() };
+                    let scope =
+                        OpenScope { body: self.ops.b.create_block(), after: self.ops.b.create_block() };
                     self.narrow(
                         (step.args[0], any_lane.take()),
                         self.scopes.len() + 1,

@@ -3,21 +3,21 @@
 use super::*;
 
 /// A group's lane, and the address of its words in [`Column::ACTIVE`].
-type Place = (Value, (Value, i32));
+type GroupAt = (Value, (Value, i32));
 
 impl Emitter<'_> {
     /// Writes up to four columns, from output `first` on. `rows` keeps the rows for the next time.
     pub(super) fn output(
         &mut self,
-        place: Place,
+        group: GroupAt,
         rows: &mut Option<[Value; GROUP]>,
         first: u32,
         columns: &[Value],
     ) {
         if self.plan.function.width == 1 {
-            return self.lone_output(place, columns[0]);
+            return self.lone_output(group, columns[0]);
         }
-        let rows = *rows.get_or_insert_with(|| self.rows(place));
+        let rows = *rows.get_or_insert_with(|| self.rows(group));
         let offset = i32::try_from(first as usize * WORD_BYTES).expect("plans are smaller than this");
         let [a, b, c, d] = *columns else {
             let offsets = (offset..).step_by(WORD_BYTES);
@@ -34,7 +34,7 @@ impl Emitter<'_> {
     }
 
     /// Rows of one word make a column, so a group that is all active takes one store.
-    fn lone_output(&mut self, place @ (lane, (active, offset)): Place, words: Value) {
+    fn lone_output(&mut self, group @ (lane, (active, offset)): GroupAt, words: Value) {
         let [some, done] = [(); 2].map(|()| self.ops.b.create_block());
         let active = self.ops.b.ins().load(types::I32X4, PRESENT, active, offset);
         let active = self.ops.b.ins().vhigh_bits(types::I32, active);
@@ -46,13 +46,13 @@ impl Emitter<'_> {
         self.ops.b.ins().jump(done, &[]);
 
         self.ops.enter(some);
-        let rows = self.rows(place);
+        let rows = self.rows(group);
         self.scatter(words, rows, 0);
         self.ops.b.ins().jump(done, &[]);
         self.ops.enter(done);
     }
 
-    fn rows(&mut self, (lane, (active, offset)): Place) -> [Value; GROUP] {
+    fn rows(&mut self, (lane, (active, offset)): GroupAt) -> [Value; GROUP] {
         let [out, length, spare] = [field!(out), field!(row), field!(spare)].map(|offset| self.field(offset));
         let b = &mut self.ops.b;
         let (distance, step) = (b.ins().imul(lane, length), b.ins().imul_imm_u(length, WORD_BYTES as i64));

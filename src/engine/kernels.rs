@@ -13,7 +13,7 @@ use crate::runtime::Layout;
 #[derive(Default)]
 pub(super) struct Native {
     pub made: OnceLock<Result<Arc<dyn Kernel>, Box<Reason>>>,
-    /// The background thread has been asked for it.
+    /// An evaluation has asked for it.
     pub is_queued: AtomicBool,
     /// Some thread is making it, or has.
     pub is_claimed: AtomicBool,
@@ -35,7 +35,7 @@ pub(super) struct Batching {
 
 /// Each part is made when it is first needed.
 #[derive(Default)]
-pub(super) struct Code {
+pub(super) struct Kernels {
     pub batching: OnceLock<Box<Batching>>,
     /// By shape.
     pub native: [Native; 2],

@@ -61,7 +61,7 @@ pub(super) struct ControllerNode<'a> {
     pub states: Vec<Vec<Entry<'a>>>,
 }
 
-pub(super) struct Plan<'a> {
+pub(super) struct Playlist<'a> {
     pub entries: Vec<Entry<'a>>,
     /// Each animation that plays, in the order of their first uses.
     pub animations: Vec<Rc<AnimationSummary<'a>>>,
@@ -72,7 +72,7 @@ pub(super) struct Plan<'a> {
     pub script_clock: Option<SlotId>,
 }
 
-struct Planner<'s, 'a> {
+struct Unfolder<'s, 'a> {
     scripts: &'s Scripts<'a>,
     definitions: &'a Definitions,
     entity: Option<&'a Entity>,
@@ -87,14 +87,14 @@ struct Planner<'s, 'a> {
     script_clock: Option<SlotId>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Playlist<'a> {
     pub fn new(
         scripts: &Scripts<'a>,
         definitions: &'a Definitions,
         entity: Option<&'a Entity>,
         solo: Option<&'a Animation>,
     ) -> Self {
-        let mut planner = Planner {
+        let mut unfolder = Unfolder {
             scripts,
             definitions,
             entity,
@@ -109,15 +109,15 @@ impl<'a> Plan<'a> {
             script_clock: None,
         };
         let entries = match solo {
-            Some(animation) => vec![Entry { weight: None, node: planner.animation(animation, false) }],
-            None => planner.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
+            Some(animation) => vec![Entry { weight: None, node: unfolder.animation(animation, false) }],
+            None => unfolder.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
         };
-        let Planner { played, controllers, script_clock, .. } = planner;
-        Plan { entries, animations: played.into_values().collect(), controllers, script_clock }
+        let Unfolder { played, controllers, script_clock, .. } = unfolder;
+        Playlist { entries, animations: played.into_values().collect(), controllers, script_clock }
     }
 }
 
-impl<'a> Planner<'_, 'a> {
+impl<'a> Unfolder<'_, 'a> {
     /// A slot whose absence changes what is computed.
     fn slot_if(&self, wanted: bool) -> Option<SlotId> {
         wanted.then(|| self.scripts.slot())
@@ -149,8 +149,10 @@ impl<'a> Planner<'_, 'a> {
             {
                 let depth = self.path.len();
                 if depth >= scripts.core.limits.controller_depth {
-                    let message =
-                        format!("with {}, controllers nest more than {depth} deep", Quoted(&id.text));
+                    let message = format!(
+                        "with {}, controllers nest more than {depth} deep (limit `controller_depth`)",
+                        Quoted(&id.text)
+                    );
                     scripts.report(Problem::error(
                         ProblemCode::LimitExceeded,
                         play.name.location.clone(),
