@@ -55,7 +55,10 @@ impl Unit {
         }
         let batching = self.batching(self.speculates);
         match &batching.interpreter {
-            Some(interpreter) if batching.order.is_current(&self.layout) || self.order().is_free() => {
+            Some(interpreter)
+                if batching.order.is_current(&self.layout)
+                    || self.order().needs_no_turns(self.function()) =>
+            {
                 Route::Vector(self.machine_code(variant).map_or(interpreter, |code| &**code))
             }
             _ => Route::OneByOne(self.scalar_kernel(false)),

@@ -78,6 +78,12 @@ impl Order {
         self.shared.is_empty()
     }
 
+    /// Whether a plan that takes no turns keeps it. One instruction that runs once has no other to keep
+    /// its order with.
+    pub fn needs_no_turns(&self, function: &Function) -> bool {
+        self.shared.len() <= usize::from(!function.has_loop)
+    }
+
     pub(super) fn shared(&self) -> &[usize] {
         &self.shared
     }
