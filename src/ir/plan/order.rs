@@ -74,6 +74,7 @@ impl Order {
     }
 
     /// Whether the entities may be evaluated in any order, and so on several threads.
+    #[cfg(feature = "rayon")]
     pub fn is_free(&self) -> bool {
         self.shared.is_empty()
     }
