@@ -173,10 +173,8 @@ impl Unit {
         };
 
         let compiler = &self.core.scheduler.compiler;
-        for function in &[true, false]
-            .map(|is_speculative| (self.speculates || !is_speculative).then(|| self.derive(is_speculative)))
-        {
-            let Some(function) = function else { continue };
+        let speculative = self.speculates.then(|| self.derive(true));
+        for function in speculative.iter().chain([&self.derive(false)]) {
             let vector =
                 Batching::new(function, &self.layout, compiler.target).interpreter.map(Interpreter::Vector);
             for (interpreter, shape, [interpreted, native]) in [

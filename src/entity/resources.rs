@@ -79,8 +79,8 @@ pub(super) struct LoadedPacks {
 /// A loaded stack of packs.
 ///
 /// An entity type is compiled to IR, or refused, once: when it is first asked for. It becomes machine
-/// code when the engine's [`Compile`](crate::Compile) policy says so. Its code is freed when this and every [`EntityType`] and [`Crowd`](super::Crowd) of it
-/// are gone.
+/// code when the engine's [`Compile`](crate::Compile) policy says so. Its code is freed when this and every
+/// [`EntityType`] and [`Crowd`](super::Crowd) of it are gone.
 pub struct Resources<W = (), A: Access<W> = Owned> {
     packs: LoadedPacks,
     callbacks: Arc<Callbacks<W, A>>,

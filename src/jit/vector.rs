@@ -1,9 +1,9 @@
 //! The boundary between Rust and machine code for a tile, in both directions.
 //!
 //! The code touches only: the window that it is given, of the slots and scratch columns that its
-//! verified plan names; the start of each active lane's row, and the spare one; its plan's constants; its function's tables, at
-//! clamped indices; its [`Context`]; and its own stack frame.
-//! A [`Pass`] has all of the first, and the code finds them anew after each of its own calls.
+//! verified plan names; the start of each active lane's row, and the spare one; its plan's constants;
+//! its function's tables, at clamped indices; its [`Context`]; and its own stack frame. A [`Pass`]
+//! holds the slots and columns, and the code finds them anew after each of its own calls.
 
 use std::any::Any;
 use std::ops::Range;

@@ -33,7 +33,7 @@ impl Width {
         let start = columns.window.start;
         match columns.window.len() {
             1 => compute::run_one_lane(steps, columns),
-            // A copy with no loops, for small crowds and for the last entities in a long loop.
+            // A copy for one group, for small crowds and for the last entities in a long loop.
             GROUP => {
                 dispatch!(self.0, _simd => compute::run(steps, &Columns { window: start..start + GROUP, ..*columns }))
             }

@@ -19,6 +19,11 @@ use crate::runtime::{GROUP, Word};
 const POINTER: ir::Type = types::I64;
 const WORD_BYTES: usize = size_of::<Word>();
 
+/// The offset of a word in an array of them.
+fn offset(index: usize) -> i32 {
+    i32::try_from(index * WORD_BYTES).expect("functions are smaller than this")
+}
+
 /// For memory that is known to be there, but may not be aligned for a vector.
 const PRESENT: MemFlagsData = MemFlagsData::new().with_notrap();
 

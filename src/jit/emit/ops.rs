@@ -118,12 +118,7 @@ impl Ops<'_> {
 
     /// The lanes of two vectors in turn: those of their lower halves, and of their upper ones.
     pub fn interleave(&mut self, a: Value, b: Value) -> [Value; 2] {
-        let (a, b) = (self.cast(types::I8X16, a), self.cast(types::I8X16, b));
-        [[0, 4, 1, 5], [2, 6, 3, 7]].map(|lanes| {
-            let bytes: Vec<u8> = lanes.into_iter().flat_map(|lane| 4 * lane..4 * lane + 4).collect();
-            let order = self.b.func.dfg.immediates.push(bytes.into());
-            self.b.ins().shuffle(a, b, order)
-        })
+        [[0, 4, 1, 5], [2, 6, 3, 7]].map(|words| self.shuffle(a, b, words))
     }
 
     fn unary(&mut self, op: Op, a: Value) -> Value {

@@ -3,7 +3,6 @@
 use cranelift_codegen::ir::SigRef;
 use cranelift_codegen::isa::CallConv;
 
-use super::memory::offset;
 use super::*;
 use crate::ir::SiteId;
 use crate::jit::scalar::{FIRST_ARGUMENT, FIRST_LIBRARY_SITE, RESULT};

@@ -15,11 +15,6 @@ pub(super) struct Memory {
     offsets: HashMap<(Operand, usize), Offsets>,
 }
 
-/// The offset of a word in an array of them.
-pub(super) fn offset(index: usize) -> i32 {
-    i32::try_from(index * WORD_BYTES).expect("functions are smaller than this")
-}
-
 impl Emitter<'_> {
     fn address(&mut self, slot: SlotId) -> (Value, i32) {
         let base = self.ops.b.use_var(self.slots);

@@ -159,11 +159,7 @@ impl Emitter<'_> {
     fn address(&mut self, bases: Bases, column: Column, [lane, slots]: [Value; 2]) -> (Value, i32) {
         let b = &mut self.ops.b;
         match column {
-            Column::Scratch(index) => {
-                let offset =
-                    i32::try_from(index as usize * TILE * WORD_BYTES).expect("plans are smaller than this");
-                (b.ins().iadd(bases.scratch, lane), offset)
-            }
+            Column::Scratch(index) => (b.ins().iadd(bases.scratch, lane), offset(index as usize * TILE)),
             Column::Slot(slot) => {
                 let distance = b.ins().imul_imm_u(bases.stride, i64::from(slot.0));
                 (b.ins().iadd(slots, distance), 0)
@@ -232,9 +228,9 @@ impl Emitter<'_> {
     }
 
     fn interpret(&mut self, steps: Range<usize>, [start, end]: [Value; 2]) {
+        let helper = self.field(field!(helper));
         let b = &mut self.ops.b;
         let [first, past] = [steps.start, steps.end].map(|step| b.ins().iconst(POINTER, step as i64));
-        let helper = b.ins().load(POINTER, PRESENT, self.context, field!(helper));
         let call = b.ins().call_indirect(self.helper, helper, &[self.context, first, past, start, end]);
         let must_stop = b.inst_results(call)[0];
         self.ops.leave_if(must_stop, self.stop);

@@ -18,7 +18,7 @@ impl Emitter<'_> {
             return self.lone_output(group, columns[0]);
         }
         let rows = *rows.get_or_insert_with(|| self.rows(group));
-        let offset = i32::try_from(first as usize * WORD_BYTES).expect("plans are smaller than this");
+        let offset = offset(first as usize);
         let [a, b, c, d] = *columns else {
             let offsets = (offset..).step_by(WORD_BYTES);
             return columns
