@@ -47,8 +47,7 @@ impl<'w, W: World, A: Access<W>> Fused<W, A> {
     #[track_caller]
     fn eval_by_unit(&self, state: &mut State, world: &A::World<'w>, out: &mut [f32]) {
         assert!(out.len() == self.width(), "expected room for {} outputs, not {}", self.width(), out.len());
-        self.unit.run_state(state, &self.callbacks.with(world), out);
-        self.direct.settle(&self.unit);
+        self.unit.run_state(&self.direct, state, &self.callbacks.with(world), out);
     }
 
     /// Evaluates for one entity, and gives the results, of whatever kinds.

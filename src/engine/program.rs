@@ -150,8 +150,7 @@ impl<'w, W: World, A: Access<W>> Program<W, A> {
     #[track_caller]
     fn eval_by_unit(&self, state: &mut State, world: &A::World<'w>) -> f32 {
         let mut out = [0.0];
-        self.unit.run_state(state, &self.callbacks.with(world), &mut out);
-        self.direct.settle(&self.unit);
+        self.unit.run_state(&self.direct, state, &self.callbacks.with(world), &mut out);
         out[0]
     }
 

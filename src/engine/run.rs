@@ -6,9 +6,10 @@
 
 use std::sync::Arc;
 
+use super::direct::Direct;
 use super::unit::Variant;
 use super::{Compile, Unit};
-use crate::backend::{Kernel, Shape};
+use crate::backend::{Bailed, Kernel, Shape};
 use crate::ir::plan::Order;
 use crate::runtime::{Batch, Destination, Host, Layout, Machine, State, Table, Tile, Word};
 
@@ -18,6 +19,17 @@ fn to_numbers(table: &Table, out: &mut [f32]) {
     if out.iter().fold(false, |any, word| any | word.is_nan()) {
         out.iter_mut().for_each(|word| *word = table.reading(Word(word.to_bits())));
     }
+}
+
+/// Runs a vector kernel on the machine's tile, and writes numbers.
+#[inline(always)]
+fn run_vector(kernel: &dyn Kernel, machine: &mut Machine<'_>, out: &mut [f32]) -> Result<(), Bailed> {
+    kernel.run(machine, 0..machine.table.len(), out)?;
+    if kernel.boxed_outputs() {
+        to_numbers(machine.table, out);
+    }
+    machine.table.tidy();
+    Ok(())
 }
 
 /// The kernels for all the tiles of one evaluation.
@@ -88,12 +100,28 @@ impl Unit {
     }
 
     /// Runs a state, and writes numbers.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
-    pub(super) fn run_state(self: &Arc<Self>, state: &mut State, host: &dyn Host, out: &mut [f32]) {
-        self.check_layout(state.layout());
+    pub(super) fn run_state(
+        self: &Arc<Self>,
+        direct: &Direct,
+        state: &mut State,
+        host: &dyn Host,
+        out: &mut [f32],
+    ) {
         let table = state.table();
-        self.run_one(&mut Machine::new(table, host, &self.core.limits), 0, out);
+        match direct.general(table) {
+            Some((kernel, budget)) => {
+                let machine = &mut Machine::new(table, host, &self.core.limits);
+                machine.open_budget(0, budget);
+                let _ = kernel.run(machine, 0..1, out);
+            }
+            None => {
+                self.check_layout(table.layout());
+                self.run_one(&mut Machine::new(table, host, &self.core.limits), 0, out);
+                direct.settle(self);
+            }
+        }
         to_numbers(table, out);
         table.tidy();
     }
@@ -105,29 +133,31 @@ impl Unit {
     }
 
     /// Runs the active entities of a tile, and writes numbers.
+    #[inline(always)]
     fn run_tile(
         self: &Arc<Self>,
         route: Route<'_>,
         host: &dyn Host,
         Tile { table, peers, signals, out }: Tile<'_>,
     ) {
-        let lanes = 0..table.len();
         let machine =
             &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
-        let is_boxed = match route {
-            Route::OneByOne(kernel) => return self.run_one_by_one(kernel, machine, out),
-            Route::Vector(kernel) if kernel.run(machine, lanes.clone(), out).is_ok() => {
-                kernel.boxed_outputs()
+        match route {
+            Route::OneByOne(kernel) => self.run_one_by_one(kernel, machine, out),
+            Route::Vector(kernel) => {
+                if run_vector(kernel, machine, out).is_err() {
+                    self.run_after_bailing(machine, out);
+                }
             }
-            Route::Vector(_) => match &self.batching(false).interpreter {
-                Some(general) if general.run(machine, lanes, out).is_ok() => general.boxed_outputs(),
-                _ => return self.run_one_by_one(self.scalar_kernel(false), machine, out),
-            },
-        };
-        if is_boxed {
-            to_numbers(machine.table, out);
         }
-        machine.table.tidy();
+    }
+
+    #[cold]
+    fn run_after_bailing(self: &Arc<Self>, machine: &mut Machine<'_>, out: &mut [f32]) {
+        let general = self.batching(false).interpreter.as_ref();
+        if general.is_none_or(|general| run_vector(general, machine, out).is_err()) {
+            self.run_one_by_one(self.scalar_kernel(false), machine, out);
+        }
     }
 
     fn run_one_by_one(&self, kernel: &dyn Kernel, machine: &mut Machine<'_>, out: &mut [f32]) {
@@ -151,6 +181,7 @@ impl Unit {
         machine.table.tidy();
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn check_batch(&self, batch: &Batch, out: &[f32]) {
         self.check_layout(batch.layout());

@@ -5,6 +5,7 @@
 //! machine code calls them too, for all that Cranelift's 128 bits would do more slowly.
 
 mod scalar;
+mod spare;
 mod vector;
 mod wide;
 

@@ -1,20 +1,15 @@
 //! Runs a function for one entity, straight from its instruction list.
 
-use std::cell::RefCell;
 use std::hint::{black_box, select_unpredictable};
 use std::ops::Range;
 
+use super::spare::with_spare;
 use crate::backend::{Bailed, Kernel};
 use crate::ir::{Function, Op, Operand, element, evaluate};
 use crate::runtime::{Machine, SlotId, Word};
 
 /// The values and locals of most expressions fit in this many words, on the stack.
 const SMALL: usize = 32;
-
-thread_local! {
-    /// Registers for larger functions, kept between runs: one set for each nested evaluation.
-    static SPARE: RefCell<Vec<Vec<Word>>> = const { RefCell::new(Vec::new()) };
-}
 
 impl Kernel for Function {
     fn run(&self, machine: &mut Machine<'_>, lanes: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
@@ -23,12 +18,7 @@ impl Kernel for Function {
         if size <= SMALL {
             return execute::<true>(self, machine, lanes.start, out, &mut [Word::ZERO; SMALL]);
         }
-        let mut registers =
-            SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
-        registers.resize(size.max(registers.len()), Word::ZERO);
-        let result = execute::<false>(self, machine, lanes.start, out, &mut registers);
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().push(registers));
-        result
+        with_spare(size, |registers| execute::<false>(self, machine, lanes.start, out, registers))
     }
 }
 

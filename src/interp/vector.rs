@@ -1,11 +1,12 @@
 //! Runs a plan on one tile: its scopes and its calls. The arithmetic is in `wide`.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::spare::with_spare;
 use super::wide::{Columns, Rows, Width};
 use crate::backend::{Bailed, Kernel};
 use crate::ir::plan::{Action, Column, Step};
@@ -14,11 +15,6 @@ use crate::runtime::{GROUP, Machine, TILE, Word};
 
 /// Scratch columns start on a cache line, which is also the widest vector.
 const ALIGNMENT: usize = 64;
-
-thread_local! {
-    /// Scratch memory, kept between runs. A callback that evaluates another batch takes a second.
-    static SPARE: RefCell<Vec<Vec<Word>>> = const { RefCell::new(Vec::new()) };
-}
 
 #[derive(Clone)]
 pub(crate) struct VectorInterpreter {
@@ -46,7 +42,7 @@ impl VectorInterpreter {
     }
 
     /// Sets up a pass over the machine's tile, and gives it to `run` with the window to start from.
-    #[inline]
+    #[inline(always)]
     pub fn with_pass<T>(
         &self,
         machine: &mut Machine<'_>,
@@ -57,18 +53,17 @@ impl VectorInterpreter {
         assert!(!window.is_empty() && window.end <= machine.table.stride().min(TILE));
         machine.table.reserve(self.extent.slots);
 
-        let mut memory = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
-        let row = out.len() / machine.table.len();
-        assert!(row >= self.extent.outputs);
-        let (words, slack) = (self.extent.scratch + self.extent.outputs, ALIGNMENT / size_of::<Word>());
-        if memory.len() < words + slack {
-            memory.resize(words + slack, Word::ZERO);
-        }
-        let start = memory.as_ptr().align_offset(ALIGNMENT).min(slack);
-        let scratch = &mut memory[start..start + words];
-        let result = run(&mut Pass { plan, width: self.width, machine, scratch, out, row }, window);
-        let _ = SPARE.try_with(|spare| spare.borrow_mut().push(memory));
-        result
+        // Rows are nearly always as long as the outputs, and finding that takes no division.
+        let Extent { scratch, outputs, .. } = self.extent;
+        let entities = machine.table.len();
+        let row = if out.len() == outputs * entities { outputs } else { out.len() / entities };
+        assert!(row >= outputs);
+        let (words, slack) = (scratch + outputs, ALIGNMENT / size_of::<Word>());
+        with_spare(words + slack, |memory| {
+            let start = memory.as_ptr().align_offset(ALIGNMENT).min(slack);
+            let scratch = &mut memory[start..start + words];
+            run(&mut Pass { plan, width: self.width, machine, scratch, out, row }, window)
+        })
     }
 }
 

@@ -62,7 +62,9 @@ pub(super) fn compact(draft: Draft) -> Function {
     let operand = |old: Operand| Operand { value: ValueId(positions[old.value.index()]), ..old };
     let block = |old: BlockId| BlockId(positions[draft.label_of(old).index()]);
 
-    let (mut insts, mut sites) = (Vec::with_capacity(count as usize), Vec::new());
+    let calls =
+        draft.insts.iter().zip(&*live).filter(|(inst, live)| **live && matches!(inst.op, Op::Call(_)));
+    let (mut insts, mut sites) = (Vec::with_capacity(count as usize), Vec::with_capacity(calls.count()));
     let (mut last_slot, mut width, mut boxed_outputs) = (SlotId::THIS, 0, false);
     for (_, old) in draft.insts.iter().enumerate().filter(|&(at, _)| kept(at)) {
         let mut inst =

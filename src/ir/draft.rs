@@ -5,7 +5,10 @@
 //! That one rule also forwards stores: any store that could come between a remembered value and
 //! here was built between the two, and has replaced it.
 
+use std::hash::{Hash, Hasher};
+
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use smallvec::SmallVec;
 
 use super::function::type_of;
@@ -24,6 +27,26 @@ pub(super) struct Block {
     label: ValueId,
 }
 
+/// An operation with its operands, packed so that hashing and comparing take few steps.
+#[derive(PartialEq, Eq)]
+struct Key(Op, [u64; 3]);
+
+impl Key {
+    #[inline(always)]
+    fn new(op: Op, args: [Operand; 3]) -> Key {
+        Key(op, args.map(|arg| u64::from(arg.value.0) | u64::from(arg.constant.0) << 32))
+    }
+}
+
+impl Hash for Key {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u128(u128::from(self.1[0]) << 64 | u128::from(self.1[1]));
+        hasher.write_u64(self.1[2]);
+        self.0.hash(hasher);
+    }
+}
+
 /// A value that need not be computed or loaded again.
 #[derive(Clone, Copy)]
 struct Known {
@@ -31,6 +54,16 @@ struct Known {
     block: BlockId,
     /// How many instructions there were when it was learnt.
     when: u32,
+}
+
+impl Known {
+    fn holds(&self, since: u32, blocks: &[Block], path: &[BlockId]) -> bool {
+        self.when >= since && is_on_path(self.block, blocks, path)
+    }
+}
+
+fn is_on_path(block: BlockId, blocks: &[Block], path: &[BlockId]) -> bool {
+    path.get(blocks[block.index()].depth as usize) == Some(&block)
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +85,7 @@ pub(super) struct Draft {
     path: SmallVec<[BlockId; 8]>,
     /// If not, instructions are dropped until a block with an edge is entered.
     pub reachable: bool,
-    known: HashMap<(Op, [Operand; 3]), Known>,
+    known: HashMap<Key, Known>,
     pub pure_sites: HashMap<CallSite, SiteId>,
     pub table_ids: HashMap<Box<[Word]>, TableId>,
     pub meter: Meter,
@@ -108,7 +141,7 @@ impl Draft {
     }
 
     fn dominates_here(&self, block: BlockId) -> bool {
-        self.path.get(self.blocks[block.index()].depth as usize) == Some(&block)
+        is_on_path(block, &self.blocks, &self.path)
     }
 
     pub fn push(&mut self, op: Op, args: [Operand; 3], ty: Type) -> Operand {
@@ -120,24 +153,37 @@ impl Draft {
     }
 
     pub fn recall(&self, op: Op, args: [Operand; 3], since: u32) -> Option<Operand> {
-        let known = self.known.get(&(op, args))?;
-        (known.when >= since && self.dominates_here(known.block)).then_some(known.operand)
+        let known = self.known.get(&Key::new(op, args))?;
+        known.holds(since, &self.blocks, &self.path).then_some(known.operand)
     }
 
     pub fn remember(&mut self, op: Op, args: [Operand; 3], operand: Operand) {
         if self.tier != Tier::Plain && self.reachable && !self.meter.is_spent() {
-            self.known
-                .insert((op, args), Known { operand, block: self.current(), when: self.insts.len() as u32 });
+            self.known.insert(
+                Key::new(op, args),
+                Known { operand, block: self.current(), when: self.insts.len() as u32 },
+            );
         }
     }
 
     /// Adds an instruction unless its value has been known `since` then.
     pub fn numbered(&mut self, op: Op, args: [Operand; 3], ty: Type, since: u32) -> Operand {
-        self.recall(op, args, since).unwrap_or_else(|| {
-            let result = self.push(op, args, ty);
-            self.remember(op, args, result);
-            result
-        })
+        if self.tier == Tier::Plain || !self.reachable || self.meter.is_spent() {
+            return self.recall(op, args, since).unwrap_or_else(|| self.push(op, args, ty));
+        }
+        let (next, block) = (self.insts.len() as u32, self.current());
+        let new = Known { operand: Operand::of(ValueId(next)), block, when: next + 1 };
+        let entry = self.known.entry(Key::new(op, args));
+        if let Entry::Occupied(old) = &entry
+            && old.get().holds(since, &self.blocks, &self.path)
+        {
+            return old.get().operand;
+        }
+        if !self.meter.count(1) {
+            return Operand::ZERO;
+        }
+        self.insts.push(Inst::new(op, args, ty));
+        entry.insert(new).get().operand
     }
 
     pub fn pure(&mut self, op: Op, mut args: [Operand; 3]) -> Operand {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::memory::CodeMemory;
 use crate::backend::{Bailed, Kernel};
 use crate::interp::{Extent, Pass, VectorInterpreter};
-use crate::runtime::{GROUP, Machine, TILE, Word};
+use crate::runtime::{GROUP, Machine, SlotId, TILE, Word};
 
 /// It takes the end of the window, in bytes, and returns 0 unless it stops early.
 type Entry = unsafe extern "C" fn(context: *mut Context<'_, '_, '_>, end: usize) -> usize;
@@ -67,14 +67,16 @@ impl Kernel for VectorCode {
     fn run(&self, machine: &mut Machine<'_>, _: Range<usize>, out: &mut [f32]) -> Result<(), Bailed> {
         let Extent { slots: slot_count, scratch: columns, outputs, .. } = self.interpreter.extent;
         self.interpreter.with_pass(machine, out, |pass, Range { end, .. }| {
-            let (stride, words) = (pass.machine.table.stride(), pass.machine.table.words());
+            let table = &mut *pass.machine.table;
+            let (entities, stride, words) = (table.len(), table.stride(), table.words());
             assert!(end > 0 && end.is_multiple_of(GROUP) && end <= stride.min(TILE));
             assert!(words.len() >= slot_count * stride && pass.scratch.len() >= columns + outputs);
+            let active = &words[SlotId::ACTIVE.index() * stride..][entities..end];
+            assert!(active.iter().all(|&word| word == Word::ZERO));
             let (slots, scratch) = (words.as_mut_ptr(), pass.scratch.as_mut_ptr());
 
-            let (table, row) = (&*pass.machine.table, pass.row);
-            assert!(row >= outputs && (outputs != 1 || row == 1) && pass.out.len() >= table.len() * row);
-            assert!(!(table.len()..end).any(|lane| table.is_active(lane)));
+            let row = pass.row;
+            assert!(row >= outputs && (outputs != 1 || row == 1) && pass.out.len() >= entities * row);
 
             let mut context = Context {
                 slots,

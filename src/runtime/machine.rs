@@ -44,7 +44,8 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn open_budget(&mut self, lane: usize, steps: u32) {
         if self.nesting == 0 {
-            self.table.put(SlotId::BUDGET, lane, Word(steps));
+            let stride = self.table.stride();
+            self.table.words()[SlotId::BUDGET.index() * stride + lane] = Word(steps);
         }
     }
 

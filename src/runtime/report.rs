@@ -63,7 +63,7 @@ impl Reports {
     pub fn add(&mut self, report: Report) {
         let wanted = match report {
             Report::Log(_) => self.0.len() < Self::MOST / 2,
-            Report::Unset(_) => self.0.len() < Self::MOST_UNSET && !self.0.contains(&report),
+            Report::Unset(ref name) => return self.add_unset(name),
             _ => self.0.len() < Self::MOST && !self.0.contains(&report),
         };
         if wanted {
@@ -71,7 +71,7 @@ impl Reports {
         }
     }
 
-    /// [`Reports::add`], without touching the name's shared count when it is there already.
+    /// It does not touch the name's shared count when that is there already.
     pub fn add_unset(&mut self, name: &Text) {
         let is_known = |report: &Report| matches!(report, Report::Unset(known) if known == name);
         if self.0.len() < Self::MOST_UNSET && !self.0.iter().any(is_known) {

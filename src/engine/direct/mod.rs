@@ -1,8 +1,8 @@
 //! The shortest way to evaluate for one entity, kept in the host's own handle.
 //!
 //! A renderer goes through thousands of programs in turn. Following a pointer from each to its unit
-//! would miss the processor's cache, and cost more than the evaluation. Each way here stands for the
-//! unit's speculative function, and gives nothing where that would bail out. The unit then takes over.
+//! would miss the processor's cache, and cost more than the evaluation. A way that stands for the
+//! unit's speculative function gives nothing where that would bail out. The unit then takes over.
 
 mod formula;
 mod linear;
@@ -25,6 +25,9 @@ enum Way {
     Interpreted(Arc<Function>),
     #[cfg(feature = "jit")]
     Leaf(crate::jit::Leaf),
+    /// The kernel of a unit that does not speculate, and its budget.
+    General(Arc<dyn Kernel>, u32),
+    #[cfg_attr(not(feature = "jit"), expect(dead_code, reason = "only machine code can lack a way"))]
     None,
 }
 
@@ -60,7 +63,7 @@ impl Direct {
         match way {
             #[cfg(feature = "jit")]
             Way::Leaf(code) => code.eval(table.words()),
-            Way::None => None,
+            Way::General(..) | Way::None => None,
             way => way.interpret(table),
         }
     }
@@ -75,6 +78,12 @@ impl Direct {
         }
     }
 
+    /// The kernel that does all of an evaluation, and its budget.
+    #[inline(always)]
+    pub fn general(&self, table: &Table) -> Option<(&dyn Kernel, u32)> {
+        if let Way::General(kernel, budget) = self.way(table)? { Some((&**kernel, *budget)) } else { None }
+    }
+
     /// Finds the way for later evaluations, unless it is known, or waits for machine code.
     #[inline(always)]
     pub fn settle(&self, unit: &Arc<Unit>) {
@@ -85,17 +94,18 @@ impl Direct {
 
     #[cold]
     fn find(&self, unit: &Arc<Unit>) {
-        let native = unit.native(Variant { is_speculative: true, shape: Shape::Scalar });
+        let native = unit.native(Variant { is_speculative: unit.speculates, shape: Shape::Scalar });
         let made = native.made.get();
-        if made.is_none() && unit.speculates && unit.core.policy() != Compile::Never {
+        if made.is_none() && unit.core.policy() != Compile::Never {
             return;
         }
         let way = match (Formula::of(unit), made) {
             (Some(formula), _) => Way::Formula(formula),
+            (_, Some(Ok(code))) if !unit.speculates => Way::General(code.clone(), unit.function().budget),
             #[cfg(feature = "jit")]
             (_, Some(Ok(code))) => code.clone().leaf().map_or(Way::None, Way::Leaf),
             _ if unit.speculates => Way::Interpreted(unit.keep(true).clone()),
-            _ => Way::None,
+            _ => Way::General(unit.keep(false).clone(), unit.function().budget),
         };
         let _ = self.0.set((unit.layout.id(), way));
     }
