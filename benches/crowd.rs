@@ -132,20 +132,6 @@ fn load(policy: Compile, packs: &[PackSource]) -> Resources {
     )
 }
 
-/// The time that the JSON parser alone takes for the files under `paths`, once they are in memory.
-fn json_alone(paths: &[String]) -> Duration {
-    let files = paths.iter().flat_map(walkdir::WalkDir::new).filter_map(Result::ok);
-    let files = files.filter(|file| file.path().extension().is_some_and(|ending| ending == "json"));
-    let texts: Vec<_> = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
-    fastest(0.5, || {
-        timed(|| {
-            texts
-                .iter()
-                .for_each(|text| _ = black_box(jsonc_parser::parse_to_value(text, &Default::default())))
-        })
-    })
-}
-
 /// For each type, with default settings: the time from asking for it to the end of one entity's first
 /// frame, and the time from asking for it until it has its machine code. Each is the best of three loads.
 fn first_uses(packs: &[PackSource]) -> (Vec<Duration>, Vec<Duration>) {
@@ -201,6 +187,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "render-controllers",
         scene.time(1.0, |herds| herds.iter_mut().for_each(|herd| herd.crowd.update_appearances(&()))),
     );
+    let pose_as_rows = |herds: &mut [Herd]| {
+        herds.iter_mut().for_each(|herd| {
+            herd.crowd.update_poses(&());
+            black_box(herd.crowd.channels());
+        })
+    };
+    note("poses-and-channels", scene.time(1.0, pose_as_rows));
     let mut matrices = Vec::new();
     note(
         "matrices",
@@ -213,15 +206,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }),
     );
-    let loading = fastest(1.0, || {
-        let mut loaded = None;
-        timed(|| loaded = Some(load(Compile::default(), &packs)))
-    });
-    let [loading, json, all] = [loading, json_alone(&paths), compiles.iter().sum()].map(milliseconds);
-    eprintln!(
-        "{}",
-        json!({"name": "load", "ms": loading, "json_alone_ms": json, "compile_all_types_ms": all})
-    );
+    eprintln!("{}", json!({"name": "compile-all-types", "ms": milliseconds(compiles.iter().sum())}));
 
     if std::env::args().any(|arg| arg == "--by-type") {
         for (index, first_use) in compiles.into_iter().enumerate() {

@@ -58,7 +58,9 @@ pub use engine::{
 pub use runtime::{
     Batch, Call, Entity, Layout, Limits, Name, Report, Slot, State, Struct, Text, Value, World,
 };
-pub use syntax::{Code, CompileError, Diagnostic, ParseVersionError, Severity, Version, documented_names};
+pub use syntax::{
+    Code, CompileError, Diagnostic, Dialect, ParseVersionError, Severity, Version, documented_names,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,12 +1,14 @@
 //! Finds every fault in a pack without playing it.
 //!
-//! Each script is parsed once. `values`, `versions` and `optimiser` look at its tree alone, while
-//! `variables` and `resources` gather from all trees and report at the end.
+//! Lints read the trees that loading makes, on its threads. `values`, `versions` and `optimiser` look at
+//! one tree alone, while `variables` and `resources` gather from all trees and report at the end. `sizes`
+//! builds entity types.
 
 mod optimiser;
 mod resources;
 mod run;
 mod sign;
+mod sizes;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -18,14 +20,11 @@ use std::{fmt, rc::Rc, sync::Arc};
 use hashbrown::HashSet;
 
 use crate::pack::{
-    PackSource, Problem, ProblemCode,
-    defs::Script,
-    load::{LoadSettings, survey},
-    problem_list::ProblemList,
+    PackSource, Problem, ProblemCode, defs::Script, load::LoadSettings, problem_list::ProblemList,
     references::Underneath,
 };
 use crate::{
-    Engine, Version,
+    Dialect, Engine, Version,
     engine::Core,
     syntax::{NodeId, Tree},
 };
@@ -47,7 +46,7 @@ use crate::{
 pub struct Checker {
     core: Arc<Core>,
     base: Vec<PackSource>,
-    version: Option<Version>,
+    settings: LoadSettings,
     strict: bool,
 }
 
@@ -55,7 +54,7 @@ impl Checker {
     /// Accepts the documented queries, with the queries and namespaces that `engine` binds, and
     /// applies its limits.
     pub fn new<W, A: crate::Access<W>>(engine: &Engine<W, A>) -> Self {
-        Self { core: engine.core.clone(), base: Vec::new(), version: None, strict: false }
+        Self { core: engine.core.clone(), base: Vec::new(), settings: LoadSettings::default(), strict: false }
     }
 
     /// Adds a pack underneath the checked ones, lowest first. It supplies names, and is not checked.
@@ -67,8 +66,21 @@ impl Checker {
     }
 
     /// Takes the place of every pack's `min_engine_version`.
-    pub fn version(self, version: Version) -> Self {
-        Self { version: Some(version), ..self }
+    pub fn version(mut self, version: Version) -> Self {
+        self.settings.version = Some(version);
+        self
+    }
+
+    /// As [`LoadOptions::dialect`](crate::pack::LoadOptions::dialect).
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.settings.dialect = Some(dialect);
+        self
+    }
+
+    /// Puts this subpack in force. Every subpack is checked in any case.
+    pub fn subpack(mut self, folder: &str) -> Self {
+        self.settings.subpack = Some(folder.to_owned());
+        self
     }
 
     /// Makes errors of the forms that the game refuses to load, which are otherwise warnings.
@@ -83,14 +95,9 @@ impl Checker {
 
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
     /// That runs on a stack of the engine's, so it must not suspend a fiber.
-    pub fn check_with_progress(&self, packs: &[PackSource], progress: impl FnMut(f32)) -> Vec<Problem> {
-        crate::stack::on_new_stack(self.core.limits.depth, || self.check_here(packs, progress))
-    }
-
-    fn check_here(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
-        let settings = LoadSettings { limits: self.core.limits.clone(), version: self.version };
-        let survey = survey(&self.base, packs, &settings, &mut |read| progress(read / 2.0));
-        sorted_and_distinct(run::check(self, survey, &mut |share| progress(0.5 + share / 2.0)).into_vec())
+    pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
+        let check = || run::check(self, packs, &mut progress);
+        sorted_and_distinct(crate::stack::on_new_stack(self.core.limits.depth, check))
     }
 
     fn underneath(&self) -> Underneath {
@@ -114,9 +121,9 @@ fn sorted_and_distinct(problems: Vec<Problem>) -> Vec<Problem> {
 
 impl fmt::Debug for Checker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { base, version, strict, .. } = self;
+        let Self { base, settings, strict, .. } = self;
         let mut fields = f.debug_struct("Checker");
-        fields.field("base", base).field("version", version).field("strict", strict).finish_non_exhaustive()
+        fields.field("base", base).field("settings", settings).field("strict", strict).finish_non_exhaustive()
     }
 }
 

@@ -9,14 +9,16 @@ use crate::{
     ir::Arrays,
     pack::{
         Problem, ProblemCode,
-        defs::{Definition, Definitions, Name, VisitScripts, entity::Entity, render::RenderController},
+        analysis::Parsed,
+        defs::{Definition, Definitions, Name, entity::Entity, render::RenderController},
+        load::{Analysed, PackSet},
         problem::Quoted,
         problem_list::ProblemList,
         references::NAME_BYTES_PER_VISIT,
         suggest,
     },
     runtime::Meter,
-    syntax::{self, Kind, Span},
+    syntax::{Kind, Span},
 };
 
 /// One check may splice this many times the elements that one array may have, besides those that
@@ -40,18 +42,17 @@ fn spliced(element: &Name) -> Option<String> {
 
 /// What a render controller's scripts can use.
 #[derive(Default)]
-struct UsedResources {
+pub(super) struct UsedResources {
     arrays: HashSet<String>,
     /// The first mention of each, in lower case.
     resources: Vec<Name>,
 }
 
 impl UsedResources {
-    fn of(controller: &RenderController, limits: &Limits) -> Self {
+    pub(super) fn of(controller: &RenderController, scripts: &[Analysed<'_>]) -> Self {
         let (mut used, mut pending) = (Self::default(), Vec::new());
-        controller.visit_scripts(&mut |script| {
-            let parse = || syntax::parse(&script.text, script.version, limits.depth, &mut Vec::new()).ok();
-            let Some(tree) = (script.text.len() <= limits.source_bytes).then(parse).flatten() else { return };
+        for Analysed { script, analysis, .. } in scripts {
+            let Some(Parsed { tree, .. }) = &analysis.parsed else { continue };
             for node in &tree.nodes {
                 match node.kind {
                     Kind::Element { array, .. } => pending.push(tree.name(array).to_owned()),
@@ -62,7 +63,7 @@ impl UsedResources {
                     _ => {}
                 }
             }
-        });
+        }
         while let Some(name) = pending.pop() {
             let Some(array) = controller.arrays.get(&name).filter(|_| used.arrays.insert(name)) else {
                 continue;
@@ -81,35 +82,44 @@ impl UsedResources {
 }
 
 /// Checks render controllers as they come, and then the entities that use them.
-pub(super) struct ResourceChecker {
-    /// For each render controller met so far.
-    used: HashMap<*const RenderController, UsedResources>,
+pub(super) struct ResourceChecker<'a> {
+    limits: &'a Limits,
+    /// For each render controller met so far, which it keeps so that no other gets its address.
+    used: HashMap<*const RenderController, (Arc<RenderController>, UsedResources)>,
     spliced: Meter,
 }
 
-impl ResourceChecker {
-    pub(super) fn new(limits: &Limits) -> Self {
+impl<'a> ResourceChecker<'a> {
+    pub(super) fn new(limits: &'a Limits) -> Self {
         Self {
+            limits,
             used: HashMap::new(),
             spliced: Meter::new(limits.array_elements.saturating_mul(SPLICED_ARRAYS)),
         }
     }
 
-    fn used_by(&mut self, controller: &Arc<RenderController>, limits: &Limits) -> &UsedResources {
-        self.used.entry(Arc::as_ptr(controller)).or_insert_with(|| UsedResources::of(controller, limits))
+    pub(super) fn add(
+        &mut self,
+        controller: Arc<RenderController>,
+        used: UsedResources,
+        is_checked: bool,
+        problems: &mut ProblemList,
+    ) {
+        if is_checked {
+            self.check_arrays(&controller, &used.arrays, problems);
+        }
+        self.used.insert(Arc::as_ptr(&controller), (controller, used));
     }
 
     /// Reports faulty elements, or failing that the first array that cannot be spliced. A fault is
     /// an error only in an array that is used.
-    pub(super) fn check_arrays(
-        &mut self,
-        controller: &Arc<RenderController>,
-        arrays: &Arrays,
-        limits: &Limits,
+    fn check_arrays(
+        &self,
+        controller: &RenderController,
+        used: &HashSet<String>,
         problems: &mut ProblemList,
     ) {
-        let spliced_elements = self.spliced.clone();
-        let used = &self.used_by(controller, limits).arrays;
+        let (arrays, limits, spliced_elements) = (controller.molang_arrays(), self.limits, &self.spliced);
         let problem = |array: &str, at: &Name, fault: Diagnostic| {
             let severity = if used.contains(array) { Severity::Error } else { Severity::Warning };
             let message = format!("render controller {}: {}", Quoted(&controller.id.text), fault.message());
@@ -162,36 +172,37 @@ impl ResourceChecker {
     }
 
     /// Reports the resources that an entity lacks, where it or its render controller is checked.
-    pub(super) fn missing(
-        mut self,
-        all: &Definitions,
-        checked: &[Definition],
-        base: &[Definition],
-        limits: &Limits,
-    ) -> ProblemList {
-        let checked_controllers: HashSet<_> = self.used.keys().copied().collect();
+    pub(super) fn missing(self, all: &Definitions, checked: &[Definition], packs: &PackSet) -> ProblemList {
         let (mut problems, meter) = (ProblemList::default(), Meter::new(MOST_LOOKUPS));
-        for (definitions, is_checked) in [(checked, true), (base, false)] {
-            for entity in definitions.iter().filter_map(Definition::as_entity) {
-                let mut seen = HashSet::new();
-                for listed in entity.render_controllers.iter().map(|listed| &listed.name) {
-                    let Some(controller) = all.render_controllers.get(&listed.text) else { continue };
-                    let is_own = checked_controllers.contains(&Arc::as_ptr(controller));
-                    if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
-                        for resource in &self.used_by(controller, limits).resources {
-                            let at = if is_own { resource } else { listed };
-                            let is_lacking =
-                                check_resource(entity, listed, &resource.text, at, &mut problems);
-                            if !meter.count(lookups(resource) + usize::from(is_lacking) * LOOKUPS_PER_WARNING)
-                            {
-                                let message = "the entities' render controllers name too many resources for the rest to be checked";
-                                problems.push(Problem::warning(
-                                    ProblemCode::LimitExceeded,
-                                    listed.location.clone(),
-                                    message,
-                                ));
-                                return problems;
-                            }
+        let in_force = all.entities.values().chain(all.attachables.values()).map(|entity| &**entity);
+        let base = in_force.filter(|entity| !packs.contains(&entity.id.location.file.pack));
+        for entity in checked.iter().filter_map(Definition::as_entity).chain(base) {
+            let is_checked = packs.contains(&entity.id.location.file.pack);
+            let mut seen = HashSet::new();
+            for listed in entity.render_controllers.iter().map(|listed| &listed.name) {
+                let Some(controller) = all.render_controllers.get(&listed.text) else { continue };
+                let is_own = packs.contains(&controller.id.location.file.pack);
+                if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
+                    for resource in
+                        self.used.get(&Arc::as_ptr(controller)).iter().flat_map(|it| &it.1.resources)
+                    {
+                        let is_listed_here = packs.contains(&listed.location.file.pack);
+                        let at = if is_own {
+                            resource
+                        } else if is_listed_here {
+                            listed
+                        } else {
+                            continue;
+                        };
+                        let is_lacking = check_resource(entity, listed, &resource.text, at, &mut problems);
+                        if !meter.count(lookups(resource) + usize::from(is_lacking) * LOOKUPS_PER_WARNING) {
+                            let message = "the entities' render controllers name too many resources for the rest to be checked";
+                            problems.push(Problem::warning(
+                                ProblemCode::LimitExceeded,
+                                listed.location.clone(),
+                                message,
+                            ));
+                            return problems;
                         }
                     }
                 }

@@ -1,165 +1,109 @@
-//! Takes every definition and script of a survey through the checks.
+//! Loads the packs, and takes every definition and script through the checks.
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
-
 use super::{
     Checker, Lint, optimiser,
-    resources::ResourceChecker,
-    values,
+    resources::{ResourceChecker, UsedResources},
+    sizes, values,
     variables::{Suppliers, Variables},
     versions,
 };
 use crate::{
-    Code, Options,
-    engine::{Resolver, examine},
-    ir::Arrays,
+    Limits, Severity,
+    entity::{LoadOptions, LoadedPacks},
     pack::{
-        Problem,
-        defs::{Definition, Definitions, Script, ScriptOwner, Table, VisitScripts, geometry::Geometry},
-        file::Side,
-        game,
-        load::Survey,
+        PackSource, Problem,
+        analysis::Analyser,
+        defs::{Definition, Role, render::RenderController},
+        load::{self, Analysed, Content, Purpose, Survey},
         problem_list::ProblemList,
         references,
     },
-    syntax::Tree,
 };
 
-/// The problems of loading and of every check, in no order.
-pub(super) fn check(checker: &Checker, survey: Survey, progress: &mut dyn FnMut(f32)) -> ProblemList {
-    let Survey { loaded, definitions, other_scripts } = survey;
-    let mut all = loaded.definitions;
-    let base = base_definitions(&all, &definitions);
-    add_alternatives(&mut all, &definitions);
-
-    let mut scripts = ScriptChecker {
-        checker,
-        variables: Variables::default(),
-        problems: ProblemList::default(),
-        unknown_names: 0,
-    };
-    let mut resources = ResourceChecker::new(&checker.core.limits);
-    let mut broken = Vec::new();
-    references::check_all(&all, definitions.iter().cloned(), checker.underneath(), &mut broken);
-    let mut problems = ProblemList::from_iter(loaded.problems.into_iter().chain(broken));
-    let suppliers_of_each = Suppliers::of_definitions(&all, &definitions, checker.underneath());
-    let total = (definitions.len() + other_scripts.len()) as f32;
-    for (index, (definition, suppliers)) in definitions.iter().zip(suppliers_of_each).enumerate() {
-        scripts.definition(definition, suppliers, &mut resources);
-        progress((index + 1) as f32 / total);
-    }
-    for (index, group) in other_scripts.iter().enumerate() {
-        let suppliers = match group.owner {
-            ScriptOwner::Particle if group.id.text.starts_with("minecraft:") => Suppliers::StockParticle,
-            ScriptOwner::Particle => Suppliers::Particle,
-            ScriptOwner::Behavior => Suppliers::Behavior,
-            ScriptOwner::File => Suppliers::Known,
-        };
-        group.curve_variables.iter().for_each(|name| scripts.variables.write(&name.text));
-        for (position, script) in group.scripts.iter().enumerate() {
-            scripts.script(script, None, suppliers, group.actions.binary_search(&position).is_err());
-        }
-        progress((definitions.len() + index + 1) as f32 / total);
-    }
-
-    let limits = &checker.core.limits;
-    problems.extend(scripts.problems.into_vec());
-    problems.extend(scripts.variables.unset(&definitions, &base, limits).into_vec());
-    problems.extend(resources.missing(&all, &definitions, &base, limits).into_vec());
-    problems
-}
-
-/// The definitions in force that are not checked. Geometry neither sets variables nor names resources.
-fn base_definitions(all: &Definitions, checked: &[Definition]) -> Vec<Definition> {
-    let pack = |definition: &Definition| Arc::as_ptr(&definition.id().location.file.pack);
-    let checked: HashSet<_> = checked.iter().map(pack).collect();
-    (all.entities.values().cloned().map(Definition::Entity))
-        .chain(all.attachables.values().cloned().map(Definition::Attachable))
-        .chain(all.animations.values().cloned().map(Definition::Animation))
-        .chain(all.controllers.values().cloned().map(Definition::Controller))
-        .chain(all.render_controllers.values().cloned().map(Definition::RenderController))
-        .filter(|definition| !checked.contains(&pack(definition)))
-        .collect()
-}
-
-/// Adds what only subpacks define, so that references to it are not called broken.
-fn add_alternatives(all: &mut Definitions, checked: &[Definition]) {
-    fn add<T>(table: &mut Table<T>, id: &str, value: impl FnOnce() -> T) {
-        if table.get(id).is_none() {
-            table.insert(id, value());
-        }
-    }
-    for definition in checked.iter().filter(|found| found.id().location.file.pack.side == Side::Resources) {
-        let id = &definition.id().text;
-        match definition {
-            Definition::Animation(new) => add(&mut all.animations, id, || new.clone()),
-            Definition::Controller(new) => add(&mut all.controllers, id, || new.clone()),
-            Definition::RenderController(new) => add(&mut all.render_controllers, id, || new.clone()),
-            Definition::Geometry(new) => {
-                add(&mut all.geometries, id, || Arc::new(Geometry { id: new.id.clone(), bones: Vec::new() }));
-            }
-            Definition::Entity(_) | Definition::Attachable(_) => {}
-        }
-    }
-}
-
-struct ScriptChecker<'a> {
-    checker: &'a Checker,
+/// What the lints find in one file.
+#[derive(Default)]
+struct Findings {
+    problems: Vec<Problem>,
     variables: Variables,
-    problems: ProblemList,
-    unknown_names: usize,
+    resources: Vec<(Arc<RenderController>, UsedResources)>,
 }
 
-impl ScriptChecker<'_> {
-    fn definition(&mut self, definition: &Definition, suppliers: Suppliers, resources: &mut ResourceChecker) {
-        let actions = values::actions(definition);
-        let arrays = match definition {
-            Definition::RenderController(controller) => Some(controller.molang_arrays()),
-            _ => None,
-        };
-        definition.visit_scripts(&mut |script| {
-            self.script(script, arrays.as_ref(), suppliers, !actions.contains(&Arc::as_ptr(script)));
-        });
-        if let (Definition::RenderController(controller), Some(arrays)) = (definition, &arrays) {
-            resources.check_arrays(controller, arrays, &self.checker.core.limits, &mut self.problems);
+/// The share of a check's time that reading files takes.
+const READING: f32 = 0.9;
+
+/// The problems of loading and of every check, in no order.
+pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
+    let (limits, analyser) =
+        (&checker.core.limits, Analyser { core: checker.core.clone(), strict: checker.strict });
+    let inspect =
+        |content: &Content, scripts: &[Analysed<'_>], purpose| inspect(content, scripts, purpose, limits);
+    let reading = &mut |share| progress(share * READING);
+    let Survey { loaded, definitions, findings, checked } =
+        load::survey(&checker.base, packs, &analyser, &checker.settings, Some(&inspect), reading);
+
+    // An entity that is merged with one underneath has that one's warnings too, which are not its author's.
+    let is_own = |problem: &Problem| {
+        problem.severity() == Severity::Error
+            || problem.location().is_none_or(|at| checked.contains(&at.file.pack))
+    };
+    let (all, mut broken) = (loaded.definitions, Vec::new());
+    let extents =
+        references::check_all(&all, definitions.iter().cloned(), checker.underneath(), limits, &mut broken);
+    let mut problems = ProblemList::from_iter(loaded.problems.into_iter().chain(broken).filter(is_own));
+
+    let (mut variables, mut resources) = (Variables::default(), ResourceChecker::new(limits));
+    for found in findings {
+        problems.extend(found.problems);
+        variables.append(found.variables);
+        for (controller, used) in found.resources {
+            let is_checked = checked.contains(&controller.id.location.file.pack);
+            resources.add(controller, used, is_checked, &mut problems);
         }
     }
+    problems.extend(
+        variables.unset(&Suppliers::of_entities(&all, &definitions, checker.underneath())).into_vec(),
+    );
+    problems.extend(resources.missing(&all, &definitions, &checked).into_vec().into_iter().filter(is_own));
+    let packs = LoadedPacks { analyser, options: LoadOptions::new(), definitions: all };
+    problems.extend(sizes::check(&packs, extents));
+    progress(1.0);
+    problems.into_vec()
+}
 
-    fn script(
-        &mut self,
-        script: &Arc<Script>,
-        arrays: Option<&Arrays>,
-        suppliers: Suppliers,
-        value_matters: bool,
-    ) {
-        let Some(tree) = self.examine(script, arrays) else { return self.variables.unparsed(script) };
-        let mut lint = Lint { script, tree: &tree, problems: &mut self.problems };
-        if value_matters {
+fn inspect(content: &Content, scripts: &[Analysed<'_>], purpose: Purpose, limits: &Limits) -> Findings {
+    let (mut found, mut problems) = (Findings::default(), ProblemList::default());
+    for analysed @ Analysed { script, analysis, .. } in scripts {
+        found.variables.add_writes(analysed);
+        // What the game would do is no concern of a Java mod's, and there an unset read is 0.
+        let is_linted = purpose == Purpose::Check && !script.language.is_java();
+        let Some(parsed) = analysis.parsed.as_ref().filter(|_| is_linted) else { continue };
+        let mut lint = Lint { script, tree: &parsed.tree, problems: &mut problems };
+        if script.role == Role::Value {
             values::check(&mut lint);
         }
-        versions::check(&mut lint, &self.checker.core.limits);
+        versions::check(&mut lint, limits);
         optimiser::check(&mut lint);
-        self.variables.script(script, suppliers, &mut lint);
+        found.variables.add_reads(analysed, &parsed.tree);
     }
-
-    /// Reports what the compiler finds, and gives the tree if the script parses.
-    fn examine<'s>(&mut self, script: &'s Script, arrays: Option<&Arrays>) -> Option<Tree<'s>> {
-        let core = &self.checker.core;
-        let options = Options::new().version(script.version).strict(self.checker.strict);
-        let resolver = Resolver {
-            suggests: self.unknown_names < game::SUGGESTED_NAMES,
-            ..game::resolver(&core.bindings, arrays)
-        };
-        let mut found = Vec::new();
-        let tree = examine(&script.text, &options, &resolver, &core.limits, &mut found);
-        let tree = tree.map_err(|error| found.push(error)).ok();
-        self.unknown_names += found
-            .iter()
-            .filter(|found| matches!(found.code(), Code::UnknownQuery | Code::UnknownName))
-            .count();
-        self.problems.extend(found.iter().map(|found| Problem::in_script(script, found)));
-        tree
+    // The scripts of each definition stand together, in order.
+    let mut by_definition = scripts.chunk_by(|a, b| std::ptr::eq(a.id, b.id)).peekable();
+    for definition in &content.definitions {
+        let own =
+            by_definition.next_if(|scripts| std::ptr::eq(scripts[0].id, definition.id())).unwrap_or_default();
+        match definition {
+            Definition::RenderController(it) => {
+                found.resources.push((it.clone(), UsedResources::of(it, own)))
+            }
+            Definition::Controller(controller) => {
+                let set = controller.states.values().flat_map(|state| &state.variables);
+                set.for_each(|variable| found.variables.write(&variable.name.text));
+            }
+            _ => {}
+        }
     }
+    let curves = content.other_scripts.iter().flat_map(|group| &group.curve_variables);
+    curves.for_each(|name| found.variables.write(&name.text));
+    Findings { problems: problems.into_vec(), ..found }
 }

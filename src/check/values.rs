@@ -1,48 +1,10 @@
 //! Finds values that a final `;` throws away.
 
-use std::sync::Arc;
-
-use hashbrown::HashSet;
-
 use super::{Lint, sign::number};
 use crate::{
-    pack::{
-        ProblemCode,
-        defs::{Definition, Script, VisitScripts},
-    },
+    pack::ProblemCode,
     syntax::{Binding, Builtin, Kind, NodeId, Tree},
 };
-
-/// The scripts of a definition that run for their effects alone.
-pub(super) fn actions(definition: &Definition) -> HashSet<*const Script> {
-    let mut found = HashSet::new();
-    let add = &mut |script: &Arc<Script>| {
-        found.insert(Arc::as_ptr(script));
-    };
-    match definition {
-        Definition::Entity(entity) | Definition::Attachable(entity) => {
-            let scripts = &entity.scripts;
-            for script in [&scripts.initialize, &scripts.pre_animation, &scripts.parent_setup] {
-                script.visit_scripts(add);
-            }
-        }
-        Definition::Animation(animation) => {
-            animation.timeline.visit_scripts(add);
-            animation.particle_effects.visit_scripts(add);
-            animation.sound_effects.visit_scripts(add);
-        }
-        Definition::Controller(controller) => {
-            for state in controller.states.values() {
-                state.on_entry.visit_scripts(add);
-                state.on_exit.visit_scripts(add);
-                state.particle_effects.visit_scripts(add);
-                state.sound_effects.visit_scripts(add);
-            }
-        }
-        Definition::RenderController(_) | Definition::Geometry(_) => {}
-    }
-    found
-}
 
 /// Checks a script whose value is used.
 pub(super) fn check(lint: &mut Lint<'_>) {

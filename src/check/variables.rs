@@ -1,7 +1,7 @@
 //! Finds variables and temps that are read but written nowhere.
 //!
 //! A write anywhere in the stack counts, since variables pass between entities, their attachables
-//! and their particles. A temp must be written in the script that reads it.
+//! and their particles, and temps outlive their script.
 
 use std::{
     collections::BTreeSet,
@@ -11,20 +11,19 @@ use std::{
 
 use hashbrown::HashSet;
 
-use super::Lint;
 use crate::{
-    Limits,
     pack::{
         Problem, ProblemCode,
-        defs::{Definition, Definitions, Script, VisitScripts, entity::Entity},
+        defs::{Definition, Definitions, Name, Script, ScriptOwner, entity::Entity, fold},
         file::Side,
         game,
+        load::Analysed,
         problem::Quoted,
         problem_list::ProblemList,
         references::Underneath,
         suggest,
     },
-    syntax::{self, Kind, NodeId, Scope, Span, Tree},
+    syntax::{Kind, NodeId, Scope, Span, Tree},
 };
 
 /// What may set a script's variables, besides the loaded scripts.
@@ -41,42 +40,44 @@ pub(super) enum Suppliers {
 }
 
 impl Suppliers {
-    /// For each of `checked`. With packs missing underneath, they are known only for an
-    /// entity whose animations are all loaded, and for what such entities alone use.
-    pub(super) fn of_definitions(
+    /// With packs missing underneath, the suppliers of a client entity's variables are known only if its
+    /// animations are all loaded. Gives the identifiers, in lower case, of those entities and of what they
+    /// alone use, or `None` if all are known.
+    pub(super) fn of_entities(
         all: &Definitions,
         checked: &[Definition],
         underneath: Underneath,
-    ) -> Vec<Self> {
-        fn animations(entity: &Entity) -> impl Iterator<Item = &str> {
-            let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
-            entity.animations.values().chain(listed).map(|id| &*id.text)
-        }
-        let is_complete = |entity| {
-            animations(entity).all(|id| all.animations.get(id).is_some() || all.controllers.get(id).is_some())
+    ) -> Option<HashSet<String>> {
+        let is_complete = |entity: &Entity| {
+            let is_loaded =
+                |id: &Name| all.animations.get(&id.text).is_some() || all.controllers.get(&id.text).is_some();
+            entity.animation_ids().all(is_loaded)
         };
         let (mut in_complete, mut in_incomplete) = (HashSet::new(), HashSet::new());
         for entity in checked.iter().filter_map(Definition::as_entity) {
             let drawn = entity.render_controllers.iter().map(|listed| &listed.name);
-            let others = drawn.chain(entity.geometries.values()).chain([&entity.id]).map(|id| &*id.text);
-            let ids = animations(entity).chain(others).map(str::to_ascii_lowercase);
+            let ids =
+                entity.animation_ids().chain(drawn).chain(entity.geometries.values()).chain([&entity.id]);
+            let ids = ids.map(|id| id.text.to_ascii_lowercase());
             if is_complete(entity) { in_complete.extend(ids) } else { in_incomplete.extend(ids) }
         }
-        let suppliers = |definition: &Definition| {
-            let id = definition.id().text.to_ascii_lowercase();
-            if definition.id().location.file.pack.side == Side::Behavior {
-                Self::Behavior
-            } else if underneath == Underneath::Loaded
-                || (in_complete.contains(&id) && !in_incomplete.contains(&id))
-            {
-                Self::Known
-            } else {
-                Self::Unknown
-            }
-        };
-        checked.iter().map(suppliers).collect()
+        in_complete.retain(|id| !in_incomplete.contains(id));
+        (underneath == Underneath::Unknown).then_some(in_complete)
+    }
+
+    /// `None` for a client entity's script, where it depends on the other files.
+    fn of(Analysed { id, owner, .. }: &Analysed<'_>) -> Option<Self> {
+        match owner {
+            ScriptOwner::Particle if id.text.starts_with("minecraft:") => Some(Self::StockParticle),
+            ScriptOwner::Particle => Some(Self::Particle),
+            ScriptOwner::Behavior => Some(Self::Behavior),
+            ScriptOwner::File => Some(Self::Known),
+            ScriptOwner::Entity => (id.location.file.pack.side == Side::Behavior).then_some(Self::Behavior),
+        }
     }
 }
+
+const SET_IT: &str = "set it first, or give it a default with `??`; an unset read ends the script with 0";
 
 /// The outermost structs of a dotted name that are looked for. Trying all would take quadratic time.
 const MAX_HOLDERS: usize = 64;
@@ -117,12 +118,15 @@ fn target(tree: &Tree<'_>, id: NodeId) -> Option<NodeId> {
     }
 }
 
-/// A script's first unguarded read of a variable.
+/// A script's first unguarded read of a variable or temp.
 struct Read {
     script: Arc<Script>,
+    /// The identifier of the definition that has the script.
+    owner: Arc<str>,
     span: Span,
+    scope: Scope,
     path: Box<str>,
-    suppliers: Suppliers,
+    suppliers: Option<Suppliers>,
 }
 
 /// What encloses a name.
@@ -138,6 +142,7 @@ struct Enclosure {
 #[derive(Default)]
 pub(super) struct Variables {
     written: Written,
+    temps: Written,
     reads: Vec<Read>,
 }
 
@@ -148,21 +153,31 @@ impl Variables {
 
     /// Counts every variable in a script that does not parse as written, so that one fault gives
     /// one finding.
-    pub(super) fn unparsed(&mut self, script: &Script) {
+    fn unparsed(&mut self, script: &Script) {
         let text = script.text.to_ascii_lowercase();
         for word in text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.')) {
-            if let Some(("variable" | "v", path)) = word.split_once('.') {
-                self.write(path);
+            match word.split_once('.').and_then(|(prefix, path)| Some((Scope::from_prefix(prefix)?, path))) {
+                Some((Scope::Variable, path)) => self.write(path),
+                Some((Scope::Temp, path)) => _ = self.temps.0.insert(path.into()),
+                _ => {}
             }
         }
     }
 
-    /// Notes a script's variables, and reports its temps.
-    pub(super) fn script(&mut self, script: &Arc<Script>, suppliers: Suppliers, lint: &mut Lint<'_>) {
-        let tree = lint.tree;
-        let mut temps = Written::default();
-        temps.add_from(tree, Scope::Temp);
-        self.written.add_from(tree, Scope::Variable);
+    pub(super) fn append(&mut self, other: Variables) {
+        self.written.0.extend(other.written.0);
+        self.temps.0.extend(other.temps.0);
+        self.reads.extend(other.reads);
+    }
+
+    pub(super) fn add_writes(&mut self, Analysed { script, analysis, .. }: &Analysed<'_>) {
+        let Some(parsed) = &analysis.parsed else { return self.unparsed(script) };
+        self.written.add_from(&parsed.tree, Scope::Variable);
+        self.temps.add_from(&parsed.tree, Scope::Temp);
+    }
+
+    /// Notes what a script reads that no script so far writes.
+    pub(super) fn add_reads(&mut self, analysed: &Analysed<'_>, tree: &Tree<'_>) {
         let mut enclosures = vec![Enclosure::default(); tree.nodes.len()];
         for id in tree.ids().rev() {
             let (enclosure, kind) = (enclosures[id.index()], &tree[id].kind);
@@ -180,88 +195,82 @@ impl Variables {
         for (id, enclosure) in tree.ids().zip(enclosures).filter(|(_, enclosure)| !enclosure.is_guarded) {
             let Kind::Variable { scope, path } = tree[id].kind else { continue };
             let path = tree.name(path);
-            match scope {
-                _ if !seen.insert((scope.prefix(), path)) => {}
-                Scope::Temp if !temps.covers(path) => {
-                    let known = temps.0.iter().map(|name| format!("temp.{name}"));
-                    let name = format!("temp.{path}");
-                    let help = suggest::spelling(&name, known, lint.problems);
-                    let message = format!("{} is read, but this script never writes it", Quoted(&name));
-                    let advice = "a temp lasts for one script; use a `variable.` to pass a value on";
-                    lint.warn(ProblemCode::UnsetTemp, id, &message, help.as_deref().unwrap_or(advice));
-                }
-                Scope::Variable if !self.written.covers(path) => {
-                    let suppliers = if enclosure.is_foreign { Suppliers::Unknown } else { suppliers };
-                    self.reads.push(Read {
-                        script: script.clone(),
-                        span: tree[id].span,
-                        path: path.into(),
-                        suppliers,
-                    });
-                }
-                _ => {}
+            if scope != Scope::Context
+                && !self.written_in(scope).covers(path)
+                && seen.insert((scope.prefix(), path))
+            {
+                self.reads.push(Read {
+                    script: analysed.script.clone(),
+                    owner: analysed.id.text.clone(),
+                    span: tree[id].span,
+                    scope,
+                    path: path.into(),
+                    suppliers: if enclosure.is_foreign {
+                        Some(Suppliers::Unknown)
+                    } else {
+                        Suppliers::of(analysed)
+                    },
+                });
             }
         }
     }
 
-    /// Reports the reads that no script, state or game supplies.
-    pub(super) fn unset(
-        mut self,
-        checked: &[Definition],
-        base: &[Definition],
-        limits: &Limits,
-    ) -> ProblemList {
-        for definition in checked.iter().chain(base) {
-            if let Definition::Controller(controller) = definition {
-                let variables = controller.states.values().flat_map(|state| &state.variables);
-                variables.for_each(|variable| self.write(&variable.name.text));
-            }
-        }
-        base.visit_scripts(&mut |script| {
-            // Nothing is written without a `;` or an `=`.
-            if script.text.contains([';', '=']) && script.text.len() <= limits.source_bytes {
-                match syntax::parse(&script.text, script.version, limits.depth, &mut Vec::new()) {
-                    Ok(tree) => self.written.add_from(&tree, Scope::Variable),
-                    Err(_) => self.unparsed(script),
-                }
-            }
-        });
+    fn written_in(&self, scope: Scope) -> &Written {
+        if scope == Scope::Temp { &self.temps } else { &self.written }
+    }
+
+    /// Reports the reads that no script, state or game supplies. `known` is from [`Suppliers::of_entities`].
+    pub(super) fn unset(self, known: &Option<HashSet<String>>) -> ProblemList {
         let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
-        for Read { script, span, path, suppliers } in &self.reads {
+        for Read { script, owner, span, scope, path, suppliers } in &self.reads {
             if problems.is_full_of_warnings() {
                 break;
             }
-            // Without a search, a read that an unseen pack may supply is never reported.
-            let is_excused = *suppliers == Suppliers::Unknown && searches.is_empty();
-            if is_excused || self.written.covers(path) || is_supplied(path, *suppliers) {
+            let (name, written) =
+                (|path: &str| format!("{}.{path}", scope.prefix()), self.written_in(*scope));
+            let warning = |code, help: String| {
+                let message = format!(
+                    "{}: {} is read, but nothing in these packs writes it",
+                    script.context,
+                    Quoted(&name(path))
+                );
+                Problem::warning(code, script.locate(span.range()), message).with_help(help)
+            };
+            let did_you_mean = |meant| format!("did you mean {}?", Quoted(&name(meant)));
+            if written.covers(path) {
                 continue;
             }
-            let name = format!("variable.{path}");
+            if *scope == Scope::Temp {
+                let spelling =
+                    searches.next().and_then(|_| suggest::closest(path, written.0.iter().map(|it| &**it)));
+                problems.push(warning(
+                    ProblemCode::UnsetTemp,
+                    spelling.map_or_else(|| SET_IT.into(), did_you_mean),
+                ));
+                continue;
+            }
+            let is_known = || known.as_ref().is_none_or(|known| known.contains(&*fold(owner)));
+            let suppliers =
+                &suppliers.unwrap_or_else(|| if is_known() { Suppliers::Known } else { Suppliers::Unknown });
+            // Without a search, a read that an unseen pack may supply is never reported.
+            let is_excused = *suppliers == Suppliers::Unknown && searches.is_empty();
+            if is_excused || is_supplied(path, *suppliers) {
+                continue;
+            }
             let known = self.written.0.iter().map(|name| &**name).chain(supplied(*suppliers));
             let spelling = searches.next().and_then(|_| suggest::closest(path, known));
             if *suppliers == Suppliers::Unknown && !spelling.is_some_and(|meant| is_slip(path, meant)) {
                 continue;
             }
             let help = match (spelling, suppliers) {
-                (Some(meant), _) => format!("did you mean {}?", Quoted(&format!("variable.{meant}"))),
+                (Some(meant), _) => did_you_mean(meant),
                 (None, Suppliers::Particle | Suppliers::StockParticle) => {
                     "unless what spawns the particle supplies it, set it in `creation_expression`".into()
                 }
-                (None, _) => {
-                    "set it first, or give it a default with `??`; an unset read ends the script with 0"
-                        .into()
-                }
+                (None, _) => SET_IT.into(),
             };
-            let message = format!(
-                "{}: {} is read, but nothing in these packs writes it",
-                script.context,
-                Quoted(&name)
-            );
-            problems.push(
-                Problem::warning(ProblemCode::UnsetVariable, script.locate(span.range()), message)
-                    .with_help(help),
-            );
+            problems.push(warning(ProblemCode::UnsetVariable, help));
         }
         problems
     }

@@ -9,17 +9,17 @@ use super::{
 use crate::{
     Limits, Version,
     pack::ProblemCode,
-    syntax::{self, BinaryOp, Kind, NodeId},
+    syntax::{self, BinaryOp, Kind, Language, NodeId},
 };
 
 /// Nodes in the largest expression whose two groupings a message spells out.
 const LARGEST_SHOWN: u32 = 24;
 
 pub(super) fn check(lint: &mut Lint<'_>, limits: &Limits) {
-    if lint.tree.version < Version::C_PRECEDENCE {
+    if lint.tree.language.version < Version::C_PRECEDENCE {
         grouping(lint, limits);
     }
-    if lint.tree.version < Version::SIGNED_DIVISOR {
+    if lint.tree.language.version < Version::SIGNED_DIVISOR {
         divisors(lint);
     }
 }
@@ -27,7 +27,7 @@ pub(super) fn check(lint: &mut Lint<'_>, limits: &Limits) {
 /// An operator is regrouped if the newer tree has a node for its text, but none for an operand's.
 fn grouping(lint: &mut Lint<'_>, limits: &Limits) {
     let old = lint.tree;
-    let new = match syntax::parse(old.source, Version::LATEST, limits.depth, &mut Vec::new()) {
+    let new = match syntax::parse(old.source, Language::default(), limits.depth, &mut Vec::new()) {
         Ok(new) => new,
         Err(error) => {
             let message = format!("a newer `min_engine_version` makes this an error: {}", error.message());
@@ -46,7 +46,7 @@ fn grouping(lint: &mut Lint<'_>, limits: &Limits) {
         let mut since = None;
         old.for_each_child(&old[id].kind, |child| match old[child].kind {
             _ if twins.contains_key(&old[child].span.range()) => {}
-            Kind::Conditional { .. } if old.version < Version::RIGHT_CONDITIONALS => {
+            Kind::Conditional { .. } if old.language.version < Version::RIGHT_CONDITIONALS => {
                 since = Some(Version::RIGHT_CONDITIONALS);
             }
             _ => since = since.or(Some(Version::C_PRECEDENCE)),

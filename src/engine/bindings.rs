@@ -85,10 +85,14 @@ impl Names for Resolver<'_> {
         if exact.is_some_and(|sources| sources.input) {
             return Some(Binding::Input { keyed: true });
         }
-        Some(match queries.get(&*bare)?.callback {
-            Some(id) => Binding::Callback { id, pure: self.bindings.callbacks[id.0 as usize].pure },
-            None => as_input(tree, query),
-        })
+        match *queries.get(&*bare)? {
+            Sources { callback: Some(id), .. } => {
+                Some(Binding::Callback { id, pure: self.bindings.callbacks[id.0 as usize].pure })
+            }
+            Sources { input: true, .. } => Some(as_input(tree, query)),
+            // Only some lists of arguments are inputs, and computed ones may be among them.
+            _ => Some(as_input(tree, query)).filter(|&binding| binding == Binding::Input { keyed: false }),
+        }
     }
 
     fn is_open(&self, namespace: &str) -> bool {

@@ -28,7 +28,8 @@ pub enum Compile {
 /// The queries and settings of an [`Engine`] that is being set up.
 ///
 /// A query's name is written with or without its prefix: `is_baby`, `q.is_baby`. Any other prefix,
-/// as in `ysm.food_level`, adds a namespace. The name need not be a documented one.
+/// as in `ysm.food_level`, adds a namespace, and also binds `q.ysm.food_level`. The name need not be a
+/// documented one.
 #[must_use]
 pub struct EngineBuilder<W, A: Access<W> = Owned> {
     bindings: Bindings,
@@ -91,10 +92,12 @@ impl<W: World, A: Access<W>> EngineBuilder<W, A> {
     /// Binds a query to a [slot](Layout::slot) that the host writes, which is faster than a callback.
     ///
     /// Each list of literal arguments has a slot of its own: `q.position(0)` and `q.position(1)` are
-    /// two inputs. Other arguments go to the query's callback if it has one, and are otherwise
-    /// ignored, with a warning. If `name` has arguments, only that list is an input.
+    /// two inputs. Computed arguments go to the query's callback if it has one. Otherwise they read the
+    /// slot that the same literals would, or if the layout has none, that of the query without
+    /// arguments. If `name` has arguments, only that list is an input.
     pub fn input(mut self, name: &str) -> Self {
         if let Some(key) = self.key(name, true) {
+            self.sources(key.split('(').next().unwrap_or_default().to_owned());
             self.sources(key).input = true;
         }
         self

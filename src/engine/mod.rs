@@ -32,7 +32,7 @@ pub use options::Options;
 pub use program::{Backend, Program};
 use scheduler::Scheduler;
 #[cfg(feature = "pack")]
-pub(crate) use source::{analyse, examine};
+pub(crate) use source::examine;
 pub(crate) use unit::Unit;
 
 use crate::runtime::{Entity, Layout, Limits, State, World};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::ir::Arrays;
 use crate::runtime::{Layout, Slot};
-use crate::syntax::Version;
+use crate::syntax::{Dialect, Version};
 
 /// How one expression is compiled. The same source with equal options is compiled once.
 ///
@@ -21,6 +21,7 @@ use crate::syntax::Version;
 #[must_use]
 pub struct Options {
     pub(crate) version: Version,
+    pub(crate) dialect: Dialect,
     pub(crate) strict: bool,
     pub(crate) unset_is_zero: bool,
     pub(crate) layout: Option<Layout>,
@@ -37,6 +38,11 @@ impl Options {
     /// Follows the rules of a pack's `min_engine_version`.
     pub fn version(self, version: Version) -> Self {
         Self { version, ..self }
+    }
+
+    /// Reads the source in this dialect, rather than the game's.
+    pub fn dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
     }
 
     /// Makes errors of the forms that the game refuses to load, which otherwise run with a warning.
@@ -78,7 +84,7 @@ impl Options {
 
 impl Hash for Options {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { version, strict, unset_is_zero, layout, this, arrays } = self;
-        (version, strict, unset_is_zero, layout.as_ref().map(Layout::id), this, arrays).hash(state);
+        let Self { version, dialect, strict, unset_is_zero, layout, this, arrays } = self;
+        (version, dialect, strict, unset_is_zero, layout.as_ref().map(Layout::id), this, arrays).hash(state);
     }
 }

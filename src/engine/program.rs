@@ -69,7 +69,7 @@ macro_rules! common_methods {
             /// The inputs, variables and context variables that it may read on its own entity.
             /// [`Name::query`](crate::Name::query) tells the inputs, which a host has to fill.
             pub fn reads(&self) -> Vec<crate::Name<'_>> {
-                self.unit.names(self.unit.function().reads())
+                self.unit.names(self.unit.function().reads(&self.unit.layout))
             }
 
             /// The variables that it may assign on its own entity.

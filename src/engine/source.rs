@@ -6,10 +6,10 @@ use super::{Core, Options, Resolver};
 use crate::ir::{self, Builder, Environment, Expression, Function, This, Tier, Want};
 use crate::runtime::{Layout, Limits, Meter, SlotId};
 use crate::stack;
-use crate::syntax::{self, Binding, Code, CompileError, Diagnostic, Kind, Query, Severity, Span, Tree};
+use crate::syntax::{self, Code, CompileError, Diagnostic, Language, Severity, Span, Tree};
 
 /// Parses and checks one source. Gives its tree and its warnings.
-pub(crate) fn analyse<'s>(
+fn analyse<'s>(
     source: &'s str,
     options: &Options,
     resolver: &Resolver<'_>,
@@ -33,22 +33,13 @@ pub(crate) fn examine<'s>(
         let message = format!("the source has {} bytes, and the limit is {longest}", source.len());
         return Err(Diagnostic::error(Code::Limit, Span::default(), message));
     }
-    let mut tree = syntax::parse(source, options.version, limits.depth, found)?;
+    let mut tree =
+        syntax::parse(source, Language::new(options.version, options.dialect), limits.depth, found)?;
     syntax::check(&mut tree, resolver, limits.struct_depth, limits.name_bytes, found);
     for refusal in found.iter_mut().filter(|found| options.strict && found.code == Code::Refused) {
         refusal.severity = Severity::Error;
     }
     Ok(tree)
-}
-
-/// A warning for each input that is given arguments which no slot can stand for.
-fn ignored_arguments<'t>(tree: &'t Tree<'_>) -> impl Iterator<Item = Diagnostic> + 't {
-    let ignores = |kind| matches!(kind, Kind::Query(Query { binding: Binding::Input { keyed: false }, .. }));
-    tree.nodes.iter().filter(move |node| ignores(node.kind)).map(|node| {
-        let message = "this query is an input, so arguments that are not literals are ignored";
-        Diagnostic::warning(Code::UnboundQuery, node.span, message)
-            .with_help("the host can bind a callback for them")
-    })
 }
 
 /// The checked expressions of a program.
@@ -84,7 +75,7 @@ impl<'a> Analysed<'a> {
             };
             let (tree, warnings) = analyse(source, options, &resolver, &core.limits)
                 .map_err(|error| error.in_expression(index))?;
-            let warnings = warnings.into_iter().chain(ignored_arguments(&tree));
+            let warnings = warnings.into_iter();
             analysed
                 .warnings
                 .extend(warnings.map(|warning| Diagnostic { expression: index as u32, ..warning }));

@@ -12,7 +12,7 @@ use crate::backend::{Reason, Shape};
 use crate::interp::Interpreter;
 use crate::ir::plan::Order;
 use crate::ir::{self, Function};
-use crate::runtime::{Layout, Name, SlotId, SlotKind};
+use crate::runtime::{Layout, Name, SlotId};
 use crate::syntax::{CompileError, Diagnostic};
 
 /// One function of a unit, in one shape.
@@ -224,8 +224,7 @@ impl Unit {
 
     /// The distinct names of `slots`, in the layout's order, without the structs around members.
     pub(crate) fn names(&self, slots: impl Iterator<Item = SlotId>) -> Vec<Name<'_>> {
-        let mut slots: Vec<_> =
-            slots.filter(|&slot| self.layout.info(slot).kind != SlotKind::Engine).collect();
+        let mut slots: Vec<_> = slots.filter(|&slot| self.layout.info(slot).kind.is_for_hosts()).collect();
         slots.sort_unstable();
         slots.dedup();
         let is_leaf =

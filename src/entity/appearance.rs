@@ -58,7 +58,7 @@ impl<'a> Appearance<'a> {
 
     /// The items that an attachable stands for, of those whose condition holds.
     pub fn items(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (entity, items) = (*self, self.frame.definition.iter().flat_map(|entity| &entity.items));
+        let (entity, items) = (*self, self.frame.definition.iter().flat_map(|entity| entity.items.values()));
         items
             .zip(&self.frame.rendering.items)
             .filter(move |(_, holds)| entity.holds(**holds))
@@ -123,12 +123,14 @@ impl<'a> Draw<'a> {
 
     /// The material of a bone of the model.
     pub fn material(&self, bone: &Bone) -> Option<&'a str> {
-        Some(self.resolve(ResourceKind::Material, (*self.used.materials.get(bone.index)?)?)?.1)
+        let value = self.entity.frame.rendering.bone_rules.value(self.used.materials, bone)?;
+        Some(self.resolve(ResourceKind::Material, value)?.1)
     }
 
     /// Whether to draw a bone of the model. It says nothing of the bone's children.
     pub fn is_visible(&self, bone: &Bone) -> bool {
-        self.used.visibility.get(bone.index).copied().flatten().is_none_or(|value| self.entity.holds(value))
+        let value = self.entity.frame.rendering.bone_rules.value(self.used.visibility, bone);
+        value.is_none_or(|value| self.entity.holds(value))
     }
 
     /// Red, green, blue and alpha, if the controller sets this colour.

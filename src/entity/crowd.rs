@@ -2,9 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::{Appearance, Effect, EntityType, Pose};
+use super::{Appearance, Effect, EntityType, Pose, channels};
 use crate::engine::Unit;
 use crate::pack::defs::Molang;
 use crate::runtime::{Destination, SlotId, SlotKind, Tile, Word};
@@ -20,18 +19,13 @@ use crate::{Access, Batch, Entity, Name, Owned, Struct, Value, World};
 /// entity when others are removed. Methods panic if an index is out of range.
 pub struct Crowd<W = (), A: Access<W> = Owned> {
     entity_type: EntityType<W, A>,
-    /// It keeps each entity's channels. One that nothing moves stays at its rest value.
     states: Batch,
-    rest_pose: Arc<[f32]>,
 }
 
 impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// A crowd with no entities yet.
     pub fn new(entity_type: &EntityType<W, A>) -> Self {
-        let rest_pose = entity_type.frame.skeleton.models[0].rest[..].into();
-        let mut states = Batch::new(entity_type.layout());
-        states.keep_outputs(&rest_pose);
-        Self { entity_type: entity_type.clone(), states, rest_pose }
+        Self { entity_type: entity_type.clone(), states: Batch::new(entity_type.layout()) }
     }
 
     /// The type of its entities.
@@ -63,12 +57,11 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
 
     /// The host may have put another batch in the place of ours.
     #[track_caller]
-    fn check_states(&mut self) {
+    fn check_states(&self) {
         assert!(
             self.states.layout() == self.entity_type.layout(),
             "a crowd's states must be of its type's layout"
         );
-        self.states.keep_outputs(&self.rest_pose);
     }
 
     /// Sets every entity's `q.delta_time`, and adds it to their `q.life_time`. A time that is not
@@ -132,20 +125,15 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
 
     /// Every entity's [`Pose::channels`], one entity after another.
     pub fn channels(&self) -> &[f32] {
-        self.states.outputs()
+        self.check_states();
+        channels::of_all(&self.entity_type.frame, &self.states)
     }
 
     /// One entity's pose.
     #[track_caller]
     pub fn pose(&self, index: usize) -> Pose<'_> {
-        let (frame, (table, lane)) = (&*self.entity_type.frame, self.states.lane(index));
-        let rest = &frame.skeleton.models[0].rest;
-        Pose {
-            frame,
-            table,
-            lane,
-            channels: self.channels().get(index * rest.len()..(index + 1) * rest.len()).unwrap_or(rest),
-        }
+        let (table, lane) = self.states.lane(index);
+        Pose { frame: &self.entity_type.frame, table, lane, states: &self.states, index }
     }
 
     /// What to draw for one entity.

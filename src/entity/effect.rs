@@ -1,4 +1,4 @@
-//! The particle and sound effects that a frame hands to the host.
+//! The effects that a frame hands to the host.
 
 use std::sync::Arc;
 
@@ -7,18 +7,21 @@ use crate::pack::defs::{Molang, animation};
 
 /// What an [`Effect`] starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum EffectKind {
     /// A particle emitter.
     Particle,
     /// A sound.
     Sound,
+    /// Whatever the host makes of a text in a Java mod's timeline, which is the effect's name.
+    Event,
 }
 
-/// A particle or sound effect that an animation or a controller's state starts.
+/// An effect that an animation or a controller's state starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// Which of the two it is.
+    /// What it starts.
     pub kind: EffectKind,
     /// The entity's short name for it.
     pub name: Arc<str>,
@@ -34,8 +37,10 @@ pub struct Effect {
 
 impl Effect {
     pub(super) fn new(kind: EffectKind, effect: &animation::EffectCue, entity: Option<&Entity>) -> Self {
-        let names = entity.map(|entity| {
-            if kind == EffectKind::Particle { &entity.particle_effects } else { &entity.sound_effects }
+        let names = entity.and_then(|entity| match kind {
+            EffectKind::Particle => Some(&entity.particle_effects),
+            EffectKind::Sound => Some(&entity.sound_effects),
+            EffectKind::Event => None,
         });
         Self {
             kind,

@@ -29,7 +29,8 @@ impl<W, A: Access<W>> EntityType<W, A> {
     }
 
     /// The lower-case names of the bones of all its models, in the order of a pose. If its geometry
-    /// is missing, they are the bones that its animations name.
+    /// is missing, they are the bones that its animations name. Names of a Java mod that differ only in
+    /// case keep theirs.
     pub fn bones(&self) -> impl ExactSizeIterator<Item = &str> {
         self.frame.skeleton.bones.iter().map(|name| &**name)
     }
@@ -41,17 +42,17 @@ impl<W, A: Access<W>> EntityType<W, A> {
 
     /// `enable_attachables`: whether the items that it holds and wears are drawn as attachables.
     pub fn enables_attachables(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.enable_attachables)
+        self.frame.definition.as_ref().is_some_and(|entity| entity.enable_attachables == Some(true))
     }
 
     /// `hide_armor`.
     pub fn hides_armor(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.hide_armor)
+        self.frame.definition.as_ref().is_some_and(|entity| entity.hide_armor == Some(true))
     }
 
     /// `held_item_ignores_lighting`.
     pub fn held_item_ignores_lighting(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.held_item_ignores_lighting)
+        self.frame.definition.as_ref().is_some_and(|entity| entity.held_item_ignores_lighting == Some(true))
     }
 
     fn functions(&self) -> impl Iterator<Item = &Function> {
@@ -65,14 +66,17 @@ impl<W, A: Access<W>> EntityType<W, A> {
     /// The inputs, variables and context variables that it may read on its own entities.
     /// [`Name::query`] tells the inputs, which a host has to fill.
     pub fn reads(&self) -> Vec<Name<'_>> {
-        self.frame.posing.unit.names(self.functions().flat_map(Function::reads))
+        self.frame.posing.unit.names(self.functions().flat_map(|function| function.reads(self.layout())))
     }
 
     /// The inputs and variables that it may read through `->`, as an attachable does on its holder.
     pub fn reads_of_others(&self) -> Vec<Name<'_>> {
-        let slots = self
-            .routines()
-            .filter_map(|routine| if let Routine::ArrowGet(slot) = routine { Some(*slot) } else { None });
+        let layout = self.layout();
+        let slots = self.routines().flat_map(|routine| match *routine {
+            Routine::ArrowGet(slot) => vec![slot],
+            Routine::Input { query, arrow: true } => layout.inputs_of(query).collect(),
+            _ => Vec::new(),
+        });
         self.frame.posing.unit.names(slots)
     }
 
@@ -80,7 +84,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
     pub fn callbacks(&self) -> Vec<&str> {
         let name = |routine: &Routine| match routine {
             Routine::Query { callback, .. } => {
-                Some(&*self.frame.core.bindings.callbacks[callback.0 as usize].name)
+                Some(&*self.frame.analyser.core.bindings.callbacks[callback.0 as usize].name)
             }
             _ => None,
         };

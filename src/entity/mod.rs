@@ -1,6 +1,7 @@
 //! Entities: from a pack's definitions to IR (`frame`), and the crowds that run it.
 
 mod appearance;
+mod channels;
 mod crowd;
 mod effect;
 mod entity_type;
@@ -13,4 +14,5 @@ pub use crowd::Crowd;
 pub use effect::{Effect, EffectKind};
 pub use entity_type::EntityType;
 pub use pose::Pose;
+pub(crate) use resources::LoadedPacks;
 pub use resources::{LoadOptions, Resources};

@@ -4,9 +4,10 @@ use std::fmt;
 
 use glam::{Mat4, Vec3};
 
-use super::frame::Frame;
-use crate::model::{CHANNELS_PER_BONE, Model};
-use crate::runtime::Table;
+use super::channels;
+use super::frame::{Frame, FrameValue, Motion};
+use crate::model::{CHANNELS_PER_BONE, Model, NEUTRAL};
+use crate::runtime::{Batch, Table};
 
 /// One entity's pose, as of the last [`Crowd::update_poses`](super::Crowd::update_poses).
 #[derive(Clone, Copy)]
@@ -14,14 +15,40 @@ pub struct Pose<'a> {
     pub(super) frame: &'a Frame,
     pub(super) table: &'a Table,
     pub(super) lane: usize,
-    pub(super) channels: &'a [f32],
+    /// Its crowd's states, and its index there.
+    pub(super) states: &'a Batch,
+    pub(super) index: usize,
 }
 
 impl<'a> Pose<'a> {
     /// For each of the type's [bones](super::EntityType::bones), its position, rotation and scale,
     /// each along X, Y and Z, in a pack's own axes and units. They include the rest pose.
+    ///
+    /// The first call after an update works them out for the whole crowd. For a type with many
+    /// models, [`bone`](Self::bone) and [`matrices`](Self::matrices) cost far less.
     pub fn channels(&self) -> &'a [[f32; CHANNELS_PER_BONE]] {
-        self.channels.as_chunks().0
+        let bones = self.frame.skeleton.bones.len();
+        &channels::of_all(self.frame, self.states).as_chunks().0[self.index * bones..][..bones]
+    }
+
+    /// The [`channels`](Self::channels) of one bone.
+    ///
+    /// # Panics
+    ///
+    /// If the type has no bone at `index`.
+    #[track_caller]
+    pub fn bone(&self, index: usize) -> [f32; CHANNELS_PER_BONE] {
+        let (rest, (offsets, _)) = (self.body().rest_of(index), self.motion(index));
+        std::array::from_fn(|channel| channels::combine(channel, rest[channel], offsets[channel]))
+    }
+
+    /// A bone's offsets, and whether it is detached.
+    fn motion(&self, bone: usize) -> ([f32; CHANNELS_PER_BONE], bool) {
+        let (posing, number) = (&self.frame.posing, |value: FrameValue| value.number(self.table, self.lane));
+        let motion =
+            posing.motions.get(&bone).filter(|_| number(posing.posed) != 0.0).unwrap_or(&Motion::NONE);
+        let offsets = std::array::from_fn(|channel| motion.offsets[channel].map_or(NEUTRAL[channel], number));
+        (offsets, motion.detached.is_some_and(|value| number(value) != 0.0))
     }
 
     /// The scale of the whole model.
@@ -60,8 +87,7 @@ impl<'a> Pose<'a> {
             self.frame.skeleton.models.as_ptr_range().contains(&std::ptr::from_ref(model)),
             "this model is of another entity type"
         );
-        let is_detached = |bone: usize| self.frame.posing.detached[bone].number(self.table, self.lane) != 0.0;
-        model.matrices(self.channels(), self.body(), self.scale(), is_detached, out);
+        model.matrices(self.scale(), |bone| self.motion(bone), out);
     }
 }
 

@@ -7,21 +7,21 @@ use hashbrown::HashSet;
 
 use super::EntityType;
 use super::frame::Frame;
-use crate::engine::{self, Callbacks, Core};
-use crate::ir::Arrays;
+use crate::engine::Callbacks;
+use crate::pack::analysis::Analyser;
+use crate::pack::defs::animation::Animation;
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::{Definition, Definitions, Script, Table, VisitScripts};
-use crate::pack::problem_list::ProblemList;
+use crate::pack::defs::{Deferred, Definition, Definitions, Table};
+use crate::pack::load::{self, LoadSettings, Loaded};
 use crate::pack::references::{self, Underneath};
-use crate::pack::{PackSource, Problem, game, load};
-use crate::syntax::Tree;
-use crate::{Access, CompileError, Diagnostic, Engine, Options, Owned, Version, World};
+use crate::pack::{PackSource, Problem};
+use crate::{Access, Dialect, Engine, Owned, Version, World};
 
 /// How a stack of packs is read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct LoadOptions {
-    version: Option<Version>,
+    settings: LoadSettings,
     strict: bool,
     pub(super) unset_is_zero: bool,
     pub(super) plain: bool,
@@ -34,16 +34,30 @@ impl LoadOptions {
     }
 
     /// Follows this version's rules, whatever the packs state.
-    pub fn version(self, version: Version) -> Self {
-        Self { version: Some(version), ..self }
+    pub fn version(mut self, version: Version) -> Self {
+        self.settings.version = Some(version);
+        self
     }
 
-    /// As [`Options::strict`].
+    /// Reads every pack in this dialect. Otherwise files under `assets/<mod>/` with no manifest are
+    /// Java's, and all others Bedrock's.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.settings.dialect = Some(dialect);
+        self
+    }
+
+    /// Lays `subpacks/<folder>` on top of each pack that has it. Otherwise only a world chooses subpacks.
+    pub fn subpack(mut self, folder: &str) -> Self {
+        self.settings.subpack = Some(folder.to_owned());
+        self
+    }
+
+    /// As [`Options::strict`](crate::Options::strict).
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
     }
 
-    /// As [`Options::unset_is_zero`]. Animations made for Java mods expect it.
+    /// As [`Options::unset_is_zero`](crate::Options::unset_is_zero). The Java dialect implies it.
     pub fn unset_is_zero(self, unset_is_zero: bool) -> Self {
         Self { unset_is_zero, ..self }
     }
@@ -55,23 +69,11 @@ impl LoadOptions {
     pub fn optimise(self, optimise: bool) -> Self {
         Self { plain: !optimise, ..self }
     }
-
-    pub(super) fn analyse<'s>(
-        &self,
-        core: &Core,
-        script: &'s Script,
-        arrays: Option<&Arrays>,
-        suggests: bool,
-    ) -> Result<(Tree<'s>, Vec<Diagnostic>), CompileError> {
-        let options = Options::new().version(script.version).strict(self.strict);
-        let resolver = engine::Resolver { suggests, ..game::resolver(&core.bindings, arrays) };
-        engine::analyse(&script.text, &options, &resolver, &core.limits)
-    }
 }
 
 /// What entity types are compiled from.
-pub(super) struct LoadedPacks {
-    pub core: Arc<Core>,
+pub(crate) struct LoadedPacks {
+    pub analyser: Analyser,
     pub options: LoadOptions,
     pub definitions: Definitions,
 }
@@ -93,23 +95,20 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     /// Loads `packs`, lowest first, with the queries, policy and limits of `engine`. Every documented
     /// query that the engine has no callback for is an input.
     ///
-    /// Loading never fails. A bad file or expression is left out, and is one of the
+    /// Files are read on rayon's threads, if that feature is on. Loading never fails. A bad file or expression is left out, and is one of the
     /// [`problems`](Self::problems).
     pub fn load(engine: &Engine<W, A>, packs: &[PackSource], options: &LoadOptions) -> Self {
         crate::stack::on_new_stack(engine.core.limits.depth, || Self::load_here(engine, packs, options))
     }
 
     fn load_here(engine: &Engine<W, A>, packs: &[PackSource], options: &LoadOptions) -> Self {
-        let loaded = load::load(
-            packs,
-            &load::LoadSettings { limits: engine.core.limits.clone(), version: options.version },
-        );
-        let packs = LoadedPacks {
-            core: engine.core.clone(),
-            options: options.clone(),
-            definitions: loaded.definitions,
-        };
-        let problems = packs.check(loaded.problems);
+        let analyser = Analyser { core: engine.core.clone(), strict: options.strict };
+        let Loaded { definitions, mut problems } = load::load(packs, &analyser, &options.settings);
+        let owners = (definitions.controllers.values().cloned().map(Definition::Controller))
+            .chain(definitions.entities.values().cloned().map(Definition::Entity))
+            .chain(definitions.attachables.values().cloned().map(Definition::Attachable));
+        references::check_all(&definitions, owners, Underneath::Loaded, &engine.core.limits, &mut problems);
+        let packs = LoadedPacks { analyser, options: options.clone(), definitions };
         let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
         let (entities, attachables) =
             (unbuilt(&packs.definitions.entities), unbuilt(&packs.definitions.attachables));
@@ -125,21 +124,21 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     /// file, and in the files of the animations, controllers and geometries that it names.
     pub fn problems_of(&self, id: &str) -> impl Iterator<Item = &Problem> + use<'_, W, A> {
         let all = &self.packs.definitions;
-        let mut ids = Vec::from_iter(all.animations.get(id).map(|it| &it.id));
+        let (mut ids, mut files) = (Vec::from_iter(self.packs.animation(id).map(|it| &it.id)), Vec::new());
         for entity in [&all.entities, &all.attachables].into_iter().filter_map(|table| table.get(id)) {
-            ids.push(&entity.id);
-            let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
-            for played in entity.animations.values().chain(listed) {
+            files.extend(entity.files());
+            for played in entity.animation_ids() {
                 ids.extend(all.animations.get(&played.text).map(|it| &it.id));
                 ids.extend(all.controllers.get(&played.text).map(|it| &it.id));
             }
             let rendered = entity.render_controllers.iter();
             ids.extend(rendered.filter_map(|used| Some(&all.render_controllers.get(&used.name.text)?.id)));
             ids.extend(
-                entity.geometries.values().filter_map(|used| Some(&all.geometries.get(&used.text)?.id)),
+                entity.geometries.values().filter_map(|used| Some(all.geometries.get(&used.text)?.id())),
             );
         }
-        let files: HashSet<_> = ids.iter().map(|id| Arc::as_ptr(&id.location.file).addr()).collect();
+        files.extend(ids.iter().map(|id| &id.location.file));
+        let files: HashSet<_> = files.into_iter().map(|file| Arc::as_ptr(file).addr()).collect();
         self.problems.iter().filter(move |problem| {
             problem.location().is_some_and(|location| files.contains(&Arc::as_ptr(&location.file).addr()))
         })
@@ -155,9 +154,10 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         self.packs.definitions.attachables.values().map(|entity| &*entity.id.text)
     }
 
-    /// The identifiers of the animations.
+    /// The identifiers of the animations. Those of Java mods are `path#key`, as their names are per file.
     pub fn animation_ids(&self) -> impl Iterator<Item = &str> {
-        self.packs.definitions.animations.values().map(|animation| &*animation.id.text)
+        let all = self.packs.definitions.animations.iter().map(|(key, animation)| (key, &*animation.id.text));
+        all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
     }
 
     /// The client entity with this identifier, in any letter case.
@@ -184,9 +184,12 @@ impl<W: World, A: Access<W>> Resources<W, A> {
 
     /// A new type that plays one animation alone, at weight 1. Given `on`, it has that type's
     /// geometry, scripts and render controllers; otherwise, the bones that the animation names.
+    ///
+    /// An animation of a Java mod also goes by the end of its path, as in `fox.animation.json#idle` or
+    /// `fox#idle`, or by its key alone. If several files fit, the last is taken.
     pub fn animation(&self, id: &str, on: Option<&EntityType<W, A>>) -> Option<EntityType<W, A>> {
         let (animation, entity) =
-            (self.packs.definitions.animations.get(id)?, on.and_then(|on| on.frame.definition.as_ref()));
+            (self.packs.animation(id)?.get(), on.and_then(|on| on.frame.definition.as_ref()));
         Some(EntityType {
             frame: Arc::new(Frame::new(&self.packs, entity, Some(animation))),
             callbacks: self.callbacks.clone(),
@@ -209,53 +212,24 @@ impl<W, A: Access<W>> fmt::Debug for Resources<W, A> {
 }
 
 impl LoadedPacks {
-    /// Adds the faults of every expression and reference in force.
-    fn check<'a>(&'a self, problems: Vec<Problem>) -> Vec<Problem> {
-        let mut problems = ProblemList::from_iter(problems);
-        let Definitions { entities, attachables, animations, controllers, render_controllers, geometries } =
-            &self.definitions;
-        // Most expressions stand in many places, and a clean one needs parsing once.
-        let mut clean = HashSet::new();
-        let (mut seen, mut faults) = (HashSet::new(), 0);
-        let mut check = |script: &'a Arc<Script>, arrays: Option<&Arrays>| {
-            if arrays.is_none() && clean.contains(&(&*script.text, script.version))
-                || !seen.insert(Arc::as_ptr(script))
-            {
-                return;
-            }
-            match self.options.analyse(&self.core, script, arrays, faults < game::SUGGESTED_NAMES) {
-                Ok((_, warnings)) if warnings.is_empty() => _ = clean.insert((&*script.text, script.version)),
-                Ok((_, warnings)) => {
-                    problems.extend(warnings.iter().map(|warning| Problem::in_script(script, warning)))
-                }
-                Err(error) => {
-                    faults += error.diagnostics().len();
-                    problems.push(Problem::in_script(script, error.first()));
-                }
-            }
-        };
-        entities
-            .values()
-            .chain(attachables.values())
-            .for_each(|entity| entity.visit_scripts(&mut |script| check(script, None)));
-        animations.values().for_each(|animation| animation.visit_scripts(&mut |script| check(script, None)));
-        controllers
-            .values()
-            .for_each(|controller| controller.visit_scripts(&mut |script| check(script, None)));
-        geometries.values().for_each(|geometry| geometry.visit_scripts(&mut |script| check(script, None)));
-        for controller in render_controllers.values() {
-            let arrays = controller.molang_arrays();
-            controller.visit_scripts(&mut |script| check(script, Some(&arrays)));
-        }
+    /// Builds a type only to find what stops it from playing. Gives that, and the size of the work.
+    pub(crate) fn try_out(&self, entity: &Arc<Entity>) -> (Vec<Problem>, usize) {
+        let Frame { problems, size, .. } = Frame::unprepared(self, Some(entity), None);
+        (problems, size)
+    }
 
-        let owners = entities
-            .values()
-            .cloned()
-            .map(Definition::Entity)
-            .chain(attachables.values().cloned().map(Definition::Attachable));
-        let all = controllers.values().cloned().map(Definition::Controller).chain(owners);
-        let mut problems = problems.into_vec();
-        references::check_all(&self.definitions, all, Underneath::Loaded, &mut problems);
-        problems
+    /// The animation with this identifier. That of a Java mod may be given by the end of its file's path.
+    fn animation(&self, id: &str) -> Option<&Deferred<Animation>> {
+        let all = &self.definitions.animations;
+        let by_file = || {
+            let (file, key) = id.rsplit_once('#')?;
+            all.values().rfind(|animation| {
+                let path = &*animation.id.location.file.name;
+                let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
+                animation.id.key_in_file().is_some_and(|own| own.eq_ignore_ascii_case(key))
+                    && (stem == Some(file) || path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/')))
+            })
+        };
+        all.get(id).or_else(by_file).map(|animation| &**animation)
     }
 }

@@ -18,7 +18,10 @@ impl Kernel for Function {
         if size <= SMALL {
             return execute::<true>(self, machine, lanes.start, out, &mut [Word::ZERO; SMALL]);
         }
-        with_spare(size, |registers| execute::<false>(self, machine, lanes.start, out, registers))
+        with_spare(size, |registers| {
+            registers[0] = Word::ZERO;
+            execute::<false>(self, machine, lanes.start, out, registers)
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::runtime::{Limits, Text, Value};
-use crate::syntax::{self, Code, Diagnostic, Kind, Printable, Span, Version, nearest};
+use crate::syntax::{self, Code, Diagnostic, Kind, Language, Printable, Span, nearest};
 
 const DEEPEST_SPLICE: usize = 32;
 
@@ -28,7 +28,7 @@ impl Element {
         if text.trim_start().get(..6).is_some_and(|prefix| prefix.eq_ignore_ascii_case("array.")) {
             return Element::Array(key(text));
         }
-        let Ok(tree) = syntax::parse(text, Version::LATEST, 8, &mut Vec::new()) else {
+        let Ok(tree) = syntax::parse(text, Language::default(), 8, &mut Vec::new()) else {
             return Element::Invalid(text.into());
         };
         let root = tree.peel(tree.root());

@@ -3,10 +3,12 @@
 //! A function is one list. A block runs from a [`Op::Label`] to the next; every jump goes forward,
 //! but for the one that closes a loop; and the function ends by running off the end of the list.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use crate::math::Library;
-use crate::runtime::{Description, Routine, SlotId, Tag, Word};
+use crate::runtime::{Description, Layout, Routine, SlotId, Tag, Word};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -282,12 +284,17 @@ impl Function {
         if let Op::Call(site) = op { Some(self.sites[site.index()].routine.describe()) } else { None }
     }
 
-    /// The slots that it loads, with repeats.
-    pub fn reads(&self) -> impl Iterator<Item = SlotId> {
-        self.insts.iter().filter_map(|inst| match inst.op {
+    /// The slots that it loads, and the inputs that its computed arguments may choose, with repeats.
+    pub fn reads(&self, layout: &Layout) -> impl Iterator<Item = SlotId> {
+        let loaded = self.insts.iter().filter_map(|inst| match inst.op {
             Op::Load(slot) | Op::LoadNumber(slot) => Some(slot),
             _ => None,
-        })
+        });
+        let queries = self.sites.iter().filter_map(|site| match site.routine {
+            Routine::Input { query, arrow: false } => Some(query),
+            _ => None,
+        });
+        loaded.chain(queries.collect::<BTreeSet<_>>().into_iter().flat_map(|query| layout.inputs_of(query)))
     }
 
     /// The slots that it stores, with repeats.

@@ -28,6 +28,8 @@ pub(crate) use arrays::Arrays;
 pub(crate) use builder::INDEX_SHIFTER;
 pub(crate) use builder::{Builder, element};
 pub(crate) use evaluate::{evaluate, evaluate_with};
+#[cfg(feature = "pack")]
+pub(crate) use formulas::key_easing::KeyEasing;
 pub(crate) use function::*;
 pub(crate) use lower::{Environment, Expression, This, Want, hoist_pure_queries, lower, steps};
 pub(crate) use plan::Plan;

@@ -6,15 +6,13 @@ use super::rotation::rotate;
 use super::{CHANNELS_PER_BONE, Model, ROOT, to_model_space};
 
 impl Model {
-    /// Replaces `out` with the matrices of its bones. `channels` include the rest pose of `body`, and
-    /// `scale` is that of the whole. A detached bone ignores its parents' rotation and scale.
+    /// Replaces `out` with the matrices of its bones. `scale` is that of the whole. `motion` gives a
+    /// bone's offsets, and whether it ignores its parents' rotation and scale.
     #[inline]
     pub(crate) fn matrices(
         &self,
-        channels: &[[f32; CHANNELS_PER_BONE]],
-        body: &Model,
         scale: Vec3,
-        is_detached: impl Fn(usize) -> bool,
+        motion: impl Fn(usize) -> ([f32; CHANNELS_PER_BONE], bool),
         out: &mut Vec<Mat4>,
     ) {
         let whole = Mat4::from_scale(scale);
@@ -22,15 +20,11 @@ impl Model {
         out.clear();
         // First the frame of each bone, with its origin at the pivot.
         for bone in &self.bones {
-            let own = &channels[bone.index];
-            let (mut position, mut angles) = (Vec4::from_slice(own), Vec4::from_slice(&own[3..]));
-            if !std::ptr::eq(self, body) {
-                let included = body.rest_of(bone.index);
-                position += Vec4::from_slice(&bone.rest) - Vec4::from_slice(included);
-                angles += Vec4::from_slice(&bone.rest[3..]) - Vec4::from_slice(&included[3..]);
-            }
+            let (own, is_detached) = motion(bone.index);
+            let [position, angles] =
+                [0, 3].map(|at| Vec4::from_slice(&bone.rest[at..]) + Vec4::from_slice(&own[at..]));
             let parent = bone.parent.map_or(&root, |parent| &out[parent]);
-            let basis = if is_detached(bone.index) { &whole } else { parent };
+            let basis = if is_detached { &whole } else { parent };
             let axes = [basis.x_axis, basis.y_axis, basis.z_axis];
             let [x, y, z] = if angles.truncate() == Vec3::ZERO { axes } else { rotate(axes, angles) };
             let origin = *parent * to_model_space(position.truncate()).extend(1.0);

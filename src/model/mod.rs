@@ -3,13 +3,14 @@
 mod matrices;
 pub(crate) mod rotation;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec3A, Vec4};
+use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use self::rotation::rotate;
-use crate::pack::defs::geometry;
+use crate::pack::defs::{Name, fold, geometry};
 
 /// Numbers in a pose for each bone: position, rotation and scale, each along X, Y and Z.
 pub const CHANNELS_PER_BONE: usize = 9;
@@ -18,7 +19,7 @@ pub const CHANNELS_PER_BONE: usize = 9;
 const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
 
 /// The channels of a bone that no geometry places.
-const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+pub(crate) const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
 
 /// A point of a pack's files in model space, whose X axis points the other way.
 fn to_model_space(point: Vec3) -> Vec3 {
@@ -41,6 +42,9 @@ pub struct Bone {
     from_pivot: Vec4,
     geometry: Arc<geometry::Geometry>,
     position: usize,
+    name: Arc<str>,
+    /// For each list of rules of its type's render controllers, the last one that matches it.
+    pub(crate) matched_rules: OnceLock<Box<[Option<u32>]>>,
 }
 
 impl Bone {
@@ -53,9 +57,9 @@ impl Bone {
         self.index
     }
 
-    /// Its name, in lower case.
+    /// Its name, as its type lists it.
     pub fn name(&self) -> &str {
-        &self.definition().name.text
+        &self.name
     }
 
     /// Its parent's place in [`Model::bones`].
@@ -118,7 +122,7 @@ impl Model {
 
     /// The rest pose of any bone of the type, when this model is the body.
     #[inline]
-    fn rest_of(&self, index: usize) -> &[f32; CHANNELS_PER_BONE] {
+    pub(crate) fn rest_of(&self, index: usize) -> &[f32; CHANNELS_PER_BONE] {
         match self.exceptions.binary_search_by_key(&index, |&at| self.bones[at].index) {
             Ok(found) => &self.bones[self.exceptions[found]].rest,
             Err(_) => &self.rest.as_chunks().0[index],
@@ -130,11 +134,38 @@ impl Model {
 #[derive(Debug, Default)]
 pub(crate) struct Skeleton {
     pub bones: IndexSet<Arc<str>, foldhash::fast::RandomState>,
+    /// The places in `bones` of those of a Java mod, by their names as written.
+    by_written_name: HashMap<Arc<str>, usize>,
     /// Never empty. The first is the default.
     pub models: Vec<Model>,
+    /// The bones that rest otherwise in some model than in the first that has them.
+    pub varying: Vec<usize>,
 }
 
 impl Skeleton {
+    /// The index of the bone that an animation or a geometry calls `name`.
+    pub fn find(&self, name: &Name) -> Option<usize> {
+        match name.is_java() && !self.by_written_name.is_empty() {
+            true => self.by_written_name.get(&name.text).copied(),
+            false => self.bones.get_index_of(&*fold(&name.text)),
+        }
+    }
+
+    /// The same, for a bone that is added if it is new.
+    pub fn add_bone(&mut self, name: &Name) -> usize {
+        let lowered = name.clone().lowercased().text;
+        if !name.is_java() {
+            return self.bones.insert_full(lowered).0;
+        }
+        *self.by_written_name.entry(name.text.clone()).or_insert_with(|| {
+            // A name that is taken in both spellings gets a number.
+            let spellings =
+                [lowered, name.text.clone(), format!("{}#{}", name.text, self.bones.len()).into()];
+            let free = spellings.iter().find(|it| !self.bones.contains(*it)).unwrap_or(&spellings[2]);
+            self.bones.insert_full(free.clone()).0
+        })
+    }
+
     /// Adds a model, which is empty if its geometry is missing.
     pub fn add_model(&mut self, id: Arc<str>, geometry: Option<&Arc<geometry::Geometry>>) {
         let bones = geometry
@@ -147,11 +178,21 @@ impl Skeleton {
             bone.rotation.write_to_slice(&mut rest[3..]);
             // Files often hold `-0`. Frames rely on there being no negative zero.
             let rest = rest.map(|channel| channel + 0.0);
-            let index = self.bones.insert_full(bone.name.text.clone()).0;
+            let index = self.add_bone(&bone.name);
+            let (name, matched_rules) = (self.bones[index].clone(), OnceLock::new());
             let from_pivot = (-to_model_space(bone.pivot)).extend(1.0);
-            Bone { index, parent: bone.parent, rest, from_pivot, geometry: geometry.clone(), position }
+            Bone {
+                index,
+                parent: bone.parent,
+                rest,
+                from_pivot,
+                geometry: geometry.clone(),
+                position,
+                name,
+                matched_rules,
+            }
         });
-        let (index, bones) = (self.models.len(), bones.collect());
+        let (bones, index) = (bones.collect(), self.models.len());
         self.models.push(Model { id, index, bones, rest: Arc::default(), exceptions: Vec::new() });
     }
 
@@ -169,6 +210,9 @@ impl Skeleton {
             exceptions.sort_by_key(|&at| bones[at].index);
             exceptions.dedup_by_key(|at| bones[*at].index);
             exceptions.retain(|&at| bones[at].rest != default[bones[at].index]);
+            self.varying.extend(exceptions.iter().map(|&at| bones[at].index));
         }
+        self.varying.sort_unstable();
+        self.varying.dedup();
     }
 }

@@ -61,54 +61,40 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// The allowance of something that takes this many bytes of the outermost archive.
-    pub(super) fn allowance(&self, packed_bytes: u64) -> Cost {
-        let bytes = clamp(packed_bytes.saturating_mul(self.limits.load_ratio));
-        Cost { bytes, steps: bytes.saturating_mul(STEPS_PER_ALLOWED_BYTE) }
-    }
-
     /// Counts the decompressor of an entry of this packed size, and gives whether to unpack it.
     pub(super) fn count_decompressor(&self, packed_bytes: u64) -> bool {
-        let covered = self.allowance(packed_bytes).bytes.saturating_mul(DECOMPRESSOR_BYTES_PER_ALLOWED_BYTE);
+        let covered =
+            allowance(self.limits, packed_bytes).bytes.saturating_mul(DECOMPRESSOR_BYTES_PER_ALLOWED_BYTE);
         covered >= DECOMPRESSOR_BYTES || self.decompressors.count(DECOMPRESSOR_BYTES - covered)
     }
 
-    /// A meter for one file, to [`settle`](Self::settle) before the next is made.
-    pub(super) fn meter(&self, allowance: Cost) -> FileMeter<'a> {
-        let most = allowance.zip(self.reserve, usize::saturating_add);
-        FileMeter {
-            limits: self.limits,
-            allowance,
-            bytes: Meter::new(most.bytes.min(self.free_bytes)),
-            steps: Meter::new(most.steps),
-            is_load_full: self.free_bytes <= most.bytes,
-            used: Cell::default(),
-        }
+    /// A meter for something of this packed size, to [`settle`](Self::settle) before the next is made.
+    pub(super) fn meter(&self, packed_bytes: u64) -> FileMeter<'a> {
+        FileMeter::new(self.limits, allowance(self.limits, packed_bytes), self.reserve, self.free_bytes)
     }
 
-    /// Adds what a file cost, and gives what is left of its allowance. A file that was refused
-    /// keeps no memory, but has taken its time.
-    pub(super) fn settle(&mut self, meter: &FileMeter<'_>) -> Cost {
-        if meter.is_spent() {
-            meter.discard();
-        }
-        let used = meter.used.get();
-        let overrun = used.zip(meter.allowance, usize::saturating_sub);
-        self.reserve = self.reserve.zip(overrun, usize::saturating_sub);
+    /// Whether a file that was read [alone](FileMeter::alone) would have fared the same here.
+    pub(super) fn affords(&self, spending: &Spending) -> bool {
+        !spending.is_refused && spending.most_bytes <= self.free_bytes
+    }
+
+    /// Adds what a file cost, and puts what it has left of its allowance in the reserve.
+    pub(super) fn settle(&mut self, &Spending { allowance, used, .. }: &Spending) {
+        let reserve = self.reserve.zip(allowance, usize::saturating_add).zip(used, usize::saturating_sub);
+        self.reserve = reserve.zip(full_reserve(self.limits), usize::min);
         self.free_bytes -= used.bytes;
-        meter.allowance.zip(used, usize::saturating_sub)
     }
 
-    /// Settles a file that needs nothing more, and puts what it has left in the reserve.
-    pub(super) fn close(&mut self, meter: &FileMeter<'_>) {
-        let unused = self.settle(meter);
-        self.reserve =
-            self.reserve.zip(unused, usize::saturating_add).zip(full_reserve(self.limits), usize::min);
-    }
-
-    /// Takes back memory that was counted as kept, and has been freed.
-    pub(super) fn release(&mut self, bytes: usize) {
-        self.free_bytes += bytes;
+    /// Runs `read` on a meter for this packed size, and settles that.
+    pub(super) fn spend<T, E>(
+        &mut self,
+        packed_bytes: u64,
+        read: impl FnOnce(&FileMeter<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let meter = self.meter(packed_bytes);
+        let outcome = read(&meter);
+        self.settle(&meter.spending(outcome.is_ok()));
+        outcome
     }
 
     /// A meter for the bytes that geometries inherit. They follow no file's size, so they have half
@@ -116,6 +102,12 @@ impl<'a> Budget<'a> {
     pub(super) fn inheritance(&self) -> Meter {
         Meter::new((full_reserve(self.limits).bytes / 2).min(self.free_bytes))
     }
+}
+
+/// The allowance of something that takes this many bytes of the outermost archive.
+fn allowance(limits: &Limits, packed_bytes: u64) -> Cost {
+    let bytes = clamp(packed_bytes.saturating_mul(limits.load_ratio));
+    Cost { bytes, steps: bytes.saturating_mul(STEPS_PER_ALLOWED_BYTE) }
 }
 
 fn full_reserve(limits: &Limits) -> Cost {
@@ -138,9 +130,50 @@ pub(super) struct FileMeter<'a> {
     /// Whether `load_bytes` leaves less than the allowance and the reserve do.
     is_load_full: bool,
     used: Cell<Cost>,
+    /// The bytes that have been kept or held.
+    most_bytes: Cell<usize>,
 }
 
-impl FileMeter<'_> {
+/// What a file has cost.
+#[derive(Default)]
+pub(super) struct Spending {
+    allowance: Cost,
+    used: Cost,
+    most_bytes: usize,
+    is_refused: bool,
+}
+
+impl Spending {
+    pub(super) fn kept_bytes(&self) -> usize {
+        self.used.bytes
+    }
+}
+
+impl<'a> FileMeter<'a> {
+    fn new(limits: &'a Limits, allowance: Cost, reserve: Cost, free_bytes: usize) -> Self {
+        let most = allowance.zip(reserve, usize::saturating_add);
+        FileMeter {
+            limits,
+            allowance,
+            bytes: Meter::new(most.bytes.min(free_bytes)),
+            steps: Meter::new(most.steps),
+            is_load_full: free_bytes <= most.bytes,
+            used: Cell::default(),
+            most_bytes: Cell::default(),
+        }
+    }
+
+    /// A meter that needs no other file's cost, as it has no reserve.
+    pub(super) fn alone(limits: &'a Limits, packed_bytes: u64) -> Self {
+        Self::new(limits, allowance(limits, packed_bytes), Cost::default(), clamp(limits.load_bytes))
+    }
+
+    /// A meter for text that has been paid for.
+    pub(super) fn unlimited() -> Self {
+        const LIMITS: Limits = Limits { file_values: usize::MAX, ..Limits::DEFAULT };
+        Self::new(&LIMITS, Cost { bytes: usize::MAX, steps: usize::MAX }, Cost::default(), usize::MAX)
+    }
+
     /// Counts memory that the load keeps.
     pub(super) fn keep(&self, bytes: usize) -> bool {
         self.hold(bytes) && self.record(Cost { bytes, steps: 0 })
@@ -148,6 +181,7 @@ impl FileMeter<'_> {
 
     /// Counts memory that is freed once the file is read.
     pub(super) fn hold(&self, bytes: usize) -> bool {
+        self.most_bytes.set(self.most_bytes.get().saturating_add(bytes));
         self.bytes.count(bytes) && self.work(bytes / BYTES_PER_STEP)
     }
 
@@ -156,9 +190,11 @@ impl FileMeter<'_> {
         !self.bytes.is_spent() && self.steps.count(steps) && self.record(Cost { bytes: 0, steps })
     }
 
-    /// Notes that nothing of the file is kept after all.
-    pub(super) fn discard(&self) {
-        self.used.set(Cost { bytes: 0, ..self.used.get() });
+    /// A file that is refused, or not kept, takes no memory, but has taken its time.
+    pub(super) fn spending(&self, is_kept: bool) -> Spending {
+        let (used, is_refused) = (self.used.get(), self.is_spent());
+        let used = Cost { bytes: if is_kept && !is_refused { used.bytes } else { 0 }, ..used };
+        Spending { allowance: self.allowance, used, most_bytes: self.most_bytes.get(), is_refused }
     }
 
     fn record(&self, cost: Cost) -> bool {

@@ -6,16 +6,19 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use crate::Version;
+use crate::{Dialect, Version};
 
 /// Bytes between remembered positions. It bounds the cost of a look-up, however long the lines are.
 const CHECKPOINT_BYTES: usize = 512;
 
 /// Which half of an add-on a pack is. The halves do not share identifiers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Side {
+    #[default]
     Resources,
     Behavior,
+    /// Neither: a world template, which may hold packs of both.
+    World,
 }
 
 /// A pack, as its manifest describes it.
@@ -23,9 +26,22 @@ pub(crate) enum Side {
 pub(crate) struct Pack {
     /// The path to the pack's root, through any archives.
     pub(crate) name: Arc<str>,
-    /// Its `min_engine_version`, if it states one.
+    /// Its `min_engine_version`, unless it has no manifest, or a faulty one.
     pub(crate) version: Option<Version>,
+    /// The caller chose that version, and no expression or file can choose another.
+    pub(crate) is_version_forced: bool,
+    pub(crate) dialect: Dialect,
     pub(crate) side: Side,
+    /// If it is a subpack, whether it is the chosen one.
+    pub(crate) chosen_subpack: Option<bool>,
+}
+
+impl Pack {
+    /// A pack of which nothing is known.
+    pub(crate) fn bare(name: &str) -> Self {
+        let (version, dialect, side) = Default::default();
+        Self { name: name.into(), version, is_version_forced: false, dialect, side, chosen_subpack: None }
+    }
 }
 
 /// A line and a column in characters, both from 1.
@@ -47,6 +63,13 @@ pub(crate) struct SourceFile {
 impl SourceFile {
     pub(crate) fn new(pack: Arc<Pack>, name: Arc<str>, text: String) -> Self {
         Self { pack, name, text, checkpoints: OnceLock::new() }
+    }
+
+    /// Whether it lies below a folder of this name in its pack, or in its mod's assets.
+    pub(crate) fn is_in_folder(&self, folder: &str) -> bool {
+        let outer: Vec<_> = self.pack.name.split(['/', '\\']).collect();
+        self.name.split('/').any(|part| part == folder)
+            || outer.array_windows().any(|&[assets, _, part]| assets == "assets" && part == folder)
     }
 
     /// The position of the character that starts at byte `offset`.

@@ -2,21 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::engine::{Bindings, Resolver};
-use crate::ir::Arrays;
-
 /// The queries that a frame answers itself, in the order that lowering takes their values.
 pub(crate) const FRAME_QUERIES: [&str; 5] =
     ["anim_time", "key_frame_lerp_time", "state_time", "all_animations_finished", "any_animation_finished"];
-
-/// Searching for the nearest query is slow, so only this many unknown names get a suggestion.
-pub(crate) const SUGGESTED_NAMES: usize = 500;
-
-/// The names that a pack's expression can use. Every documented query is an input unless the host
-/// has bound it to a callback.
-pub(crate) fn resolver<'a>(bindings: &'a Bindings, arrays: Option<&'a Arrays>) -> Resolver<'a> {
-    Resolver { bindings, arrays, supplied: &FRAME_QUERIES, all_inputs: true, suggests: true }
-}
 
 /// Variables that the game sets on entities. A `*` stands for any run of characters.
 pub(crate) const ENTITY_VARIABLES: &str = "

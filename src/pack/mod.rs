@@ -1,13 +1,14 @@
 #![doc = include_str!("../../docs/packs.md")]
 
-// Loading turns files into plain definitions, and never looks inside an expression:
+// Loading turns files into plain definitions:
 //
-// - `source` finds the packs in folders and archives, and reads the files that matter.
+// - `source` finds the packs in folders and archives, and lists the files that matter.
 // - `file` and `json` turn bytes into text and trees that remember their positions.
-// - `read` turns one file's tree into the types of `defs`.
+// - `read` turns one file's tree into the types of `defs`, and `analysis` parses and checks its scripts.
 // - `load` merges the files of a stack of packs, and `references` finds the names that lead nowhere.
 // - `budget` and `problem_list` bound what all of that may cost.
 
+pub(crate) mod analysis;
 mod budget;
 pub(crate) mod defs;
 pub(crate) mod file;

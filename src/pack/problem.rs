@@ -41,6 +41,8 @@ problem_codes! {
     NoContent = "no-content",
     /// A subpack, an archive inside a pack or a link was passed over.
     Skipped = "skipped",
+    /// A definition lies outside the folder that the game loads it from.
+    Misplaced = "misplaced",
     /// A file has bytes that are not text.
     InvalidEncoding = "invalid-encoding",
     /// A file is not JSON.
@@ -53,7 +55,7 @@ problem_codes! {
     UnknownField = "unknown-field",
     /// One name is defined twice in one pack or definition.
     DuplicateDefinition = "duplicate-definition",
-    /// A keyframe asks for an easing that is not implemented.
+    /// A keyframe asks for an easing that its dialect lacks.
     UnsupportedEasing = "unsupported-easing",
     /// A bone or geometry names a parent that does not exist.
     MissingParent = "missing-parent",
@@ -75,10 +77,12 @@ problem_codes! {
     InvalidArray = "invalid-array",
     /// A variable is read, and written nowhere.
     UnsetVariable = "unset-variable",
-    /// A temp is read in a script that never writes it.
+    /// A temp is read, and written nowhere.
     UnsetTemp = "unset-temp",
     /// A final `;` throws away the value that a field needs.
     LostValue = "lost-value",
+    /// Every file of an entity asks for a newer game than the top pack does.
+    VersionTooHigh = "version-too-high",
     /// Operators would group differently with a newer `min_engine_version`.
     VersionGrouping = "version-grouping",
     /// A divisor's sign would be kept with a newer `min_engine_version`.
@@ -269,10 +273,16 @@ fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
 /// Displays a name from a pack in backticks, cut short so that messages stay small.
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Quoted<'_> {
+    pub(crate) fn pieces(&self) -> [&str; 3] {
         const MAX_BYTES: usize = 160;
         let shown = &self.0[..self.0.floor_char_boundary(MAX_BYTES)];
-        write!(f, "`{shown}{}`", if shown.len() < self.0.len() { "..." } else { "" })
+        ["`", shown, if shown.len() < self.0.len() { "...`" } else { "`" }]
+    }
+}
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pieces().into_iter().try_for_each(|piece| f.write_str(piece))
     }
 }

@@ -3,14 +3,17 @@
 use std::{
     io::{Cursor, Write},
     path::PathBuf,
+    sync::Arc,
 };
 
 use super::{
-    PackSource, Problem,
-    defs::{Molang, VisitScripts},
+    PackSource, Problem, ProblemCode,
+    analysis::Analyser,
+    defs::{Molang, Script, ScriptOwner, VisitScripts},
     file::Location,
-    load::{LoadSettings, Loaded, load},
+    load::{Analysed, Content, LoadSettings, Loaded, Purpose, Survey, load, survey},
 };
+use crate::{Engine, Limits};
 
 /// The folder of real packs, which must exist.
 pub(crate) fn real_packs() -> PathBuf {
@@ -33,7 +36,39 @@ pub(crate) fn pack(files: &[(&str, &str)]) -> PackSource {
 }
 
 pub(crate) fn load_stack(sources: &[PackSource]) -> Loaded {
-    load(sources, &LoadSettings::default())
+    load_within(sources, &Limits::default())
+}
+
+fn analyser(limits: &Limits) -> Analyser {
+    Analyser { core: Engine::<()>::builder().limits(limits.clone()).build().unwrap().core, strict: false }
+}
+
+pub(crate) fn load_within(sources: &[PackSource], limits: &Limits) -> Loaded {
+    without_molang(load(sources, &analyser(limits), &LoadSettings::default()))
+}
+
+pub(crate) fn load_with(sources: &[PackSource], settings: &LoadSettings) -> Loaded {
+    without_molang(load(sources, &analyser(&Limits::default()), settings))
+}
+
+/// Tests of reading have letters in place of scripts.
+fn without_molang(mut loaded: Loaded) -> Loaded {
+    loaded.problems.retain(|problem| !matches!(problem.code(), ProblemCode::Molang(_)));
+    loaded
+}
+
+/// Its findings are the scripts of each checked file.
+pub(crate) fn survey_within(
+    base: &[PackSource],
+    checked: &[PackSource],
+    limits: &Limits,
+) -> Survey<Vec<(ScriptOwner, Arc<Script>)>> {
+    let inspect = |_: &Content, scripts: &[Analysed<'_>], purpose| {
+        scripts.iter().filter(|_| purpose == Purpose::Check).map(|it| (it.owner, it.script.clone())).collect()
+    };
+    let found =
+        survey(base, checked, &analyser(limits), &LoadSettings::default(), Some(&inspect), &mut |_| {});
+    Survey { loaded: without_molang(found.loaded), ..found }
 }
 
 /// Loads one loose file, called `a.json`.

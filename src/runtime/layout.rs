@@ -34,8 +34,17 @@ pub(crate) enum SlotKind {
     Variable,
     Context,
     Input,
+    /// A temp that lasts from one evaluation to the next, which only a pack's can.
+    Temp,
     /// `this`, and what the engine keeps for itself.
     Engine,
+}
+
+impl SlotKind {
+    /// Whether a host can name such a slot, and so is told of it.
+    pub fn is_for_hosts(self) -> bool {
+        !matches!(self, SlotKind::Temp | SlotKind::Engine)
+    }
 }
 
 /// The place of one name in every [`State`](crate::State) and [`Batch`](crate::Batch) of a layout.
@@ -53,8 +62,9 @@ pub(crate) struct SlotInfo {
     pub member: Option<(SlotId, Text)>,
     args: Box<[Value]>,
     public: AtomicBool,
-    /// Members form a list, newest first. 0 ends it, as that slot is no member.
-    newest_member: AtomicU32,
+    /// The members of a struct form a list, newest first, as do the inputs of one query for its lists
+    /// of arguments. 0 ends it, as that slot is neither.
+    newest_child: AtomicU32,
     older_sibling: u32,
 }
 
@@ -75,7 +85,7 @@ impl LayoutFull {
 #[derive(Default)]
 struct Keys {
     /// By [`SlotKind`].
-    slots: [HashMap<Box<str>, SlotId>; 4],
+    slots: [HashMap<Box<str>, SlotId>; 5],
     /// Strings, then resources.
     symbols: [HashMap<Box<str>, Word>; 2],
 }
@@ -200,9 +210,7 @@ impl Layout {
 
     /// Every variable, context variable and input, in the order they were added.
     pub fn names(&self) -> impl Iterator<Item = Name<'_>> {
-        (0..self.len() as u32)
-            .map(|id| self.name(SlotId(id)))
-            .filter(|name| name.info().kind != SlotKind::Engine)
+        (0..self.len() as u32).map(|id| self.name(SlotId(id))).filter(|name| name.info().kind.is_for_hosts())
     }
 
     #[inline]
@@ -234,8 +242,22 @@ impl Layout {
     }
 
     pub(crate) fn members(&self, id: SlotId) -> impl Iterator<Item = SlotId> {
+        self.children(id).take_while(|&child| self.info(child).member.is_some())
+    }
+
+    /// The inputs for each list of arguments of the query that has this input without any.
+    pub(crate) fn with_arguments(&self, input: SlotId) -> impl Iterator<Item = (SlotId, &[Value])> {
+        self.children(input).map(|child| (child, &*self.info(child).args))
+    }
+
+    /// Those, and the input itself.
+    pub(crate) fn inputs_of(&self, input: SlotId) -> impl Iterator<Item = SlotId> {
+        self.children(input).chain([input])
+    }
+
+    fn children(&self, id: SlotId) -> impl Iterator<Item = SlotId> {
         let link = |id: u32| (id != 0).then_some(SlotId(id));
-        std::iter::successors(link(self.info(id).newest_member.load(Acquire)), move |&id| {
+        std::iter::successors(link(self.info(id).newest_child.load(Acquire)), move |&id| {
             link(self.info(id).older_sibling)
         })
     }
@@ -266,6 +288,7 @@ impl Layout {
             SlotKind::Variable => format!("variable.{key}"),
             SlotKind::Context => format!("context.{key}"),
             SlotKind::Input => full_query_name(key),
+            SlotKind::Temp => format!("temp.{key}"),
             SlotKind::Engine => key.to_owned(),
         };
         let member = match (kind, key.rsplit_once('.')) {
@@ -273,6 +296,10 @@ impl Layout {
                 Some((self.intern(kind, parent, &[], limit)?, Text::from(name)))
             }
             _ => None,
+        };
+        let parent = match key.split_once('(').filter(|_| kind == SlotKind::Input) {
+            Some((query, _)) => Some(self.intern(kind, query, &[], limit)?),
+            None => member.as_ref().map(|member| member.0),
         };
 
         let mut keys = self.shared.keys.write().unwrap_or_else(PoisonError::into_inner);
@@ -284,14 +311,14 @@ impl Layout {
         if self.len() >= limit.saturating_add(SlotId::THIS.index() + 1).min(1 << 22) {
             return Err(LayoutFull);
         }
-        let siblings = member.as_ref().map(|(parent, _)| &self.info(*parent).newest_member);
+        let siblings = parent.map(|parent| &self.info(parent).newest_child);
         let id = self.shared.slots.push(SlotInfo {
             kind,
             name: name.into(),
             member,
             args: args.into(),
             public: AtomicBool::new(false),
-            newest_member: AtomicU32::new(0),
+            newest_child: AtomicU32::new(0),
             older_sibling: siblings.map_or(0, |newest| newest.load(Relaxed)),
         }) as u32;
         siblings.inspect(|newest| newest.store(id, Release));
@@ -380,10 +407,11 @@ impl<'a> Name<'a> {
 
     pub(crate) fn key(self) -> &'a str {
         let name = self.as_str();
-        ["variable.", "context.", "query."]
-            .iter()
-            .find_map(|prefix| name.strip_prefix(prefix))
-            .unwrap_or(name)
+        match self.info().kind {
+            SlotKind::Input => name.strip_prefix("query.").unwrap_or(name),
+            SlotKind::Engine => name,
+            _ => name.split_once('.').map_or(name, |(_, key)| key),
+        }
     }
 }
 

@@ -109,7 +109,9 @@ impl<'a> Machine<'a> {
             },
             Routine::CombineEntities => self.combine(lane, args),
             Routine::Log => {
-                self.table.report(lane, Report::Log(self.table.value(first).into_owned()));
+                for &arg in args {
+                    self.table.report(lane, Report::Log(self.table.value(arg).into_owned()));
+                }
                 first
             }
             Routine::Member(slot) => {
@@ -141,6 +143,11 @@ impl<'a> Machine<'a> {
                     self.built(lane, whole.into(), cost)
                 }
                 value => self.receive(lane, value.unwrap_or_default()),
+            },
+            &Routine::Input { query, arrow } => match self.input_for(lane, query, &args[arrow.into()..]) {
+                Some(slot) if arrow => self.run_builtin(&Routine::ArrowGet(slot), lane, args),
+                Some(slot) => self.table.word(slot, lane),
+                None => Word::FAULT,
             },
             Routine::ArrowSet(slot, path) => {
                 self.arrow_set(lane, first, *slot, path, args[1]).map_or(Word::FAULT, |()| Word::ZERO)
@@ -233,6 +240,26 @@ impl<'a> Machine<'a> {
         let Some(value) = self.admit(lane, value, members) else { return Word::FAULT };
         let word = self.table.encode_new(value);
         self.or_spent(lane, word)
+    }
+
+    /// The slot that these arguments would name as literals. A long search is paid for.
+    fn input_for(&mut self, lane: usize, query: SlotId, args: &[Word]) -> Option<SlotId> {
+        const INPUTS_PER_STEP: usize = 4;
+        const FREE_INPUTS: usize = 16;
+        let (table, mut tried) = (&*self.table, 0);
+        let is_match = |(_, literals): &(SlotId, &[Value])| {
+            tried += args.len();
+            literals.len() == args.len()
+                && literals.iter().zip(args).all(|(it, &arg)| *it == *table.value(arg))
+        };
+        let is_in_budget = table.word(SlotId::BUDGET, lane).0 as i32 >= 0;
+        let inputs =
+            table.layout().with_arguments(query).take(if is_in_budget { usize::MAX } else { FREE_INPUTS });
+        let slot = { inputs }.find(is_match).map_or(query, |input| input.0);
+        match tried.checked_sub(FREE_INPUTS * args.len()) {
+            Some(more) => self.spend(lane, more / INPUTS_PER_STEP).map(|()| slot),
+            None => Some(slot),
+        }
     }
 
     fn entity(&self, word: Word) -> Option<Entity> {

@@ -23,6 +23,12 @@ impl Meter {
         !self.is_spent()
     }
 
+    /// How much more can be counted.
+    #[cfg(feature = "pack")]
+    pub fn left(&self) -> usize {
+        self.0.get().unwrap_or(0)
+    }
+
     #[inline]
     pub fn is_spent(&self) -> bool {
         self.0.get().is_none()

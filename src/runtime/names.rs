@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::{SlotKind, Value};
 use crate::syntax::{
-    self, Code, CompileError, Diagnostic, Kind, NodeId, Printable, Query, Scope, Span, Tree, Version,
+    self, Code, CompileError, Diagnostic, Kind, Language, NodeId, Printable, Query, Scope, Span, Tree,
 };
 
 /// The value of a number literal, which may be negated, or of a string literal.
@@ -26,10 +26,14 @@ pub(crate) fn literal_arguments(tree: &Tree<'_>, query: &Query) -> Option<Vec<Va
     tree.list(query.args).iter().map(|&arg| literal(tree, arg)).collect()
 }
 
-/// One spelling for each query and list of arguments: `position(0)`, or `ysm.bone('Leg')`.
+/// One spelling for each query and list of arguments: `position(0)`, or `ysm.bone('Leg')`. So
+/// `q.mod.lean` and `mod.lean` are the same query.
 pub(crate) fn input_key<'t>(tree: &'t Tree<'_>, query: &Query, args: &[Value]) -> Cow<'t, str> {
-    let name = if tree.namespace(query) == "query" { query.name } else { query.prefix.to(query.name) };
-    let mut key = Cow::Borrowed(tree.name(name));
+    let mut key = match tree.namespace(query) {
+        "query" => Cow::Borrowed(tree.name(query.name)),
+        namespace if namespace == tree.name(query.prefix) => tree.name(query.prefix.to(query.name)).into(),
+        namespace => [namespace, tree.name(query.name)].join(".").into(),
+    };
     for (index, arg) in args.iter().enumerate() {
         let (before, after) =
             (if index == 0 { "(" } else { ", " }, if index + 1 == args.len() { ")" } else { "" });
@@ -59,7 +63,16 @@ pub(crate) struct HostName {
 impl HostName {
     pub fn parse(text: &str) -> Result<HostName, CompileError> {
         const DEPTH: usize = 32;
-        let tree = syntax::parse(text, Version::LATEST, DEPTH, &mut Vec::new())?;
+        let tree = syntax::parse(text, Language::default(), DEPTH, &mut Vec::new()).or_else(|error| {
+            // Only Java mods call a dotted path.
+            let mut warnings = Vec::new();
+            let tree = syntax::parse(text, Language::JAVA, DEPTH, &mut warnings).ok();
+            let is_call = |tree: &Tree<'_>| match tree[tree.root()].kind {
+                Kind::Query(query) => tree.name(query.name).contains('.') && warnings.is_empty(),
+                _ => false,
+            };
+            tree.filter(is_call).ok_or(error)
+        })?;
         let variable = |kind, path| {
             let key = tree.name(path).to_owned();
             (key.matches('.').count() <= DEPTH).then_some(HostName { kind, key, args: Vec::new() })
@@ -68,8 +81,9 @@ impl HostName {
             Kind::This => variable(SlotKind::Engine, tree[tree.root()].span),
             Kind::Variable { scope: Scope::Variable, path } => variable(SlotKind::Variable, path),
             Kind::Variable { scope: Scope::Context, path } => variable(SlotKind::Context, path),
-            Kind::Query(query) if query.members.is_empty() => literal_arguments(&tree, &query).map(|args| {
-                HostName { kind: SlotKind::Input, key: input_key(&tree, &query, &args).into(), args }
+            Kind::Query(query) => query.joined().and_then(|query| {
+                let args = literal_arguments(&tree, &query)?;
+                Some(HostName { kind: SlotKind::Input, key: input_key(&tree, &query, &args).into(), args })
             }),
             _ => None,
         };

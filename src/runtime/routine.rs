@@ -44,6 +44,12 @@ pub(crate) enum Routine {
         pure: bool,
         arrow: bool,
     },
+    /// The input of a query for these arguments, or else its input without any, which is `query`.
+    /// After `->`, the first argument is the entity.
+    Input {
+        query: SlotId,
+        arrow: bool,
+    },
     /// Reports the name of the first argument that is true.
     ReportUnset(Box<[Text]>),
     ReportBudget,
@@ -104,6 +110,8 @@ impl Routine {
             CombineEntities | SetMember(_) => (Acts, Nothing, true),
             Snapshot(slot) => (Acts, ReadsOwn(slot), true),
             ArrowGet(slot) => (Acts, ReadsOther(slot), true),
+            Input { arrow: false, .. } => (Acts, Nothing, true),
+            Input { query, arrow: true } => (Acts, ReadsOther(query), true),
             Open(slot) => (Writes, WritesOwn(slot), true),
             ArrowSet(..) => (Writes, WritesOther, true),
             Query { pure, .. } => (if pure { Pure } else { Writes }, Callback { pure }, true),

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::ops::{Index, Range};
 
-use super::{BinaryOp, Binding, MathFunction, Version};
+use super::{BinaryOp, Binding, Language, MathFunction};
 
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,12 +77,25 @@ impl Scope {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Query {
     pub prefix: Span,
+    /// It has dots if the whole path is one query.
     pub name: Span,
     /// The dotted members that follow, without the first dot. It may be empty.
     pub members: Span,
     pub args: NodeList,
     /// Filled in by the load-time checks.
     pub binding: Binding,
+}
+
+impl Query {
+    /// The same with its members as part of its name, unless they follow brackets.
+    pub fn joined(self) -> Option<Query> {
+        let whole = Query { name: self.name.to(self.members), members: Span::default(), ..self };
+        if self.members.is_empty() {
+            Some(self)
+        } else {
+            (self.members.start == self.name.end + 1).then_some(whole)
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,7 +165,7 @@ pub(crate) enum SideEffect {
     /// Arithmetic and reads, which may run even where the source would skip them.
     #[default]
     None,
-    /// It jumps or writes temps, but leaves no trace outside the evaluation.
+    /// It jumps or writes temps.
     Internal,
     /// It writes the entity, draws random numbers, spends budget or calls the host.
     External,
@@ -178,7 +191,7 @@ pub(crate) struct Tree<'s> {
     pub source: &'s str,
     /// The source in lower case, which names are read from.
     pub lower: Cow<'s, str>,
-    pub version: Version,
+    pub language: Language,
     /// Never empty; the root is last.
     pub nodes: Vec<Node>,
     pub lists: Vec<NodeId>,
@@ -203,10 +216,13 @@ impl Tree<'_> {
         &self.lower[span.range()]
     }
 
-    /// The prefix of a query, with `q` spelled out.
+    /// The prefix of a query, spelled out. An unknown function of the Java dialect has none.
     pub fn namespace(&self, query: &Query) -> &str {
         match self.name(query.prefix) {
             "q" => "query",
+            "v" => "variable",
+            "t" => "temp",
+            "c" => "context",
             other => other,
         }
     }

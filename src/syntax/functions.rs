@@ -24,6 +24,10 @@ pub(crate) enum Curve {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MathFunction {
     Pi,
+    /// This and the next two are only in the Java dialect.
+    E,
+    ToDegrees,
+    ToRadians,
     Abs,
     Ceil,
     Floor,
@@ -58,6 +62,8 @@ pub(crate) enum MathFunction {
 }
 
 use MathFunction::*;
+
+use super::{Dialect, nearest};
 
 /// The commonest come first.
 const PLAIN: [(&str, MathFunction); 31] = [
@@ -94,6 +100,20 @@ const PLAIN: [(&str, MathFunction); 31] = [
     ("die_roll_integer", DieRollInteger),
 ];
 
+/// The names that Java mods add.
+const JAVA: [(&str, MathFunction); 10] = [
+    ("r2d", ToDegrees),
+    ("to_deg", ToDegrees),
+    ("d2r", ToRadians),
+    ("to_rad", ToRadians),
+    ("e", E),
+    ("lerp_rotate", LerpRotate),
+    ("randomi", RandomInteger),
+    ("roll", DieRoll),
+    ("rolli", DieRollInteger),
+    ("hermite", HermiteBlend),
+];
+
 const EASINGS: [(&str, Easing); 3] =
     [("ease_in_out_", Easing::InOut), ("ease_in_", Easing::In), ("ease_out_", Easing::Out)];
 
@@ -110,13 +130,21 @@ const CURVES: [(&str, Curve); 10] = [
     ("elastic", Curve::Elastic),
 ];
 
+impl Curve {
+    /// `name` is in lower case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        CURVES.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+}
+
 impl MathFunction {
     /// `name` is in lower case, without `math.`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        PLAIN.iter().find(|entry| entry.0 == name).map(|entry| entry.1).or_else(|| {
+    pub fn from_name(name: &str, dialect: Dialect) -> Option<Self> {
+        let added = if dialect == Dialect::Java { &JAVA[..] } else { &[] };
+        PLAIN.iter().chain(added).find(|entry| entry.0 == name).map(|entry| entry.1).or_else(|| {
             let (rest, easing) =
                 EASINGS.iter().find_map(|&(text, easing)| Some((name.strip_prefix(text)?, easing)))?;
-            CURVES.iter().find(|entry| entry.0 == rest).map(|entry| Ease(easing, entry.1))
+            Some(Ease(easing, Curve::from_name(rest)?))
         })
     }
 
@@ -126,11 +154,16 @@ impl MathFunction {
         PLAIN.iter().map(|entry| entry.0.to_owned()).chain(eased)
     }
 
+    /// The function that `name` is most likely a misspelling of, with its prefix.
+    pub fn nearest(name: &str) -> Option<String> {
+        nearest(name, Self::names()).map(|name| format!("math.{name}"))
+    }
+
     pub fn arity(self) -> usize {
         match self {
-            Pi => 0,
+            Pi | E => 0,
             Abs | Ceil | Floor | Trunc | Round | Sqrt | Exp | Ln | Sign | Sin | Cos | Asin | Acos | Atan => 1,
-            MinAngle | HermiteBlend => 1,
+            MinAngle | HermiteBlend | ToDegrees | ToRadians => 1,
             Atan2 | Pow | CopySign | Min | Max | Mod | Random | RandomInteger => 2,
             Clamp | Lerp | LerpRotate | InverseLerp | DieRoll | DieRollInteger | Ease(..) => 3,
         }

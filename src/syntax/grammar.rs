@@ -1,11 +1,13 @@
 //! Runs the pest grammar within the nesting limit, and words its failures in Molang's terms.
 
+use std::borrow::Cow;
+
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
 use pest::iterators::Pairs;
 use smallvec::SmallVec;
 
-use super::{Code, Diagnostic, Printable, Span};
+use super::{Code, Diagnostic, Dialect, Printable, Span};
 use crate::stack;
 
 /// Levels of brackets that take only a few kilobytes of stack, once the code is optimised.
@@ -30,18 +32,40 @@ pub(super) fn too_deep(span: Span, limit: usize) -> Diagnostic {
 }
 
 /// The tokens of `source`, with each pair of brackets before its contents.
-pub(super) fn recognise(source: &str, depth_limit: usize) -> Result<Vec<Token>, Diagnostic> {
+pub(super) fn recognise(
+    source: &str,
+    dialect: Dialect,
+    depth_limit: usize,
+) -> Result<Vec<Token>, Diagnostic> {
+    let (rule, source) = match dialect {
+        Dialect::Bedrock => (Rule::source, Cow::Borrowed(source)),
+        Dialect::Java => (Rule::java_source, without_comments(source)?),
+    };
+    let source = &*source;
     let nesting = nesting_bound(source);
     if nesting > depth_limit {
         check_nesting(source, depth_limit)?;
     }
-    run(Rule::source, source, nesting.min(depth_limit)).map_err(|error| {
+    run(rule, source, nesting.min(depth_limit)).map_err(|error| {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         match error.variant {
-            ErrorVariant::ParsingError { positives, .. } => explain(source, at, &positives),
+            ErrorVariant::ParsingError { positives, .. } => explain(source, dialect, at, &positives),
             ErrorVariant::CustomError { .. } => gave_up(),
         }
     })
+}
+
+/// `source` with spaces in place of its comments, so that every offset stays.
+fn without_comments(source: &str) -> Result<Cow<'_, str>, Diagnostic> {
+    let mut blanked = Cow::Borrowed(source);
+    if source.contains("//") || source.contains("/*") {
+        let tokens = run(Rule::comments, source, 0).map_err(|_| gave_up())?;
+        for span in tokens.iter().filter(|token| token.rule == Rule::comment).map(|token| token.span.range())
+        {
+            blanked.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
+        }
+    }
+    Ok(blanked)
 }
 
 /// Runs a rule that meets at most `nesting` levels of brackets.
@@ -142,7 +166,7 @@ fn surroundings(source: &str, at: usize) -> Surroundings<'_> {
     around
 }
 
-fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
+fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diagnostic {
     let Surroundings { previous, found, open } = surroundings(source, at);
     let span = found.map_or(Span::new(source.len(), source.len()), |token| token.span);
     let error = |message: String| Diagnostic::error(Code::Syntax, span, message);
@@ -193,6 +217,7 @@ fn explain(source: &str, at: usize, attempts: &[Rule]) -> Diagnostic {
     let mismatch = error(format!("expected {expected}, found `{shown}`"));
     match (previous, text) {
         (_, "") => error(format!("expected {expected}")),
+        _ if dialect == Dialect::Java => mismatch,
         (Some("/"), "/" | "*") => error("Molang has no comments".into()),
         (Some("("), ")") => mismatch.with_help("empty brackets are never valid, even after a query"),
         (Some("+" | "-" | "*" | "/"), "=") | (Some("+"), "+") => {

@@ -1,6 +1,6 @@
 //! Writes a tree back as source, with every operator in parentheses.
 
-use super::{Kind, NodeId, Tree};
+use super::{Kind, MathFunction, NodeId, Tree};
 use crate::stack;
 
 impl Tree<'_> {
@@ -40,6 +40,8 @@ impl Tree<'_> {
             Kind::String(_) => out.extend(
                 self.source[node.span.range()].chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }),
             ),
+            // It may have been written with `^`.
+            Kind::Math(MathFunction::Pow, args) => self.joined("math.pow(", self.list(args), ", ", ")", out),
             Kind::Math(_, args) | Kind::Query(super::Query { args, .. }) if args.len > 0 => {
                 out.push_str(head());
                 self.joined("(", self.list(args), ", ", ")", out);
@@ -67,7 +69,7 @@ impl Tree<'_> {
             Kind::ForEach { variable, list, body } => {
                 self.joined("for_each(", &[variable, list, body], ", ", ")", out)
             }
-            Kind::Number(_) if self.source.trim().is_empty() => out.push('0'),
+            Kind::Number(0.0) if !self.name(node.span).starts_with(['0', '.', 'f']) => out.push('0'),
             _ => out.push_str(self.name(node.span)),
         }
     }

@@ -3,6 +3,7 @@
 mod ast;
 mod check;
 mod diagnostic;
+mod dialect;
 mod functions;
 mod grammar;
 mod grouping;
@@ -15,10 +16,12 @@ pub(crate) use ast::*;
 pub(crate) use check::{Names, check};
 pub use diagnostic::{Code, CompileError, Diagnostic, Severity};
 pub(crate) use diagnostic::{Grade, Printable, nearest};
+pub use dialect::Dialect;
+pub(crate) use dialect::Language;
 pub(crate) use functions::{Curve, Easing, MathFunction};
 pub(crate) use operators::BinaryOp;
 pub(crate) use parser::parse;
-pub(crate) use queries::{Binding, Builtin, CallbackId, DocumentedQuery};
+pub(crate) use queries::{Binding, Builtin, CallbackId, DocumentedQuery, axes};
 pub use version::{ParseVersionError, Version};
 
 /// Every `math.*` name and documented query, with its prefix and in no order, for an editor to offer.

@@ -1,6 +1,6 @@
 //! Infix operators, and how tightly each binds in each language version.
 
-use super::Version;
+use super::{Language, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BinaryOp {
@@ -56,6 +56,8 @@ pub(super) enum Infix {
     Colon,
     Coalesce,
     Assign,
+    /// `^` of the Java dialect.
+    Power,
 }
 
 /// Operators of a higher level bind tighter.
@@ -64,7 +66,8 @@ pub(super) type Level = u8;
 pub(super) const ASSIGN: Level = 1;
 pub(super) const CONDITIONAL: Level = 3;
 pub(super) const DIVIDE: Level = 14;
-pub(super) const UNARY: Level = 15;
+const POWER: Level = 15;
+pub(super) const UNARY: Level = 16;
 
 impl Infix {
     /// `text` is a token of the grammar's `operator` rule.
@@ -75,6 +78,7 @@ impl Infix {
             b":" => Infix::Colon,
             b"??" => Infix::Coalesce,
             b"=" => Infix::Assign,
+            b"^" => Infix::Power,
             _ => Infix::Binary(
                 TOKENS
                     .iter()
@@ -85,7 +89,7 @@ impl Infix {
         }
     }
 
-    pub fn level(self, version: Version) -> Level {
+    pub fn level(self, language: Language) -> Level {
         use BinaryOp::*;
         let op = match self {
             Infix::Colon => return 0,
@@ -93,6 +97,8 @@ impl Infix {
             Infix::Coalesce => return 2,
             Infix::Question => return CONDITIONAL,
             Infix::Arrow => return UNARY + 1,
+            Infix::Power => return POWER,
+            Infix::Binary(Multiply | Remainder) if language.is_java() => return DIVIDE,
             Infix::Binary(op) => op,
         };
         let (old, new) = match op {
@@ -108,6 +114,6 @@ impl Infix {
             Multiply | Remainder => (13, 13),
             Divide => (DIVIDE, DIVIDE),
         };
-        if version < Version::C_PRECEDENCE { old } else { new }
+        if language.version < Version::C_PRECEDENCE { old } else { new }
     }
 }

@@ -19,18 +19,18 @@ type Children = SmallVec<[NodeId; 4]>;
 /// Parses `source`, adding to `warnings` what only the tokens show. Stops at the first error.
 pub(crate) fn parse<'s>(
     source: &'s str,
-    version: Version,
+    language: Language,
     depth_limit: usize,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Tree<'s>, Diagnostic> {
-    let all = grammar::recognise(source, depth_limit)?;
+    let all = grammar::recognise(source, language.dialect, depth_limit)?;
     let mut tokens = Tokens { all: &all, next: 0 };
     let lower = match source.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase()) {
         true => Cow::Owned(source.to_ascii_lowercase()),
         false => Cow::Borrowed(source),
     };
     let nodes = Vec::with_capacity(all.len().min(256));
-    let tree = Tree { source, lower, version, nodes, lists: Vec::new() };
+    let tree = Tree { source, lower, language, nodes, lists: Vec::new() };
     let mut parser = Parser { tree, warnings, depth_limit, nesting: 0, needs_semicolon: false };
     stack::with_room(depth_limit.min(source.len()), || parser.source(&mut tokens)).map_err(|error| *error)?;
     Ok(parser.tree)
@@ -94,9 +94,9 @@ impl Parser<'_, '_> {
 
     fn source(&mut self, tokens: &mut Tokens<'_>) -> Parsed {
         let whole = Span::new(0, self.tree.source.len());
-        let list = self.statements(tokens)?;
+        let (list, is_java) = (self.statements(tokens)?, self.tree.language.is_java());
         let Some(&last) = list.nodes.last() else {
-            if self.tree.version >= Version::STRICT_OPERANDS {
+            if self.tree.language.version >= Version::STRICT_OPERANDS && !is_java {
                 return fail(Code::Syntax, whole, "expected an expression, but the source is empty");
             }
             return self.push(Kind::Number(0.0), whole);
@@ -108,9 +108,10 @@ impl Parser<'_, '_> {
             let warning = Diagnostic::graded(Grade::Refused, Span { start: end, end }, what);
             self.warnings.push(warning.with_help("add a `;`, and `return` if the value matters"));
         }
-        if list.has_semicolon || unfinished && matches!(self.tree[last].kind, Kind::Return(_)) {
+        let yields_last = unfinished || is_java;
+        if list.has_semicolon || yields_last && matches!(self.tree[last].kind, Kind::Return(_)) {
             let statements = self.store(&list.nodes);
-            return Ok(self.push_at_depth(Kind::Block { statements, yields_last: unfinished }, whole, 0));
+            return Ok(self.push_at_depth(Kind::Block { statements, yields_last }, whole, 0));
         }
         Ok(last)
     }
@@ -120,6 +121,11 @@ impl Parser<'_, '_> {
         while let Some(token) = tokens.peek() {
             match token.rule {
                 Rule::EOI => break,
+                Rule::dropped => {
+                    tokens.next();
+                    let message = "this text follows a complete expression, and is dropped";
+                    self.warnings.push(Diagnostic::warning(Code::Syntax, token.span, message));
+                }
                 Rule::semicolon => {
                     tokens.next();
                     (list.has_semicolon, list.ends_in_semicolon, self.needs_semicolon) = (true, true, true);
@@ -143,7 +149,7 @@ impl Parser<'_, '_> {
     fn surplus(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
         let kept = self.tree.nodes.len();
         let node = self.chain(tokens)?;
-        if self.tree.version >= Version::STRICT_OPERANDS {
+        if self.tree.language.version >= Version::STRICT_OPERANDS {
             return fail(Code::Syntax, self.tree[node].span, "expected an operator before this operand");
         }
         self.tree.nodes.truncate(kept);
@@ -160,7 +166,7 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn stray_colon(&self, span: Span) -> Box<Diagnostic> {
-        let help = if self.tree.version < Version::RIGHT_CONDITIONALS {
+        let help = if self.tree.language.version < Version::RIGHT_CONDITIONALS {
             "before 1.18.10, a conditional between `?` and `:` needs parentheses, as do `=` and `??`"
         } else {
             "`=` and `??` need parentheses between `?` and `:`"
@@ -180,11 +186,12 @@ impl Parser<'_, '_> {
             Rule::prefix => self.prefixed(first, tokens)?,
             Rule::round | Rule::square | Rule::curly => self.brackets(first, inside)?,
             Rule::name | Rule::loop_word => self.named(first.span, tokens)?,
+            Rule::bare => self.bare_word(first.span, tokens)?,
             _ => self.literal(first)?,
         };
         while let Some(token) = tokens.peek().filter(|token| token.rule == Rule::operator) {
             let infix = Infix::from_token(self.text(token));
-            let level = infix.level(self.tree.version);
+            let level = infix.level(self.tree.language);
             if level < lowest {
                 break;
             }
@@ -205,7 +212,7 @@ impl Parser<'_, '_> {
     fn right_level(&self, infix: Infix, level: Level) -> Level {
         match infix {
             Infix::Assign => ASSIGN,
-            Infix::Question if self.tree.version >= Version::RIGHT_CONDITIONALS => CONDITIONAL,
+            Infix::Question if self.tree.language.version >= Version::RIGHT_CONDITIONALS => CONDITIONAL,
             Infix::Binary(BinaryOp::Remainder) => DIVIDE + 1,
             _ => level + 1,
         }
@@ -216,6 +223,7 @@ impl Parser<'_, '_> {
         self.needs_semicolon |= infix == Infix::Assign;
         let kind = match infix {
             Infix::Binary(op) => Kind::Binary(op, left, right),
+            Infix::Power => Kind::Math(MathFunction::Pow, self.store(&[left, right])),
             Infix::Arrow => Kind::Arrow { entity: left, member: right },
             Infix::Coalesce => Kind::Coalesce(left, right),
             Infix::Assign => Kind::Assign { target: left, value: right },
@@ -226,12 +234,17 @@ impl Parser<'_, '_> {
 
     #[inline(never)]
     fn prefixed(&mut self, prefix: Token, tokens: &mut Tokens<'_>) -> Parsed {
-        let (span, negate) = (prefix.span, self.text(prefix) == b"-");
-        if negate && tokens.peek().is_some_and(|next| self.text(next) == b"-") {
+        let (span, sign) = (prefix.span, self.text(prefix)[0]);
+        let negates_once = sign == b'-' && !self.tree.language.is_java();
+        if negates_once && tokens.peek().is_some_and(|next| self.text(next) == b"-") {
             return fail(Code::Syntax, span, "two minus signs in a row need parentheses, as in `-(-x)`");
         }
         let operand = self.climb(tokens, UNARY)?;
-        let kind = if negate { Kind::Negate(operand) } else { Kind::Not(operand) };
+        let kind = match sign {
+            b'-' => Kind::Negate(operand),
+            b'+' => Kind::Group { inner: operand, square: false },
+            _ => Kind::Not(operand),
+        };
         self.push(kind, span.to(self.tree[operand].span))
     }
 
@@ -270,6 +283,36 @@ impl Parser<'_, '_> {
         self.push(kind, span)
     }
 
+    /// A word with no prefix reads 0. With arguments it is a function that nobody knows.
+    #[inline(never)]
+    fn bare_word(&mut self, name: Span, tokens: &mut Tokens<'_>) -> Parsed {
+        if let Some(index) = tokens.next_if(Rule::square) {
+            return self.push(Kind::Number(0.0), name.to(index.span));
+        }
+        let inner = &mut tokens.inside();
+        let Some(brackets) = tokens.next_if(Rule::arguments) else {
+            return self.push(Kind::Number(0.0), name);
+        };
+        let args = self.arguments(inner, false)?;
+        let (args, nothing) = (self.store(&args), Span { end: name.start, ..name });
+        let query = Query { prefix: nothing, name, members: nothing, args, binding: Binding::Zero };
+        self.push(Kind::Query(query), name.to(brackets.span))
+    }
+
+    /// Parses the arguments of a call, or the one index of an array.
+    fn arguments(&mut self, inner: &mut Tokens<'_>, is_index: bool) -> Parsed<Children> {
+        let mut args = Children::new();
+        while inner.peek().is_some() {
+            if is_index && !args.is_empty() {
+                self.surplus(inner)?;
+            } else {
+                args.push(self.chain(inner)?);
+                inner.next_if(Rule::comma);
+            }
+        }
+        Ok(args)
+    }
+
     /// Parses a name with the arguments, index or members that follow it.
     #[inline(never)]
     fn named(&mut self, name: Span, tokens: &mut Tokens<'_>) -> Parsed {
@@ -279,14 +322,7 @@ impl Parser<'_, '_> {
         let inner = &mut tokens.inside();
         if let Some(brackets) = tokens.next_if(if indexed { Rule::square } else { Rule::arguments }) {
             span = name.to(brackets.span);
-            while inner.peek().is_some() {
-                if indexed && !args.is_empty() {
-                    self.surplus(inner)?;
-                } else {
-                    args.push(self.chain(inner)?);
-                    inner.next_if(Rule::comma);
-                }
-            }
+            args = self.arguments(inner, indexed)?;
             members = tokens.next_if(Rule::members).map(|token| token.span);
         }
         if !indexed && args.is_empty() && tokens.peek().is_some_and(|next| next.rule == Rule::square) {
@@ -300,7 +336,7 @@ impl Parser<'_, '_> {
     fn classify(&mut self, name: Span, call: Span, args: &[NodeId], members: Option<Span>) -> Parsed<Kind> {
         let list = self.store(args);
         let text = self.tree.name(name);
-        let shown = Printable(text);
+        let (shown, is_called, is_java) = (Printable(text), call != name, self.tree.language.is_java());
         let (prefix, rest) = text.split_once('.').unwrap_or((text, ""));
         let path = Span { start: name.end - rest.len() as u32, end: name.end };
         let exactly = |count: usize| match args.len() {
@@ -310,8 +346,8 @@ impl Parser<'_, '_> {
             }
         };
         let kind = match (prefix, Scope::from_prefix(prefix)) {
-            (_, Some(scope)) if args.is_empty() => Kind::Variable { scope, path },
-            (_, Some(_)) => {
+            (_, Some(scope)) if !is_called => Kind::Variable { scope, path },
+            (_, Some(_)) if !(is_java && rest.contains('.')) => {
                 return fail(Code::Syntax, call, format!("`{shown}` is a variable, and cannot be called"));
             }
             ("geometry" | "material" | "texture", _) if args.is_empty() => Kind::Resource,
@@ -332,20 +368,17 @@ impl Parser<'_, '_> {
                     );
                 }
             },
-            ("math", _) => {
-                let Some(function) = MathFunction::from_name(rest) else {
-                    let error =
-                        Diagnostic::error(Code::UnknownName, name, format!("unknown function `{shown}`"));
-                    return Err(Box::new(
-                        error.suggesting(nearest(rest, MathFunction::names()).map(|n| format!("math.{n}"))),
-                    ));
-                };
+            ("math", _) if let Some(function) = MathFunction::from_name(rest, self.tree.language.dialect) => {
                 exactly(function.arity()).map(|()| Kind::Math(function, list))?
             }
+            ("math", _) if !is_java => {
+                let error = Diagnostic::error(Code::UnknownName, name, format!("unknown function `{shown}`"));
+                return Err(Box::new(error.suggesting(MathFunction::nearest(rest))));
+            }
             _ => {
-                let id = rest.split('.').next().unwrap_or(rest);
+                let id = if is_java && is_called { rest } else { rest.split('.').next().unwrap_or(rest) };
                 let id = Span { start: path.start, end: path.start + id.len() as u32 };
-                if id.end < name.end && !args.is_empty() {
+                if id.end < name.end && is_called {
                     return fail(Code::Syntax, call, format!("`{shown}` is a member, and cannot be called"));
                 }
                 let dotted = members.unwrap_or(Span { start: id.end, end: name.end });

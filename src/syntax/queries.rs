@@ -34,7 +34,7 @@ pub(crate) enum Binding {
         pure: bool,
     },
     /// A slot that the host writes. If `keyed`, the literal arguments are part of the slot's name;
-    /// otherwise any arguments are evaluated and ignored.
+    /// otherwise the arguments are evaluated, and choose among those slots.
     Input {
         keyed: bool,
     },
@@ -84,6 +84,15 @@ fn builtin(name: &str) -> Option<Builtin> {
         "approx_eq" => Builtin::ApproxEq,
         _ => return None,
     })
+}
+
+/// How many axes a query has, if its one argument chooses among them. `name` is without `query.`.
+pub(crate) fn axes(name: &str) -> u8 {
+    match name {
+        "position" | "position_delta" | "movement_direction" => 3,
+        "camera_rotation" | "rotation_to_camera" => 2,
+        _ => 0,
+    }
 }
 
 impl DocumentedQuery {

@@ -19,6 +19,9 @@ impl Version {
     /// The newest game version whose rules are known. It is the default.
     pub const LATEST: Version = Version::new(1, 26, 40);
 
+    /// What a manifest with no `min_engine_version` stands for.
+    #[cfg(feature = "pack")]
+    pub(crate) const OLDEST: Version = Version::new(1, 0, 0);
     /// Surplus operands, empty sources and arithmetic on literals that are no numbers become errors.
     pub(crate) const STRICT_OPERANDS: Version = Version::new(1, 17, 40);
     /// Conditionals group to the right.
@@ -61,9 +64,11 @@ impl std::error::Error for ParseVersionError {}
 impl FromStr for Version {
     type Err = ParseVersionError;
 
-    /// Reads two to four numbers. A fourth is the game's build number, which changes no rule.
+    /// Reads two to four numbers. A fourth is the game's build number, which changes no rule, and nor
+    /// does a suffix such as `-beta`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts: Result<Vec<u16>, _> = text.trim().split('.').map(str::parse).collect();
+        let numbers = text.trim().split(['-', '+']).next().unwrap_or_default();
+        let parts: Result<Vec<u16>, _> = numbers.split('.').map(str::parse).collect();
         match parts.as_deref() {
             Ok(&[major, minor]) => Ok(Self::new(major, minor, 0)),
             Ok(&[major, minor, patch] | &[major, minor, patch, _]) => Ok(Self::new(major, minor, patch)),

@@ -78,7 +78,7 @@ fn a_fused_list_names_the_expression_at_fault() {
 
 #[test]
 fn a_host_cannot_bind_or_look_up_what_is_no_name() {
-    for name in ["", "v.x", "math.sin", "q.a.b", "a b", "f(1)"] {
+    for name in ["", "v.x", "math.sin", "q.a(1).b", "a b", "f(1)"] {
         let error = Engine::<()>::builder().query(name, |_, _| 0.0).build().unwrap_err();
         assert_eq!(error.to_string(), format!("`{name}` cannot be bound: it is no name for a query"));
     }

@@ -20,8 +20,8 @@ fn programs() {
 #[test]
 #[cfg(feature = "pack")]
 fn packs() {
-    let sample = std::fs::read_dir("examples/sample-pack").unwrap();
-    let files: Vec<_> = sample.map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
+    let sample = walkdir::WalkDir::new("examples/sample-pack").into_iter();
+    let files: Vec<_> = sample.filter_map(|file| std::fs::read(file.unwrap().path()).ok()).collect();
     fuzzed::packs(&[b"{}\x0c".as_slice(), &files.join(&0x0c)].concat());
     fuzzed::packs(b"PK\x03\x04");
 }

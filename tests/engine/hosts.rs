@@ -232,10 +232,20 @@ fn a_large_batch_runs_on_the_thread_pool() {
 }
 
 #[test]
-fn an_input_warns_of_arguments_that_it_ignores() {
-    let engine = Engine::<()>::builder().input("position").build().unwrap();
-    let spans = |source| {
-        engine.compile(source).unwrap().warnings().iter().map(|found| found.span()).collect::<Vec<_>>()
+fn computed_arguments_choose_among_the_inputs() {
+    let engine = Engine::<()>::builder().input("armor_color_slot(1, 2)").input("mod.item").build().unwrap();
+    let program = engine.compile("q.armor_color_slot(v.a, v.a + 1) + q.mod.item(v.a ? 'a' : 'b')");
+    let (program, mut state) = (program.map_err(|error| error.to_string()), engine.state());
+    assert_eq!(program.unwrap_err(), "`q.mod.item` is a member, and cannot be called");
+    let program = engine.compile("q.armor_color_slot(v.a, v.a + 1) + mod.item(v.a ? 'a' : 'b')").unwrap();
+    assert_eq!(program.warnings(), []);
+    let mut with = |name, value: f32| {
+        state.set(engine.layout().slot(name).unwrap(), value);
+        program.compare_backends(&state, || ()).unwrap().values[0].to_f32()
     };
-    assert_eq!(spans("q.position(-1) + q.position(this) + q.position(v.a)"), [17..33, 36..51]);
+    assert_eq!(with("v.a", 1.0), 0.0);
+    assert_eq!(with("q.armor_color_slot(1, 2)", 5.0), 5.0);
+    assert_eq!(with("mod.item", 10.0), 15.0);
+    assert_eq!(with("mod.item('a')", 20.0), 25.0);
+    assert_eq!(with("v.a", 0.0), 10.0);
 }

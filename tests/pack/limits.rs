@@ -37,9 +37,10 @@ fn frame_work_covers_timelines_and_nested_controllers() {
 /// a problem and still runs.
 fn edge(mob: &Mob, x: f32, set: fn(&mut Limits, usize)) -> usize {
     let fits = |&value: &usize| {
-        let mut rig = Rig::lenient(&mob.clone().limit(|limits| set(limits, value)));
+        let mob = mob.clone().limit(|limits| set(limits, value));
+        let (mut rig, loads) = (Rig::lenient(&mob), mob.load(Compile::Never).problems().is_empty());
         let found = rig.frame(0.1).pose().channels().first().map(|root| root[0]);
-        assert_eq!(found == Some(x), rig.entity_type().problems().is_empty(), "at {value}");
+        assert_eq!(found == Some(x), loads && rig.entity_type().problems().is_empty(), "at {value}");
         found == Some(x)
     };
     (0..1000).find(fits).expect("it is small")
@@ -79,8 +80,9 @@ fn entity_size_bounds_a_parent_setup() {
 fn controller_depth_costs_the_entry_that_is_too_deep() {
     assert_eq!(edge(&nested(4, 1, shift(1)), 1.0, |limits, depth| limits.controller_depth = depth), 4);
     Rig::new(&nested(32, 1, shift(1))).expect(0.1, &[1.0]);
-    let mut rig = Rig::lenient(&nested(33, 1, shift(1)).animate(json!(["c0", "c0", {"leaf": 5}])));
-    assert_eq!(codes(rig.expect(0.1, &[5.0]).entity_type().problems()), ["limit-exceeded"]);
+    let mob = nested(33, 1, shift(1)).animate(json!(["c0", "c0", {"leaf": 5}]));
+    Rig::lenient(&mob).expect(0.1, &[5.0]);
+    assert_eq!(codes(mob.load(Compile::Never).problems()), ["limit-exceeded"]);
 }
 
 #[test]

@@ -12,7 +12,9 @@ mod crowds;
 mod entities;
 mod generated;
 mod hostile;
+mod java;
 mod limits;
+mod loading;
 mod mob;
 #[path = "../support/packs/mod.rs"]
 mod packs;

@@ -16,6 +16,8 @@ pub struct Mob {
     pub render_controllers: Json,
     geometries: Json,
     files: Vec<(String, String)>,
+    /// The `format_version` of the entity's file and of the controllers'.
+    pub format: Json,
     pub limits: Limits,
     pub options: LoadOptions,
 }
@@ -50,6 +52,7 @@ impl Mob {
             render_controllers: json!({}),
             geometries: json!({}),
             files: Vec::new(),
+            format: Json::Null,
             limits: Limits::default(),
             options: LoadOptions::new(),
         };
@@ -117,6 +120,14 @@ impl Mob {
         self.file("attachables/item.json", json!({"minecraft:attachable": {"description": description}}))
     }
 
+    pub fn format(self, version: &str) -> Mob {
+        Mob { format: version.into(), ..self }
+    }
+
+    pub fn manifest(self, version: Json) -> Mob {
+        self.file("manifest.json", json!({"header": {"min_engine_version": version}}))
+    }
+
     pub fn limit(mut self, change: impl FnOnce(&mut Limits)) -> Mob {
         change(&mut self.limits);
         self
@@ -124,10 +135,16 @@ impl Mob {
 
     pub fn source(&self) -> PackSource {
         let own = [
-            ("entity/mob.json", json!({"minecraft:client_entity": {"description": self.entity}})),
+            (
+                "entity/mob.json",
+                json!({"format_version": self.format, "minecraft:client_entity": {"description": self.entity}}),
+            ),
             ("models/entity/mob.json", self.geometries.clone()),
             ("animations/mob.json", json!({"animations": self.animations})),
-            ("animation_controllers/mob.json", json!({"animation_controllers": self.controllers})),
+            (
+                "animation_controllers/mob.json",
+                json!({"format_version": self.format, "animation_controllers": self.controllers}),
+            ),
             ("render_controllers/mob.json", json!({"render_controllers": self.render_controllers})),
         ];
         let own = own.map(|(path, json)| (path.to_owned(), json.to_string()));

@@ -1,6 +1,6 @@
 //! What the fuzz targets check of their bytes. Each function panics if the engine misbehaves.
 
-use molang_jit::{Compile, Engine, Entity, Limits, Options, State, Struct, Target, Value, Version};
+use molang_jit::{Compile, Dialect, Engine, Entity, Limits, Options, State, Struct, Target, Value, Version};
 
 use super::case::Case;
 use super::choices::Choices;
@@ -20,6 +20,7 @@ pub fn source(bytes: &[u8]) {
     let text = String::from_utf8_lossy(text);
     let versions = [Version::LATEST, Version::new(1, 16, 0), Version::new(1, 18, 0), Version::new(1, 19, 0)];
     let options = Options::new().version(versions[usize::from(flags & 3)]).unset_is_zero(flags & 4 != 0);
+    let options = options.dialect(if flags & 8 == 0 { Dialect::Bedrock } else { Dialect::Java });
     let options = options.array("a", ["1", "texture.b", "array.b"]).array("b", ["'x'"]);
     let engine = engine(Compile::Never);
     let program = match engine.compile_with(&text, &options) {
@@ -74,10 +75,27 @@ pub fn packs(bytes: &[u8]) {
     use molang_jit::pack::{Checker, Crowd, LoadOptions, PackSource, Resources};
 
     let files = bytes.split(|&byte| byte == 0x0c).enumerate();
-    let name = |index| if index == 0 { "manifest.json".to_owned() } else { format!("entity/{index}.json") };
+    let name = |index, file: &[u8]| {
+        let folders = [
+            ("client_entity", "entity"),
+            ("minecraft:attachable", "attachables"),
+            ("animation_controllers", "animation_controllers"),
+            ("render_controllers", "render_controllers"),
+            ("particle_effect\"", "particles"),
+            ("\"animations", "animations"),
+        ];
+        let text = String::from_utf8_lossy(file);
+        match (index, file.first(), folders.iter().find(|(key, _)| text.contains(key))) {
+            // With no manifest, it is a Java mod.
+            _ if bytes.starts_with(b"\x0c") => format!("assets/mod/animations/{index}.json"),
+            (0, ..) => "manifest.json".to_owned(),
+            (_, Some(0x7d), _) => "__brarchive/animations.brarchive".to_owned(),
+            (.., folder) => format!("{}/{index}.json", folder.map_or("models", |folder| folder.1)),
+        }
+    };
     let packs = [match bytes.starts_with(b"PK") {
         true => PackSource::archive("pack.zip", bytes),
-        false => PackSource::files("pack", files.map(|(index, file)| (name(index), file))),
+        false => PackSource::files("pack", files.map(|(index, file)| (name(index, file), file))),
     }];
     for problem in Checker::new(&engine(Compile::Never)).check(&packs) {
         assert!(!problem.to_string().contains(char::is_control), "{problem:?}");

@@ -29,6 +29,12 @@ pub struct Args {
     /// Follow the rules of this min_engine_version [default: the pack's, else the latest]
     #[arg(long, value_name = "VERSION")]
     engine_version: Option<Version>,
+    /// Whose Molang it is [default: java under assets/<mod>/ with no manifest, else bedrock]
+    #[arg(long, value_enum)]
+    dialect: Option<settings::DialectChoice>,
+    /// Put this folder of subpacks/ in force; every subpack is checked in any case
+    #[arg(long, value_name = "FOLDER")]
+    subpack: Option<String>,
     /// Make errors of the forms that the game refuses to load
     #[arg(long)]
     strict: bool,
@@ -85,6 +91,8 @@ fn find(args: &Args) -> anyhow::Result<Vec<Problem>> {
     let checker = Checker::new(&engine).strict(args.strict);
     let checker = args.base.iter().map(PackSource::path).fold(checker, Checker::base);
     let checker = args.engine_version.into_iter().fold(checker, Checker::version);
+    let checker = args.dialect.into_iter().map(Into::into).fold(checker, Checker::dialect);
+    let checker = args.subpack.as_deref().into_iter().fold(checker, Checker::subpack);
 
     // It draws nothing unless standard error is a terminal.
     let bar =

@@ -1,6 +1,6 @@
 //! The flags that choose how expressions are compiled and run.
 
-use molang_jit::{Compile, Engine, EngineBuilder, Entity, Layout, Options, State, Version, World};
+use molang_jit::{Compile, Dialect, Engine, EngineBuilder, Entity, Layout, Options, State, Version, World};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum BackendChoice {
@@ -8,6 +8,20 @@ pub enum BackendChoice {
     Jit,
     /// The interpreter alone
     Interpreter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum DialectChoice {
+    /// The game's Molang and packs
+    Bedrock,
+    /// Those of GeckoLib, Cobblemon and Yes Steve Model
+    Java,
+}
+
+impl From<DialectChoice> for Dialect {
+    fn from(choice: DialectChoice) -> Self {
+        if choice == DialectChoice::Java { Dialect::Java } else { Dialect::Bedrock }
+    }
 }
 
 #[derive(clap::Args)]
@@ -19,6 +33,9 @@ pub struct Settings {
     /// Follow the rules of this min_engine_version [default: the pack's, else the latest]
     #[arg(long, value_name = "VERSION")]
     pub engine_version: Option<Version>,
+    /// Whose Molang it is [default: java under assets/<mod>/ with no manifest, else bedrock]
+    #[arg(long, value_enum)]
+    pub dialect: Option<DialectChoice>,
     /// Make errors of the forms that the game refuses to load
     #[arg(long)]
     pub strict: bool,
@@ -53,6 +70,7 @@ impl Settings {
     pub fn options(&self) -> Options {
         Options::new()
             .version(self.engine_version.unwrap_or_default())
+            .dialect(self.dialect.map(Dialect::from).unwrap_or_default())
             .strict(self.strict)
             .unset_is_zero(self.unset_is_zero)
     }

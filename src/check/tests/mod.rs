@@ -14,9 +14,21 @@ fn checker() -> Checker {
     Checker::new(&Engine::new())
 }
 
-/// A pack of one version, with one file.
+/// A pack of one version, with each field of `file` in a file of the folder that it belongs in.
 fn pack_of(version: &str, file: &Value) -> PackSource {
-    pack(&[("manifest.json", &manifest(version)), ("a.json", &file.to_string())])
+    pack_in("", version, file)
+}
+
+fn pack_in(root: &str, version: &str, file: &Value) -> PackSource {
+    let files = file.as_object().unwrap().iter().map(|(key, value)| {
+        let folder = match &**key {
+            "minecraft:client_entity" => "entity",
+            "particle_effect" => "particles",
+            other => other,
+        };
+        (format!("{root}{folder}/a.json"), serde_json::json!({key: value}).to_string())
+    });
+    PackSource::files("pack", files.chain([("manifest.json".into(), manifest(version))]))
 }
 
 /// Each problem's code, and the text that it points at.

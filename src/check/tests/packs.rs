@@ -79,7 +79,7 @@ fn a_subpack_may_refer_to_its_own_definitions() {
     let mut file =
         entity(json!({"identifier": "a:b", "animations": {"a": "animation.a", "b": "animation.b"}}));
     file["animations"] = json!({"animation.a": {}});
-    let source = pack(&[("manifest.json", &manifest("1.21.0")), ("subpacks/x/a.json", &file.to_string())]);
+    let source = pack_in("subpacks/x/", "1.21.0", &file);
     assert_eq!(shown(&checker().check(&[source])), ["missing-animation animation.b"]);
 }
 

@@ -1,13 +1,13 @@
 //! One use of an animation: its clock, its delays and its events.
 
 use super::clock::{compensated_sum, is_finite};
-use super::parsed::FrameQuery;
 use super::playlist::AnimationNode;
 use super::pose::{PoseBuilder, once};
 use super::scripts::ScriptContext;
 use super::when;
 use crate::entity::EffectKind;
 use crate::ir::Term;
+use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Animation, Looping};
 
 /// A delay is over when less than this many seconds are left, which absorbs rounding in the sum.
@@ -48,13 +48,26 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         });
 
         when(b.get(visible).is_true(), || {
-            let context = context.with(FrameQuery::AnimTime, b.get(time));
+            let context = self.at_time(node, b.get(time), context);
             let Some(blend_weight) = &animation.blend_weight else {
                 return self.channels(&node.summary, b.get(time), weight, &context);
             };
             let weight = weight * self.scripts.number(blend_weight, &context, 1.0);
             when(weight.ge(f32::EPSILON), || self.channels(&node.summary, b.get(time), weight, &context));
         });
+    }
+
+    /// What an animation's channels and events see when its clock is at `time`.
+    fn at_time<'c>(
+        &self,
+        node: &AnimationNode<'a>,
+        time: Term<'b>,
+        outer: &ScriptContext<'c, 'b>,
+    ) -> ScriptContext<'c, 'b> {
+        let is_age =
+            node.summary.animation.anim_time_is_age && node.summary.queries.has(FrameQuery::AnimTime);
+        outer
+            .with(FrameQuery::AnimTime, if is_age { self.scripts.query("q.life_time", self.b) } else { time })
     }
 
     /// Where the clock goes from `before`, until it is wrapped or held. One that accumulates stands
@@ -121,7 +134,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         self.store(node.started, pausing.select(1.0, 2.0));
 
         if node.summary.has_events {
-            let at = context.with(FrameQuery::AnimTime, time);
+            let at = self.at_time(node, time, context);
             if repeats {
                 when(wraps, || self.events(animation, from, b.number(length), &at));
             }
@@ -147,7 +160,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         }
         let particles = animation.particle_effects.iter().map(|effect| (EffectKind::Particle, effect));
         let sounds = animation.sound_effects.iter().map(|effect| (EffectKind::Sound, effect));
-        let mut effects: Vec<_> = self.scripts.metered(particles.chain(sounds)).collect();
+        let texts = animation.texts.iter().map(|text| (EffectKind::Event, text));
+        let mut effects: Vec<_> = self.scripts.metered(particles.chain(sounds).chain(texts)).collect();
         effects.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
         for together in self.scripts.metered(effects.chunk_by(|a, b| a.1.time == b.1.time)) {
             when(passed(together[0].1.time), || {

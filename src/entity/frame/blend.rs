@@ -43,7 +43,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         };
         when_shortest(&|| {
             for &BlendChannel { channel, base, old, new } in scripts.metered(&mixed) {
-                [base, old, new].into_iter().for_each(|copy| b.set(copy, self.channel(channel)));
+                [base, old, new].into_iter().for_each(|copy| b.set(copy, self.offset(channel)));
             }
         });
 
@@ -61,10 +61,10 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 when_shortest(&|| {
                     for at in changed[id.0].iter().filter_map(|channel| all.binary_search(channel).ok()) {
                         let BlendChannel { channel, base, old, new } = mixed[at];
-                        let posed = self.channel(channel);
+                        let posed = self.offset(channel);
                         b.set(old, is_old.select(posed, b.get(old)));
                         b.set(new, is_new.select(posed, b.get(new)));
-                        self.set_channel(channel, b.get(base));
+                        self.set_offset(channel, b.get(base));
                     }
                 });
             });
@@ -75,7 +75,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 let (old, change) = (b.get(old), b.get(new) - b.get(old));
                 let is_angle = Property::of_channel(channel) == Property::Rotation;
                 let change = if is_angle { change.min_angle() } else { change };
-                self.set_channel(channel, old + change * (1.0 - old_weight));
+                self.set_offset(channel, old + change * (1.0 - old_weight));
             }
         });
     }
@@ -121,8 +121,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     /// The channels that `entries` can change, in order.
     fn changed_channels(&self, entries: &[Entry<'a>]) -> Vec<usize> {
         let mut channels = Vec::new();
-        playlist::for_each_node(self.scripts, entries, &mut |node| {
-            let Node::Animation(node) = node else { return };
+        playlist::for_each_entry(self.scripts, entries, &mut |entry| {
+            let Node::Animation(node) = &entry.node else { return };
             let resets = node.summary.animation.override_previous_animation;
             for (index, _, moved) in self.bones_of(&node.summary) {
                 let changed = if resets { self.moved[index] } else { moved };

@@ -1,12 +1,14 @@
-//! Matches a render controller's patterns against the bones, once, while the type is built.
+//! A render controller's rules for the bones that match a pattern.
+//!
+//! A bone is matched when it is first asked about, so the many models that are never drawn cost nothing.
 
 use super::FrameValue;
 use super::scripts::Scripts;
 use super::value::Exports;
 use crate::ir::Term;
-use crate::model::Skeleton;
-use crate::pack::defs::Molang;
+use crate::model::Bone;
 use crate::pack::defs::render::BoneRule;
+use crate::pack::defs::{Molang, fold};
 use crate::pack::game::matches_wildcard;
 
 /// Whether letter case counts in a pattern.
@@ -16,68 +18,63 @@ pub(super) enum Case {
     Ignored,
 }
 
-pub(super) struct BoneNames<'s> {
-    skeleton: &'s Skeleton,
-    /// By bone, as the first model that has it spells it.
-    written: Vec<&'s str>,
-    /// The length of all the names together.
-    bytes: usize,
+/// One list of rules, by its place among those of a type.
+#[derive(Clone, Copy)]
+pub(in crate::entity) struct RuleList(usize);
+
+/// Every list of rules of a type.
+pub(in crate::entity) struct BoneRules {
+    lists: Vec<(Case, Vec<(Box<str>, FrameValue)>)>,
+    /// The bones of the largest model, and the length of their names together.
+    most_bones: usize,
+    most_bytes: usize,
 }
 
-impl<'s> BoneNames<'s> {
-    pub fn new(skeleton: &'s Skeleton) -> Self {
-        let mut written = vec![""; skeleton.bones.len()];
-        for bone in skeleton.models.iter().rev().flat_map(|model| &model.bones) {
-            written[bone.index] = &bone.definition().written_name;
-        }
-        BoneNames { skeleton, written, bytes: skeleton.bones.iter().map(|name| name.len()).sum() }
+impl BoneRules {
+    pub(super) fn new<'m>(models: impl Iterator<Item = &'m [Bone]>) -> Self {
+        let size = |bones: &[Bone]| (bones.len(), bones.iter().map(|bone| bone.name().len()).sum());
+        let (most_bones, most_bytes) = models.map(size).fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+        Self { lists: Vec::new(), most_bones, most_bytes }
     }
 
-    /// Evaluates every rule by `lower`. Gives for each bone the value of the last that matches it, or
-    /// no table at all if none matches any.
-    pub fn apply<'a, 'b>(
-        &self,
+    /// Evaluates every rule by `lower`, and counts what matching them against one model takes.
+    pub(super) fn add<'a, 'b>(
+        &mut self,
         scripts: &Scripts<'a>,
-        rules: &'a [BoneRule],
-        case: Case,
+        (rules, case): (&'a [BoneRule], Case),
         exports: &Exports<'_, 'a>,
         lower: impl Fn(&'a Molang) -> Term<'b>,
-    ) -> Vec<Option<FrameValue>> {
-        let mut by_bone = Vec::new();
-        for rule in scripts.metered_by_name(rules, |rule| &rule.pattern) {
-            let (value, bones) = (lower(&rule.value), self.matching(scripts, &rule.pattern.text, case));
-            if bones.is_empty() {
-                continue;
-            }
-            if by_bone.is_empty() {
-                scripts.count_bytes(self.written.len() * size_of::<Option<FrameValue>>());
-                by_bone.resize(self.written.len(), None);
-            }
-            let value = Some(exports.export(value));
-            bones.into_iter().for_each(|bone| by_bone[bone] = value);
+    ) -> Option<RuleList> {
+        if rules.is_empty() || !scripts.count_bytes(self.most_bones * size_of::<Option<FrameValue>>()) {
+            return None;
         }
-        by_bone
+        let rules = scripts.metered_by_name(rules, |rule| &rule.pattern).map(|rule| {
+            let pattern = &*rule.pattern.text;
+            // Each star is a search in each name, and with none it is a comparison.
+            let stars = pattern.matches('*').count();
+            scripts.meter.count(stars.saturating_mul(self.most_bones));
+            let bytes = self.most_bytes + pattern.len().saturating_mul(self.most_bones);
+            scripts.count_bytes(if stars == 0 { self.most_bones } else { bytes });
+            let pattern = if case == Case::Ignored { fold(pattern) } else { pattern.into() };
+            (pattern.into(), exports.export(lower(&rule.value)))
+        });
+        self.lists.push((case, rules.collect()));
+        Some(RuleList(self.lists.len() - 1))
     }
 
-    fn matching(&self, scripts: &Scripts<'_>, pattern: &str, case: Case) -> Vec<usize> {
-        let (bones, lowered) = (&self.skeleton.bones, pattern.to_ascii_lowercase());
-        let matches = |&bone: &usize| match case {
-            Case::Heeded => matches_wildcard(pattern, self.written[bone]),
-            Case::Ignored => matches_wildcard(&lowered, &bones[bone]),
+    /// The value of the last rule of a list that matches `bone`.
+    pub fn value(&self, list: Option<RuleList>, bone: &Bone) -> Option<FrameValue> {
+        let find_all = || {
+            let written = &*bone.definition().name.text;
+            let lowered = fold(written);
+            let last_match = |(case, rules): &(Case, Vec<(Box<str>, FrameValue)>)| {
+                let name = if *case == Case::Ignored { &lowered } else { written };
+                rules.iter().rposition(|rule| matches_wildcard(&rule.0, name)).map(|at| at as u32)
+            };
+            self.lists.iter().map(last_match).collect()
         };
-        match pattern.matches('*').count() {
-            0 => bones.get_index_of(&*lowered).into_iter().filter(matches).collect(),
-            1 if pattern.len() == 1 && scripts.count_bytes(bones.len() * size_of::<usize>()) => {
-                (0..bones.len()).collect()
-            }
-            // Each star is a search in each name.
-            stars
-                if scripts.meter.count(stars.saturating_mul(bones.len()))
-                    && scripts.count_bytes(self.bytes + pattern.len().saturating_mul(bones.len())) =>
-            {
-                (0..bones.len()).filter(matches).collect()
-            }
-            _ => Vec::new(),
-        }
+        let RuleList(list) = list?;
+        let rule = (*bone.matched_rules.get_or_init(find_all).get(list)?)?;
+        Some(self.lists[list].1.get(rule as usize)?.1)
     }
 }

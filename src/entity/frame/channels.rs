@@ -1,7 +1,7 @@
 //! Adds an animation's channels to the pose.
 //!
 //! Adding a neutral sample changes no bit of a channel, so the optimised build leaves it out. Two
-//! rules make that so: a weight is finite, and no position or rotation is ever a negative zero.
+//! rules make that so: a weight is finite, and no rest pose has a negative zero.
 
 use std::ops::BitOrAssign;
 
@@ -101,9 +101,9 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         summary: &AnimationSummary<'a>,
     ) -> impl Iterator<Item = (usize, &'a BoneAnimation, ChannelSet)> {
         let bones = self.scripts.metered_by_name(&summary.animation.bones, |bone| &bone.name);
-        bones.zip(&summary.moved).filter_map(|(bone, &moved)| {
-            Some((self.skeleton.bones.get_index_of(&bone.name.text)?, bone, moved))
-        })
+        bones
+            .zip(&summary.moved)
+            .filter_map(|(bone, &moved)| Some((self.skeleton.find(&bone.name)?, bone, moved)))
     }
 
     pub fn channels(
@@ -114,11 +114,10 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         context: &ScriptContext<'_, 'b>,
     ) {
         let (b, weight) = (self.b, weight.min(f32::MAX));
-        let or_all = |moved| if self.scripts.optimises() { moved } else { ChannelSet::ALL };
         if summary.animation.override_previous_animation {
             for (index, ..) in self.bones_of(summary) {
-                let reset = or_all(self.moved[index]).of_bone(index);
-                reset.for_each(|channel| self.set_channel(channel, self.rest(channel)));
+                let reset = self.or_all(self.moved[index]).of_bone(index);
+                reset.for_each(|channel| self.set_offset(channel, self.unmoved(channel)));
                 self.detached.get(&index).inspect(|&&detached| b.set(detached, b.number(0.0)));
             }
         }
@@ -128,7 +127,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             }
             for (property, channel) in properties(bone) {
                 let channels = [0, 1, 2].map(|axis| index * CHANNELS_PER_BONE + 3 * property as usize + axis);
-                let target = Target { property, channels, moves: channels.map(|it| or_all(moved).has(it)) };
+                let target =
+                    Target { property, channels, moves: channels.map(|it| self.or_all(moved).has(it)) };
                 match channel {
                     _ if target.moves == [false; 3] => {}
                     Channel::Fixed(vector) => {
@@ -151,12 +151,12 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             if !target.moves[axis] || self.scripts.optimises() && is_neutral(sample) {
                 continue;
             }
-            let so_far = self.channel(target.channels[axis]);
+            let so_far = self.offset(target.channels[axis]);
             let value = match target.property {
                 Property::Scale => so_far * (1.0 + (sample - 1.0) * weight),
                 _ => so_far + sample * weight,
             };
-            self.set_channel(target.channels[axis], value);
+            self.set_offset(target.channels[axis], value);
         }
     }
 
@@ -196,12 +196,13 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             let (axis, angles) = (step.axis as usize, target.channels.map(|channel| self.channel(channel)));
             let turn = self.scripts.number(&step.degrees, &context.with_this(angles[axis]), 0.0) * weight;
             if axis <= innermost {
-                self.set_channel(target.channels[axis], angles[axis] + turn);
+                self.set_offset(target.channels[axis], self.offset(target.channels[axis]) + turn);
                 innermost = axis;
             } else {
                 when(turn.is_true(), || {
-                    let turned = target.channels.into_iter().zip(turned(angles, axis, turn));
-                    turned.for_each(|(channel, angle)| self.set_channel(channel, angle));
+                    for (channel, change) in target.channels.into_iter().zip(changes(angles, axis, turn)) {
+                        self.set_offset(channel, self.offset(channel) + change);
+                    }
                 });
                 innermost = 0;
             }
@@ -209,9 +210,9 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     }
 }
 
-/// The three angles of the rotation `angles` with a further `turn` about its own `axis`. Of the
-/// equivalent sets, it is the one nearest to `angles`.
-fn turned<'b>(angles: [Term<'b>; 3], axis: usize, turn: Term<'b>) -> [Term<'b>; 3] {
+/// What a further `turn` about its own `axis` adds to the three `angles` of a rotation. Of the
+/// equivalent sets, it is the smallest.
+fn changes<'b>(angles: [Term<'b>; 3], axis: usize, turn: Term<'b>) -> [Term<'b>; 3] {
     let radians = rotation::SIGNS.map(f32::to_radians);
     let sin_cos =
         |angle: Term<'b>, axis: usize| ((angle * radians[axis]).sin(), (angle * radians[axis]).cos());
@@ -232,5 +233,5 @@ fn turned<'b>(angles: [Term<'b>; 3], axis: usize, turn: Term<'b>) -> [Term<'b>; 
         atan2(-x[2], level * side),
         locked.select(0.0, atan2(x[1] * side, x[0] * side)),
     ];
-    [0, 1, 2].map(|axis| angles[axis] + (found[axis] / radians[axis] - angles[axis]).min_angle())
+    [0, 1, 2].map(|axis| (found[axis] / radians[axis] - angles[axis]).min_angle())
 }

@@ -1,6 +1,5 @@
 //! One use of an animation controller: its transitions, and what entering a state does.
 
-use super::parsed::FrameQuery;
 use super::playlist::{self, ControllerNode, Entry, Node};
 use super::pose::{PoseBuilder, once};
 use super::scripts::ScriptContext;
@@ -9,22 +8,32 @@ use super::summary::{fade_of, has_entry_actions};
 use super::{curve, when};
 use crate::entity::EffectKind;
 use crate::ir::{Term, Want};
+use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::controller::State;
-use crate::pack::{Problem, ProblemCode};
 use crate::runtime::SlotKind;
 
 impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     pub fn controller(&self, node: &ControllerNode<'a>, weight: Term<'b>, context: &ScriptContext<'_, 'b>) {
         let (b, initial) = (self.b, node.summary.initial);
+        // Where the initial state's scripts wait to see whether it is left at once.
+        let is_undecided =
+            self.load(node.started).eq(0.0) & b.number(node.summary.may_skip_initial.into()).is_true();
+        let state = &node.controller.states[initial.0];
         if let Some(started) = node.started {
             let step = self.load(node.started).is_true().select(self.delta_time, 0.0);
             self.store(node.clock.time, self.tick(node.clock, step));
-            let state = &node.controller.states[initial.0];
-            once(b, started, || self.enter(state, &self.state_context(node, initial, context)));
+            once(b, started, || match node.summary.may_skip_initial {
+                true => self.start_effects(state),
+                false => self.enter(state, &self.state_context(node, initial, context)),
+            });
         }
 
         let mut is_target = vec![false; node.states.len()];
-        let target = self.leave(node, context, &mut is_target);
+        let target = self.leave(node, is_undecided, context, &mut is_target);
+        if node.summary.may_skip_initial {
+            let context = self.state_context(node, initial, context);
+            when(is_undecided & !target.is_some(), || self.scripts.run(&state.on_entry, &context));
+        }
         when(target.is_some(), || {
             self.store(node.state, CurrentState::new(target, initial).stored);
             self.store(node.clock.time, b.number(0.0));
@@ -34,8 +43,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                     continue;
                 }
                 let mut slots = Vec::new();
-                playlist::for_each_node(self.scripts, &node.states[id.0], &mut |node| {
-                    slots.extend(node.slots())
+                playlist::for_each_entry(self.scripts, &node.states[id.0], &mut |entry| {
+                    slots.extend(entry.slots())
                 });
                 if slots.is_empty() && state.variables.is_empty() && !has_entry_actions(state) {
                     continue;
@@ -60,6 +69,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     fn leave(
         &self,
         node: &ControllerNode<'a>,
+        skips_exit: Term<'b>,
         context: &ScriptContext<'_, 'b>,
         is_target: &mut [bool],
     ) -> OptionalState<'b> {
@@ -87,7 +97,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 if has_exit_actions {
                     b.jump(decided, none.0);
                     let target = b.join(leaving, none.0);
-                    scripts.run(&state.on_exit, &context);
+                    when(!skips_exit, || scripts.run(&state.on_exit, &context));
                     self.store(node.fading, OptionalState::constant(b, fade_of(state).map(|_| id)).0);
                     b.jump(decided, target);
                 }
@@ -112,38 +122,38 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     }
 
     /// Whether all, and any, of `entries` have played through. A controller has when all the
-    /// entries of its current state have.
+    /// entries of its current state have. One that is idle holds nothing up.
     fn finished(&self, entries: &[Entry<'a>]) -> (Term<'b>, Term<'b>) {
         let (always, never) = (self.b.number(1.0), self.b.number(0.0));
-        let each = self.scripts.metered(entries).map(|entry| match &entry.node {
-            Node::Animation(node) => self.load(node.finished).is_true(),
-            Node::Controller(node) => {
-                self.scripts.metered(node.entries()).fold(never, |done, (id, entries)| {
-                    done | self.current_state(node).is(id) & self.finished(entries).0
-                })
-            }
+        let each = self.scripts.metered(entries).map(|entry| {
+            (
+                self.load(entry.idle).is_true(),
+                match &entry.node {
+                    Node::Animation(node) => self.load(node.finished).is_true(),
+                    Node::Controller(node) => {
+                        self.scripts.metered(node.entries()).fold(never, |done, (id, entries)| {
+                            done | self.current_state(node).is(id) & self.finished(entries).0
+                        })
+                    }
+                },
+            )
         });
-        each.fold((always, never), |(all, any), done| (all & done, any | done))
+        each.fold((always, never), |(all, any), (is_idle, done)| (all & (done | is_idle), any | done))
     }
 
     fn enter(&self, state: &'a State, context: &ScriptContext<'_, 'b>) {
+        self.scripts.run(&state.on_entry, context);
+        self.start_effects(state);
+    }
+
+    fn start_effects(&self, state: &State) {
         let scripts = self.scripts;
-        scripts.run(&state.on_entry, context);
         scripts.metered(&state.particle_effects).for_each(|cue| self.raise(EffectKind::Particle, cue));
         scripts.metered(&state.sound_effects).for_each(|cue| self.raise(EffectKind::Sound, cue));
     }
 
     fn set_variables(&self, state: &'a State, context: &ScriptContext<'_, 'b>) {
         for variable in self.scripts.metered_by_name(&state.variables, |variable| &variable.name) {
-            if variable.name.text.contains('.') {
-                let message = "a state cannot set a member of a struct";
-                self.scripts.report(Problem::error(
-                    ProblemCode::InvalidField,
-                    variable.name.location.clone(),
-                    message,
-                ));
-                continue;
-            }
             let want = if variable.remap_curve.is_some() { Want::Number } else { Want::Kept };
             let Some(input) = self.scripts.lower(&variable.input, context, want) else { continue };
             let value =

@@ -11,8 +11,8 @@ use crate::runtime::{self, Name, SlotKind, State, Value};
 /// that its scripts use.
 pub(super) fn initial_state(scripts: &Scripts<'_>, entity: Option<&Entity>, skeleton: &Skeleton) -> State {
     let layout = scripts.layout;
-    for name in entity.iter().flat_map(|entity| &entity.scripts.public_variables) {
-        let root = name.text.split('.').next().unwrap_or_default();
+    for (name, _) in entity.iter().flat_map(|entity| entity.scripts.is_public.iter()).filter(|it| *it.1) {
+        let root = name.split('.').next().unwrap_or_default();
         layout.publish(layout.handle(scripts.named_slot(SlotKind::Variable, root)));
     }
     // A pack that sets up a variable for itself does not mean the game's one of the same name.

@@ -1,13 +1,13 @@
 //! Samples a channel that is given as keyframes.
 
 use super::channels::Target;
-use super::curve::{self, Coefficient};
-use super::parsed::FrameQuery;
+use super::curve::{self, Coefficient, KeyLocation};
 use super::pose::PoseBuilder;
 use super::scripts::ScriptContext;
 use super::when;
-use crate::ir::Term;
-use crate::pack::defs::animation::{Keyframe, LerpMode, Timed, Vector};
+use crate::ir::{KeyEasing, Term};
+use crate::pack::analysis::FrameQuery;
+use crate::pack::defs::animation::{Interpolation, Keyframe, Timed, Vector};
 
 /// The vectors that a segment runs between, and for a spline their neighbours. Before the first key
 /// and after the last, it has no end.
@@ -15,13 +15,14 @@ type Segment<'a> = (&'a Vector, Option<&'a Vector>, Option<[&'a Vector; 2]>);
 
 fn segment(keys: &[Timed<Keyframe>], reached: usize) -> Segment<'_> {
     let post = |index: usize| &keys[index.min(keys.len() - 1)].value.post;
-    match reached.checked_sub(1) {
-        None => (keys[0].value.pre(), None, None),
-        Some(last) if reached == keys.len() => (post(last), None, None),
-        Some(last) if keys[last].value.lerp_mode == LerpMode::CatmullRom => {
-            (post(last), Some(post(reached)), Some([post(last.saturating_sub(1)), post(reached + 1)]))
-        }
-        Some(last) => (post(last), Some(keys[reached].value.pre()), None),
+    let pre = |index: usize| keys[index.min(keys.len() - 1)].value.pre();
+    let Some(last) = reached.checked_sub(1) else { return (pre(0), None, None) };
+    let before = post(last.saturating_sub(1));
+    match keys[last].value.interpolation {
+        _ if reached == keys.len() => (post(last), None, None),
+        Interpolation::CatmullRom => (post(last), Some(post(reached)), Some([before, post(reached + 1)])),
+        Interpolation::CatmullRomToPre => (post(last), Some(pre(reached)), Some([before, pre(reached + 1)])),
+        Interpolation::Linear | Interpolation::Eased(..) => (post(last), Some(pre(reached)), None),
     }
 }
 
@@ -54,6 +55,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     ) -> [Term<'b>; 3] {
         let (b, scripts, neutral) = (self.b, self.scripts, target.property.neutral());
         let location = curve::locate(time, &keys.iter().map(|key| key.time).collect::<Vec<_>>());
+        let context = context.with(FrameQuery::KeyFrameLerpTime, location.fraction);
+        let location = KeyLocation { fraction: self.eased(keys, location, &context), ..location };
         let constant = |vector: &'a Vector| {
             scripts.optimises().then_some(())?;
             let [x, y, z] = vector.axes().map(|axis| scripts.constant(axis, b, neutral));
@@ -77,7 +80,6 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         }
 
         let samples = samples.map(|sample| b.local_number(sample));
-        let context = context.with(FrameQuery::KeyFrameLerpTime, location.fraction);
         for reached in scripts.metered((0..fixed.len()).filter(|&reached| fixed[reached].is_none())) {
             when(location.segment.eq(reached as f32), || {
                 let evaluate = |vector| Some(self.vector(vector, target, &context));
@@ -90,5 +92,45 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             });
         }
         samples.map(|sample| b.get(sample))
+    }
+
+    /// How far along its segment the value is. Each easing that the keys use is built once.
+    fn eased(
+        &self,
+        keys: &'a [Timed<Keyframe>],
+        location: KeyLocation<'b>,
+        context: &ScriptContext<'_, 'b>,
+    ) -> Term<'b> {
+        let (b, scripts) = (self.b, self.scripts);
+        if !keys.iter().any(|key| matches!(key.value.interpolation, Interpolation::Eased(..))) {
+            return location.fraction;
+        }
+        // By segment: its easing, as a place in `easings` counted from 1, and a constant argument.
+        let (mut codes, mut arguments) = (vec![0.0; keys.len() + 1], vec![0.0; keys.len() + 1]);
+        let (mut easings, mut computed) = (Vec::<KeyEasing>::new(), Vec::new());
+        for (segment, key) in scripts.metered((1..).zip(keys)) {
+            let Interpolation::Eased(easing, argument) = &key.value.interpolation else { continue };
+            easings.extend(Some(*easing).filter(|easing| !easings.contains(easing)));
+            codes[segment] =
+                easings.iter().position(|known| known == easing).map_or(0.0, |at| (at + 1) as f32);
+            let default = easing.default_argument();
+            match argument.as_deref().map(|argument| (argument, scripts.constant(argument, b, default))) {
+                Some((argument, None)) => computed.push((segment, argument, default)),
+                given => arguments[segment] = given.and_then(|given| given.1).unwrap_or(default),
+            }
+        }
+        let argument = b.local_number(curve::pick(location.segment, &arguments));
+        for (segment, molang, default) in scripts.metered(computed) {
+            when(location.segment.eq(segment as f32), || {
+                b.set(argument, scripts.number(molang, context, default))
+            });
+        }
+        let (code, fraction) = (curve::pick(location.segment, &codes), b.local_number(location.fraction));
+        for (at, easing) in (1..).zip(easings) {
+            // A huge argument must not make it infinite, as a level segment then has no value.
+            let eased = || easing.apply(location.fraction, b.get(argument)).max(f32::MIN).min(f32::MAX);
+            when(code.eq(at as f32), || b.set(fraction, eased()));
+        }
+        b.get(fraction)
     }
 }

@@ -18,7 +18,7 @@ mod controller;
 mod curve;
 mod defaults;
 mod keyframes;
-mod parsed;
+mod motion;
 mod playlist;
 mod pose;
 mod render;
@@ -32,6 +32,7 @@ use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use hashbrown::HashMap;
 
+pub(super) use motion::{Motion, Motions};
 pub(super) use render::{RenderUse, Rendering};
 pub(super) use state::ControllerUse;
 pub(super) use value::FrameValue;
@@ -41,9 +42,10 @@ use self::scripts::{ScriptContext, Scripts};
 use super::resources::LoadedPacks;
 use super::{Effect, LoadOptions};
 use crate::backend::Reason;
-use crate::engine::{Backend, Compile, Core, Unit};
+use crate::engine::{Backend, Compile, Unit};
 use crate::ir::{Term, Type};
 use crate::model::{Bone, Model, Skeleton};
+use crate::pack::analysis::Analyser;
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Definitions, Molang, Script, animation::Animation};
 use crate::pack::{Problem, ProblemCode};
@@ -59,7 +61,7 @@ fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
     b.join(after, nothing);
 }
 
-/// What posing leaves behind, besides the channels.
+/// What posing leaves behind.
 pub(super) struct Posing {
     pub unit: Arc<Unit>,
     /// Not zero once `initialize` has run.
@@ -67,8 +69,9 @@ pub(super) struct Posing {
     /// The model whose rest pose the channels include.
     pub body: FrameValue,
     pub scale: [FrameValue; 3],
-    /// By bone: whether it ignores its parents' rotation and scale.
-    pub detached: Vec<FrameValue>,
+    /// Not zero once the entity has had a frame. Until then it is at rest.
+    pub posed: FrameValue,
+    pub motions: Motions,
     pub controllers: Vec<ControllerUse>,
     /// By signal.
     pub effects: Vec<Effect>,
@@ -80,7 +83,7 @@ type Setup = (Weak<Script>, Arc<Unit>);
 pub(super) struct Frame {
     pub id: Arc<str>,
     pub definition: Option<Arc<Entity>>,
-    pub core: Arc<Core>,
+    pub analyser: Analyser,
     options: LoadOptions,
     pub layout: Layout,
     pub skeleton: Skeleton,
@@ -92,6 +95,8 @@ pub(super) struct Frame {
     /// has them, as an attachable or a reloaded type may read what this one does not.
     pub clocks: [SlotId; 3],
     pub problems: Vec<Problem>,
+    /// What building it took of [`Limits::entity_size`].
+    pub size: usize,
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
     /// the address from being reused, and tells when the attachable is gone.
@@ -101,23 +106,32 @@ pub(super) struct Frame {
 impl Frame {
     /// With `solo`, that animation plays in place of the entity's `animate` list.
     pub fn new(packs: &LoadedPacks, entity: Option<&Arc<Entity>>, solo: Option<&Arc<Animation>>) -> Frame {
+        let frame = Self::unprepared(packs, entity, solo);
+        if packs.analyser.core.policy() == Compile::Now {
+            frame.prepare();
+        }
+        frame
+    }
+
+    /// The same, with no machine code whatever the engine's policy.
+    pub fn unprepared(
+        packs: &LoadedPacks,
+        entity: Option<&Arc<Entity>>,
+        solo: Option<&Arc<Animation>>,
+    ) -> Frame {
         let name = entity
             .map(|entity| &entity.id)
             .or(solo.map(|solo| &solo.id))
             .expect("there is something to play");
-        let (limits, size) = (&packs.core.limits, packs.core.limits.entity_size);
+        let (limits, size) = (&packs.analyser.core.limits, packs.analyser.core.limits.entity_size);
         let build = || Self::build(packs, &packs.options, name.text.clone(), entity, solo, size);
         let built = stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), build);
-        let frame = built.unwrap_or_else(|limit| {
+        built.unwrap_or_else(|limit| {
             let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));
             let mut empty = Self::empty(packs, name.text.clone());
             empty.problems.push(Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message));
-            empty
-        });
-        if packs.core.policy() == Compile::Now {
-            frame.prepare();
-        }
-        frame
+            Frame { size, ..empty }
+        })
     }
 
     fn empty(packs: &LoadedPacks, id: Arc<str>) -> Frame {
@@ -135,12 +149,18 @@ impl Frame {
         size: usize,
     ) -> Result<Frame, String> {
         let (layout, described, definitions) = (Layout::new(), entity.map(|it| &**it), &packs.definitions);
-        let scripts = Scripts::new(&packs.core, options, &layout, size);
+        let scripts = Scripts::new(&packs.analyser, options, &layout, size);
         let parts = || {
             let symbols = render::Symbols::new(&scripts, described);
             let playlist = Playlist::new(&scripts, definitions, described, solo.map(|solo| &**solo));
             let skeleton = skeleton(&scripts, definitions, described, &playlist)?;
             let controllers = render::controllers(&scripts, definitions, described);
+            described
+                .into_iter()
+                .flat_map(Entity::own_scripts)
+                .for_each(|script| drop(scripts.analyse(script, None)));
+            controllers.iter().for_each(|it| scripts.include(&**it.definition, Some(&it.arrays)));
+            scripts.keep_temps();
             let posing = pose::build(&scripts, described, playlist, &skeleton, &symbols, &controllers)?;
             let rendering =
                 render::build(&scripts, definitions, described, &skeleton, symbols, &controllers)?;
@@ -157,7 +177,8 @@ impl Frame {
         Ok(Frame {
             id,
             definition: entity.cloned(),
-            core: packs.core.clone(),
+            analyser: packs.analyser.clone(),
+            size: size - scripts.meter.left(),
             options: packs.options.clone(),
             problems: scripts.into_problems(),
             layout,
@@ -175,20 +196,22 @@ impl Frame {
     /// a spent budget.
     fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
         let build = |size, refused: bool| {
-            let scripts = Scripts::new(&self.core, &self.options, &self.layout, size);
+            let scripts = Scripts::new(&self.analyser, &self.options, &self.layout, size);
             let b = scripts.builder(16);
             if refused {
                 b.call(Routine::ReportBudget, &[], Type::Number);
             } else {
+                script.inspect(|&script| scripts.include(script, None));
+                scripts.keep_temps();
                 scripts.run(script, &ScriptContext::outside(&b));
             }
             b.finish()
         };
-        let Limits { depth, entity_size, .. } = self.core.limits;
+        let Limits { depth, entity_size, .. } = self.analyser.core.limits;
         let function =
             stack::with_room(depth, || build(entity_size, false).or_else(|| build(usize::MAX, true)));
         let function = function.expect("the report has no limit");
-        Unit::from_function(&self.core, &self.layout, function)
+        Unit::from_function(&self.analyser.core, &self.layout, function)
     }
 
     /// Makes all the machine code that frames need, and tells how poses are computed.
@@ -222,17 +245,18 @@ impl Frame {
 
 /// The bones of an entity's geometries or, if those have none, of its animations. Gives `None` if the
 /// meter is spent.
-fn skeleton(
-    scripts: &Scripts<'_>,
-    definitions: &Definitions,
+fn skeleton<'a>(
+    scripts: &Scripts<'a>,
+    definitions: &'a Definitions,
     entity: Option<&Entity>,
     playlist: &Playlist<'_>,
 ) -> Option<Skeleton> {
     let mut skeleton = Skeleton::default();
     for (_, id) in render::geometries(entity) {
-        let geometry = definitions.geometries.get(&id.text);
-        let bones = geometry.iter().flat_map(|geometry| &geometry.bones);
-        let bytes: usize = bones.map(|bone| size_of::<Bone>() + bone.name.text.len()).sum();
+        let geometry = definitions.geometries.get(&id.text).map(|stored| stored.get());
+        let bones = || geometry.iter().flat_map(|geometry| &geometry.bones);
+        bones().for_each(|bone| scripts.include(&bone.binding, None));
+        let bytes: usize = bones().map(|bone| size_of::<Bone>() + bone.name.text.len()).sum();
         scripts
             .count_bytes(size_of::<Model>() + bytes)
             .then(|| skeleton.add_model(id.text.clone(), geometry))?;
@@ -240,9 +264,9 @@ fn skeleton(
     if skeleton.models.is_empty() {
         skeleton.add_model("".into(), None);
     }
-    if skeleton.bones.is_empty() {
+    if skeleton.models.iter().all(|model| model.bones().is_empty()) {
         let bones = playlist.animations.iter().flat_map(|summary| &summary.animation.bones);
-        skeleton.bones.extend(scripts.metered(bones).map(|bone| bone.name.text.clone()));
+        scripts.metered(bones).for_each(|bone| _ = skeleton.add_bone(&bone.name));
     }
     skeleton.finish();
     (!scripts.meter.is_spent()).then_some(skeleton)

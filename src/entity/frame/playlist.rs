@@ -10,21 +10,21 @@ use indexmap::IndexMap;
 
 use super::FrameValue;
 use super::clock::Clock;
-use super::parsed::FrameQuery;
 use super::scripts::Scripts;
 use super::state::{ControllerUse, StateId};
 use super::summary::{AnimationSummary, ControllerSummary, has_entry_actions};
+use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Animation, Looping};
 use crate::pack::defs::controller::Controller;
 use crate::pack::defs::entity::{Entity, Play};
 use crate::pack::defs::{Definitions, Molang, Name};
-use crate::pack::problem::Quoted;
-use crate::pack::{Problem, ProblemCode};
 use crate::runtime::{SlotId, Word};
 
 /// An entry of an `animate` list or of a state.
 pub(super) struct Entry<'a> {
     pub weight: Option<&'a Molang>,
+    /// Not zero if its own weight was 0 when it last played, so that nothing waits for it to finish.
+    pub idle: Option<SlotId>,
     pub node: Node<'a>,
 }
 
@@ -109,7 +109,9 @@ impl<'a> Playlist<'a> {
             script_clock: None,
         };
         let entries = match solo {
-            Some(animation) => vec![Entry { weight: None, node: unfolder.animation(animation, false) }],
+            Some(animation) => {
+                vec![Entry { weight: None, idle: None, node: unfolder.animation(animation, false) }]
+            }
             None => unfolder.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
         };
         let Unfolder { played, controllers, script_clock, .. } = unfolder;
@@ -133,7 +135,7 @@ impl<'a> Unfolder<'_, 'a> {
         self.entity?.animation_id(play).filter(|id| self.scripts.count_bytes(id.text.len()))
     }
 
-    /// Entries that name nothing, or close a cycle, are left out; loading has reported them.
+    /// Entries that name nothing, close a cycle or lie too deep are left out; loading has reported them.
     fn entries(&mut self, plays: &'a [Play], tracks_finished: bool) -> Vec<Entry<'a>> {
         let (scripts, definitions) = (self.scripts, self.definitions);
         if !scripts.count_bytes(size_of::<Vec<Entry<'_>>>() + plays.len() * size_of::<Entry<'_>>()) {
@@ -143,28 +145,21 @@ impl<'a> Unfolder<'_, 'a> {
         for play in scripts.metered_by_name(plays, |play| &play.name) {
             let Some(id) = self.resolve(play) else { continue };
             let node = if let Some(animation) = definitions.animations.get(&id.text) {
-                self.animation(animation, tracks_finished)
+                self.animation(animation.get(), tracks_finished)
             } else if let Some(controller) = definitions.controllers.get(&id.text)
                 && !self.path.iter().any(|outer| Arc::ptr_eq(outer, controller))
+                && self.path.len() < scripts.core.limits.controller_depth
             {
-                let depth = self.path.len();
-                if depth >= scripts.core.limits.controller_depth {
-                    let message = format!(
-                        "with {}, controllers nest more than {depth} deep (limit `controller_depth`)",
-                        Quoted(&id.text)
-                    );
-                    scripts.report(Problem::error(
-                        ProblemCode::LimitExceeded,
-                        play.name.location.clone(),
-                        message,
-                    ));
-                    continue;
-                }
                 self.controller(controller, tracks_finished)
             } else {
                 continue;
             };
-            entries.push(Entry { weight: Some(&play.weight), node });
+            let may_idle = !matches!(play.weight, Molang::Number(f32::EPSILON..));
+            entries.push(Entry {
+                weight: Some(&play.weight),
+                idle: self.slot_if(tracks_finished && may_idle),
+                node,
+            });
         }
         entries
     }
@@ -183,7 +178,7 @@ impl<'a> Unfolder<'_, 'a> {
             if let Some(animation) =
                 self.resolve(play).and_then(|id| self.definitions.animations.get(&id.text))
             {
-                queries |= self.animation_summary(animation).queries;
+                queries |= self.animation_summary(animation.get()).queries;
             }
         }
         let summary = ControllerSummary::new(controller, queries);
@@ -225,7 +220,9 @@ impl<'a> Unfolder<'_, 'a> {
         let is_timed = summary.fades || queries.has(FrameQuery::StateTime);
 
         let state = self.slot_if_used(summary.has_transitions);
-        let started = self.slot_if_used(is_timed || has_entry_actions(&controller.states[initial.0]));
+        let started = self.slot_if_used(
+            is_timed || has_entry_actions(&controller.states[initial.0]) || summary.may_skip_initial,
+        );
         let clock =
             Clock { time: self.slot_if_used(is_timed), residual: self.slot_if(summary.needs_residual) };
         let fading = self.slot_if_used(summary.fades);
@@ -248,27 +245,27 @@ impl<'a> ControllerNode<'a> {
     }
 }
 
-impl Node<'_> {
+impl Entry<'_> {
     /// Its own slots. Setting them to 0 restarts it.
     pub fn slots(&self) -> impl Iterator<Item = SlotId> {
-        let (clock, others) = match self {
+        let (clock, others) = match &self.node {
             Node::Animation(node) => (node.clock, [node.started, node.finished, node.wait, node.looped]),
             Node::Controller(node) => (node.clock, [node.state, node.started, node.fading, None]),
         };
-        [clock.time, clock.residual].into_iter().chain(others).flatten()
+        [self.idle, clock.time, clock.residual].into_iter().chain(others).flatten()
     }
 }
 
-/// Visits every node of `entries`, parents first.
-pub(super) fn for_each_node<'n, 'a>(
+/// Visits every entry in `entries`, parents first.
+pub(super) fn for_each_entry<'n, 'a>(
     scripts: &Scripts<'_>,
     entries: &'n [Entry<'a>],
-    visit: &mut dyn FnMut(&'n Node<'a>),
+    visit: &mut dyn FnMut(&'n Entry<'a>),
 ) {
     for entry in scripts.metered(entries) {
-        visit(&entry.node);
+        visit(entry);
         if let Node::Controller(node) = &entry.node {
-            scripts.metered(&node.states).for_each(|entries| for_each_node(scripts, entries, visit));
+            scripts.metered(&node.states).for_each(|entries| for_each_entry(scripts, entries, visit));
         }
     }
 }

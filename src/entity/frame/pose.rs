@@ -1,28 +1,26 @@
-//! The function that poses an entity: its scripts, then its animations, then the channels.
+//! The function that poses an entity: its scripts, and then its animations.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
 use indexmap::IndexMap;
 
-use super::channels::ChannelSet;
+use super::channels::{ChannelSet, Property};
 use super::clock::is_finite;
-use super::parsed::FrameQuery;
 use super::playlist::{Entry, Node, Playlist};
 use super::render::{ListedController, Symbols};
 use super::rest::RestPose;
 use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
-use super::{FrameValue, Posing, when};
-use crate::engine::{Options, Unit, analyse};
+use super::{FrameValue, Motion, Motions, Posing, when};
+use crate::engine::Unit;
 use crate::entity::{Effect, EffectKind};
-use crate::ir::{Builder, LocalId, Term, Type, Want};
-use crate::model::Skeleton;
+use crate::ir::{Builder, LocalId, Term, Type};
+use crate::model::{CHANNELS_PER_BONE, Skeleton};
+use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::EffectCue;
 use crate::pack::defs::entity::Entity;
-use crate::pack::game;
-use crate::runtime::{GROUP, Routine, Signal, SlotId, Word};
+use crate::runtime::{Routine, Signal, SlotId, Word};
 
 /// All that the parts of a pose share.
 pub(super) struct PoseBuilder<'s, 'a, 'b> {
@@ -35,8 +33,8 @@ pub(super) struct PoseBuilder<'s, 'a, 'b> {
     rest: RestPose<'s, 'b>,
     /// By bone: the channels that some animation can change.
     pub moved: Vec<ChannelSet>,
-    /// The sum so far of each of those channels. The others stay at rest.
-    sums: HashMap<usize, LocalId>,
+    /// The offset so far of each of those channels. The others stay at rest.
+    sums: BTreeMap<usize, LocalId>,
     /// Whether a bone's rotation is relative to the entity, for those that an animation makes so.
     pub detached: BTreeMap<usize, LocalId>,
     /// By signal. All uses of a cue share one.
@@ -67,15 +65,16 @@ pub(super) fn build<'a>(
     scripts.run(own.and_then(|own| own.pre_animation.as_ref()), &context);
 
     let rest = RestPose::new(scripts, &context, skeleton, symbols, render_controllers);
+    let delta_time = scripts.query("q.delta_time", b);
     let mut pose = PoseBuilder {
         b,
         scripts,
         skeleton,
         entity,
-        delta_time: delta_time(scripts, &context),
+        delta_time: is_finite(delta_time).select(delta_time, 0.0),
         rest,
         moved: Vec::new(),
-        sums: HashMap::new(),
+        sums: BTreeMap::new(),
         detached: BTreeMap::new(),
         effects: RefCell::default(),
     };
@@ -88,15 +87,23 @@ pub(super) fn build<'a>(
         overall * scripts.number(own.and_then(|own| own.axis_scale[axis].as_ref()), &context, 1.0)
     };
     let scale = [0, 1, 2].map(|axis| exports.export(along(axis)));
-    let mut detached = vec![FrameValue::Constant(Word::ZERO); skeleton.bones.len()];
-    pose.detached.iter().for_each(|(&bone, &local)| detached[bone] = exports.export(b.get(local)));
-    let body = exports.export(pose.rest.body);
-    pose.write_channels();
+    let (body, motions) = (exports.export(pose.rest.body), pose.motions(&exports));
+    let posed = (!motions.is_empty()).then(|| scripts.slot()).inspect(|&slot| b.store(slot, b.number(1.0)));
 
     let effects = pose.effects.take().into_values().collect();
     drop(pose);
     let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish()?);
-    Some(Posing { unit, initialized, body, scale, detached, controllers: playlist.controllers, effects })
+    let posed = posed.map_or(FrameValue::Constant(Word::ONE), FrameValue::Slot);
+    Some(Posing {
+        unit,
+        initialized,
+        body,
+        scale,
+        posed,
+        motions,
+        controllers: playlist.controllers,
+        effects,
+    })
 }
 
 /// Builds `body` so that it runs while `flag` is 0, and sets the flag.
@@ -105,22 +112,6 @@ pub(super) fn once(b: &Builder, flag: SlotId, body: impl FnOnce()) {
         b.store(flag, b.number(1.0));
         body();
     });
-}
-
-/// `q.delta_time`, however the host has bound it, or 0 if that is not finite.
-fn delta_time<'b>(scripts: &Scripts<'_>, context: &ScriptContext<'_, 'b>) -> Term<'b> {
-    let core = scripts.core;
-    let analysed = analyse(
-        "q.delta_time",
-        &Options::new(),
-        &game::resolver(&core.bindings, None),
-        &crate::Limits::default(),
-    );
-    let given = analysed
-        .ok()
-        .and_then(|(tree, _)| scripts.lower_tree(&tree, context, Want::Number).ok())
-        .unwrap_or(context.b.number(0.0));
-    is_finite(given).select(given, 0.0)
 }
 
 impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
@@ -135,25 +126,37 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 detached.entry(index).or_insert_with(|| b.local_number(b.number(0.0)));
             }
         }
-        let or_all = |moved| if scripts.optimises() { moved } else { ChannelSet::ALL };
-        let summed = moved.iter().enumerate().flat_map(|(bone, &moved)| or_all(moved).of_bone(bone));
+        let summed = moved.iter().enumerate().flat_map(|(bone, &moved)| self.or_all(moved).of_bone(bone));
         self.sums =
-            scripts.metered(summed).map(|channel| (channel, b.local_number(self.rest(channel)))).collect();
+            scripts.metered(summed).map(|channel| (channel, b.local_number(self.unmoved(channel)))).collect();
         (self.moved, self.detached) = (moved, detached);
     }
 
-    /// A channel of the rest pose.
-    pub fn rest(&self, channel: usize) -> Term<'b> {
-        self.rest.channel(channel)
-    }
-
-    /// A channel of the pose so far.
+    /// A channel of the pose so far, with the rest pose.
     pub fn channel(&self, channel: usize) -> Term<'b> {
-        self.sums.get(&channel).map_or_else(|| self.rest(channel), |&sum| self.b.get(sum))
+        match Property::of_channel(channel) {
+            Property::Scale => self.offset(channel),
+            _ => self.rest.channel(self.scripts, channel) + self.offset(channel),
+        }
     }
 
-    /// Sets a channel that is one of those [`moved`](Self::moved).
-    pub fn set_channel(&self, channel: usize, value: Term<'b>) {
+    /// What has been added to a position or rotation so far, or the scale so far.
+    pub fn offset(&self, channel: usize) -> Term<'b> {
+        self.sums.get(&channel).map_or_else(|| self.unmoved(channel), |&sum| self.b.get(sum))
+    }
+
+    /// The offset of a channel at rest. It is a negative zero, as adding to that takes no instruction.
+    pub fn unmoved(&self, channel: usize) -> Term<'b> {
+        self.b.number(if Property::of_channel(channel) == Property::Scale { 1.0 } else { -0.0 })
+    }
+
+    /// `moved`, or every channel in the plain build.
+    pub fn or_all(&self, moved: ChannelSet) -> ChannelSet {
+        if self.scripts.optimises() { moved } else { ChannelSet::ALL }
+    }
+
+    /// Sets the offset of a channel that is one of those [`moved`](Self::moved).
+    pub fn set_offset(&self, channel: usize, value: Term<'b>) {
         match self.sums.get(&channel) {
             Some(&sum) => self.b.set(sum, value),
             None => debug_assert!(self.scripts.meter.is_spent()),
@@ -163,8 +166,10 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     /// Plays a list of entries. One whose weight is below epsilon is skipped, and its clock stands.
     pub fn play(&self, entries: &[Entry<'a>], inherited: Term<'b>, context: &ScriptContext<'_, 'b>) {
         for entry in self.scripts.metered(entries) {
-            let weight = inherited
-                * entry.weight.map_or(self.b.number(1.0), |weight| self.scripts.number(weight, context, 0.0));
+            let own =
+                entry.weight.map_or(self.b.number(1.0), |weight| self.scripts.number(weight, context, 0.0));
+            let weight = inherited * own;
+            entry.idle.inspect(|&idle| self.b.store(idle, (!own.ge(f32::EPSILON)).to_number()));
             when(weight.ge(f32::EPSILON), || match &entry.node {
                 Node::Animation(node) => self.animation(node, weight, context),
                 Node::Controller(node) => self.controller(node, weight, context),
@@ -181,7 +186,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         slot.inspect(|&slot| self.b.store(slot, value));
     }
 
-    /// Tells the host to start a particle or sound effect.
+    /// Tells the host to start an effect.
     pub fn raise(&self, kind: EffectKind, cue: &EffectCue) {
         let effects = &mut *self.effects.borrow_mut();
         let entry = effects.entry(std::ptr::from_ref(cue));
@@ -189,19 +194,19 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         entry.or_insert_with(|| Effect::new(kind, cue, self.entity));
     }
 
-    /// Writes the channels that can differ from the default rest pose, which the buffer holds
-    /// already. Their neighbours go along, as vector code stores four for the price of one.
-    fn write_channels(&self) {
-        let (b, resting) = (self.b, &self.skeleton.models[0].rest);
-        let moves = |&channel: &usize| {
-            !self.scripts.optimises()
-                || self.channel(channel).operand().as_constant() != Some(Word::number(resting[channel]))
-        };
-        let mut next = 0;
-        while let Some(first) = (next..resting.len()).find(moves).filter(|_| !self.scripts.meter.is_spent()) {
-            let first = first.min(resting.len().saturating_sub(GROUP)).max(next);
-            next = resting.len().min(first + GROUP);
-            (first..next).for_each(|channel| b.output(channel as u32, self.channel(channel)));
+    /// Leaves in slots the offsets that are not constant.
+    fn motions(&self, exports: &Exports<'_, 'a>) -> Motions {
+        let (b, mut motions) = (self.b, Motions::default());
+        for (&channel, &sum) in self.scripts.metered(&self.sums) {
+            let neutral = Property::of_channel(channel).neutral();
+            if b.get(sum).operand().as_constant().is_none_or(|word| word.float() != neutral) {
+                let motion = motions.entry(channel / CHANNELS_PER_BONE).or_insert(Motion::NONE);
+                motion.offsets[channel % CHANNELS_PER_BONE] = Some(exports.export(b.get(sum)));
+            }
         }
+        for (&bone, &local) in &self.detached {
+            motions.entry(bone).or_insert(Motion::NONE).detached = Some(exports.export(b.get(local)));
+        }
+        motions
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::bone_rules::{BoneNames, Case};
+use super::bone_rules::{BoneRules, Case, RuleList};
 use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
 use super::{FrameValue, when};
@@ -126,9 +126,8 @@ pub(in crate::entity) struct RenderUse {
     pub active: FrameValue,
     pub geometry: Option<FrameValue>,
     pub textures: Vec<FrameValue>,
-    /// By bone: the result of the last rule that matches it. Empty if none matches any.
-    pub materials: Vec<Option<FrameValue>>,
-    pub visibility: Vec<Option<FrameValue>>,
+    pub materials: Option<RuleList>,
+    pub visibility: Option<RuleList>,
     pub colors: [Option<[FrameValue; 4]>; COLORS.len()],
     /// The offset, then the scale.
     pub uv: Option<[[FrameValue; 2]; 2]>,
@@ -139,6 +138,7 @@ pub(in crate::entity) struct Rendering {
     pub unit: Arc<Unit>,
     pub symbols: Symbols,
     pub uses: Vec<RenderUse>,
+    pub bone_rules: BoneRules,
     pub hide_held_items: FrameValue,
     pub held_item_scale: FrameValue,
     pub bones_offscreen: FrameValue,
@@ -159,9 +159,10 @@ pub(super) fn build<'a>(
     controllers: &[ListedController<'a>],
 ) -> Option<Rendering> {
     let b = scripts.builder(64);
-    let (context, names) = (ScriptContext::outside(&b), BoneNames::new(skeleton));
+    let context = ScriptContext::outside(&b);
+    let mut bone_rules = BoneRules::new(skeleton.models.iter().map(|model| model.bones()));
     let affordable = controllers.iter().take_while(|_| scripts.count_bytes(size_of::<RenderUse>()));
-    let uses = affordable.map(|controller| render(scripts, controller, &names, &context)).collect();
+    let uses = affordable.map(|controller| render(scripts, controller, &mut bone_rules, &context)).collect();
 
     let exports = Exports::new(scripts);
     let number =
@@ -174,7 +175,7 @@ pub(super) fn build<'a>(
     let effects_offscreen = number(own.and_then(|own| own.should_update_effects_offscreen.as_ref()), 0.0);
     let items = entity
         .iter()
-        .flat_map(|entity| &entity.items)
+        .flat_map(|entity| entity.items.values())
         .map(|item| number(Some(&item.condition), 0.0))
         .collect();
 
@@ -183,10 +184,10 @@ pub(super) fn build<'a>(
         .models
         .iter()
         .filter_map(|model| definitions.geometries.get(model.id()))
-        .flat_map(|geometry| &geometry.bones)
+        .flat_map(|geometry| &geometry.get().bones)
     {
         if let Some(binding) = &bone.binding
-            && let Some(index) = skeleton.bones.get_index_of(&bone.name.text)
+            && let Some(index) = skeleton.find(&bone.name)
         {
             bindings.entry(index).or_insert_with(|| exports.export(resource(scripts, binding, &context)));
         }
@@ -196,6 +197,7 @@ pub(super) fn build<'a>(
         unit,
         symbols,
         uses,
+        bone_rules,
         hide_held_items,
         held_item_scale,
         bones_offscreen,
@@ -212,7 +214,7 @@ fn resource<'a, 'b>(scripts: &Scripts<'a>, molang: &'a Molang, context: &ScriptC
 fn render<'a>(
     scripts: &Scripts<'a>,
     controller: &ListedController<'a>,
-    bones: &BoneNames<'_>,
+    rules: &mut BoneRules,
     outside: &ScriptContext<'_, '_>,
 ) -> RenderUse {
     let definition = &**controller.definition;
@@ -249,13 +251,12 @@ fn render<'a>(
             active: is_active,
             geometry: definition.geometry.as_ref().map(exported_resource),
             textures: scripts.metered(&definition.textures).map(exported_resource).collect(),
-            materials: bones.apply(scripts, &definition.materials, Case::Heeded, &exports, |molang| {
+            materials: rules.add(scripts, (&definition.materials, Case::Heeded), &exports, |molang| {
                 resource(scripts, molang, &context)
             }),
-            visibility: bones.apply(
+            visibility: rules.add(
                 scripts,
-                &definition.part_visibility,
-                Case::Ignored,
+                (&definition.part_visibility, Case::Ignored),
                 &exports,
                 |molang| scripts.number(molang, &context, 1.0),
             ),

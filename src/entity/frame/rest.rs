@@ -1,7 +1,5 @@
 //! The rest pose of an entity that has several geometries, which depends on the one that it wears.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
 
 use super::curve::{self, MOST_COMPARISONS};
@@ -13,9 +11,9 @@ use crate::model::{CHANNELS_PER_BONE, Skeleton};
 pub(super) struct RestPose<'s, 'b> {
     /// The index of the model whose rest pose the entity takes.
     pub body: Term<'b>,
-    default: &'s [f32],
-    /// The channels in which some model differs from the default.
-    varying: HashMap<usize, Term<'b>>,
+    skeleton: &'s Skeleton,
+    /// By channel, the models that differ from the default, each with its value.
+    exceptions: HashMap<usize, Vec<(usize, f32)>>,
 }
 
 impl<'s, 'b> RestPose<'s, 'b> {
@@ -26,37 +24,33 @@ impl<'s, 'b> RestPose<'s, 'b> {
         symbols: &Symbols,
         controllers: &[ListedController<'a>],
     ) -> Self {
-        let default = &*skeleton.models[0].rest;
-        let Some(body) = choose_body(scripts, context, symbols, controllers) else {
-            return RestPose { body: context.b.number(0.0), default, varying: HashMap::new() };
-        };
-        // By channel, the models that differ, each with its value.
-        let mut exceptions = BTreeMap::<usize, Vec<(usize, f32)>>::new();
-        for model in &skeleton.models {
+        let (body, mut exceptions) =
+            (choose_body(scripts, context, symbols, controllers), HashMap::<_, Vec<_>>::new());
+        for model in skeleton.models.iter().filter(|_| body.is_some()) {
             let own = model.own_rest().flat_map(|(bone, rest)| (bone * CHANNELS_PER_BONE..).zip(*rest));
-            for (channel, value) in scripts.metered(own.filter(|&(channel, value)| value != default[channel]))
+            for (channel, value) in
+                scripts.metered(own.filter(|&(channel, value)| value != model.rest[channel]))
             {
                 exceptions.entry(channel).or_default().push((model.index(), value));
             }
         }
-        let choose = |(channel, exceptions): (usize, Vec<(usize, f32)>)| {
-            let value = if exceptions.len() <= MOST_COMPARISONS || !scripts.optimises() {
-                let usual = context.b.number(default[channel]);
-                exceptions
-                    .iter()
-                    .fold(usual, |rest, &(model, value)| body.eq(model as f32).select(value, rest))
-            } else {
-                let mut values = vec![default[channel]; skeleton.models.len()];
-                exceptions.iter().for_each(|&(model, value)| values[model] = value);
-                curve::pick(body, &values)
-            };
-            (channel, value)
-        };
-        RestPose { body, default, varying: scripts.metered(exceptions).map(choose).collect() }
+        RestPose { body: body.unwrap_or(context.b.number(0.0)), skeleton, exceptions }
     }
 
-    pub fn channel(&self, channel: usize) -> Term<'b> {
-        self.varying.get(&channel).copied().unwrap_or(self.body.builder().number(self.default[channel]))
+    pub fn channel(&self, scripts: &Scripts<'_>, channel: usize) -> Term<'b> {
+        let (body, models) = (self.body, &self.skeleton.models);
+        let (usual, exceptions) =
+            (models[0].rest[channel], self.exceptions.get(&channel).map_or(&[][..], |it| it));
+        if exceptions.len() <= MOST_COMPARISONS || !scripts.optimises() {
+            let choose = |rest, &(model, value)| body.eq(model as f32).select(value, rest);
+            return scripts.metered(exceptions).fold(body.builder().number(usual), choose);
+        }
+        if !scripts.count_bytes(models.len() * size_of::<f32>()) {
+            return body;
+        }
+        let mut values = vec![usual; models.len()];
+        exceptions.iter().for_each(|&(model, value)| values[model] = value);
+        curve::pick(body, &values)
     }
 }
 

@@ -5,21 +5,22 @@
 //! by [`Scripts::metered`] for each item of a list, and by [`Scripts::count_bytes`] for memory.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::parsed::{FrameQuery, Parsed, QuerySet};
-use crate::Version;
 use crate::engine::Core;
 use crate::entity::LoadOptions;
 use crate::ir::{self, Arrays, Builder, Environment, Expression, Term, This, Tier, Want};
 use crate::pack::Problem;
+use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, QuerySet, temps_read_early};
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
 use crate::runtime::{Layout, Meter, SlotId, SlotKind};
-use crate::syntax::{Kind, Scope, Tree};
+use crate::syntax::{Kind, Language, Scope, Tree};
 
 /// This many bytes, kept or searched, count as much as one instruction.
 const BYTES_PER_UNIT: usize = 32;
@@ -58,29 +59,36 @@ impl<'b> ScriptContext<'_, 'b> {
     }
 }
 
-/// `None` for a script that does not compile, which loading has reported.
-type Analysis<'a> = Option<Rc<Parsed<'a>>>;
+/// The analysis of a script that compiles.
+#[derive(Clone)]
+pub(super) struct Runnable<'a>(Rc<Analysis<'a>>);
 
-/// All that the analysis of a script depends on: its text, its version, and the arrays in scope.
-type Source<'a> = (&'a str, Version, Option<*const Arrays>);
+impl<'a> Deref for Runnable<'a> {
+    type Target = Parsed<'a>;
+
+    fn deref(&self) -> &Parsed<'a> {
+        self.0.runnable().expect("it was runnable")
+    }
+}
 
 pub(super) struct Scripts<'a> {
     pub core: &'a Arc<Core>,
     pub layout: &'a Layout,
     pub meter: Meter,
     options: &'a LoadOptions,
-    by_address: RefCell<HashMap<*const Script, Analysis<'a>>>,
-    /// Most texts stand in several places.
-    by_source: RefCell<HashMap<Source<'a>, Analysis<'a>>>,
+    analyses: Analyses<'a>,
+    /// `None` for a script that does not compile, which loading has reported.
+    by_address: RefCell<HashMap<*const Script, Option<Runnable<'a>>>>,
     out_of_names: Cell<bool>,
     problems: RefCell<Vec<Problem>>,
 }
 
 impl<'a> Scripts<'a> {
     /// `size` is the limit of the meter.
-    pub fn new(core: &'a Arc<Core>, options: &'a LoadOptions, layout: &'a Layout, size: usize) -> Self {
-        let (by_address, by_source, out_of_names, problems) = Default::default();
-        Self { core, layout, meter: Meter::new(size), options, by_address, by_source, out_of_names, problems }
+    pub fn new(analyser: &'a Analyser, options: &'a LoadOptions, layout: &'a Layout, size: usize) -> Self {
+        let (by_address, out_of_names, problems) = Default::default();
+        let (core, analyses) = (&analyser.core, Analyses::new(analyser, 0));
+        Self { core, layout, meter: Meter::new(size), options, analyses, by_address, out_of_names, problems }
     }
 
     /// If not, the type is built the plain way, which takes no shortcut and gives the same bits.
@@ -162,20 +170,17 @@ impl<'a> Scripts<'a> {
     }
 
     /// The analysis of a field, unless it is a number or does not compile.
-    pub fn parsed(&self, molang: &'a Molang, arrays: Option<&Arrays>) -> Analysis<'a> {
+    pub fn parsed(&self, molang: &'a Molang, arrays: Option<&Arrays>) -> Option<Runnable<'a>> {
         let Molang::Source(script) = molang else { return None };
         self.analyse(script, arrays)
     }
 
-    fn analyse(&self, script: &'a Script, arrays: Option<&Arrays>) -> Analysis<'a> {
-        let parse = || {
-            self.count_bytes(script.text.len()).then_some(())?;
-            let (tree, _) = self.options.analyse(self.core, script, arrays, false).ok()?;
-            self.meter.count(tree.nodes.len()).then(|| Rc::new(Parsed::new(tree)))
-        };
+    pub fn analyse(&self, script: &'a Script, arrays: Option<&Arrays>) -> Option<Runnable<'a>> {
         let find = || {
-            let source = (&*script.text, script.version, arrays.map(std::ptr::from_ref));
-            self.by_source.borrow_mut().entry(source).or_insert_with(parse).clone()
+            self.count_bytes(script.text.len()).then_some(())?;
+            let (analysis, is_new) = self.analyses.of(script, arrays);
+            let nodes = analysis.runnable()?.tree.nodes.len();
+            self.meter.count(if is_new { nodes } else { 0 }).then_some(Runnable(analysis))
         };
         self.by_address.borrow_mut().entry(std::ptr::from_ref(script)).or_insert_with(find).clone()
     }
@@ -189,11 +194,34 @@ impl<'a> Scripts<'a> {
         found
     }
 
+    /// Analyses the scripts of `owner`, for what is asked of all the scripts so far.
+    pub fn include(&self, owner: &'a (impl VisitScripts + ?Sized), arrays: Option<&Arrays>) {
+        owner.visit_scripts(&mut |script| drop(self.analyse(script, arrays)));
+    }
+
+    /// Gives a slot to each temp that one of the scripts so far may read before writing it, so that it
+    /// lasts with the entity. It comes before anything is lowered.
+    pub fn keep_temps(&self) {
+        let analysed = self.analyses.all();
+        let trees = analysed.iter().filter_map(|analysis| analysis.runnable()).map(|parsed| &parsed.tree);
+        let names: BTreeSet<_> = trees.flat_map(temps_read_early).collect();
+        self.metered(names).for_each(|name| _ = self.named_slot(SlotKind::Temp, name));
+    }
+
+    /// The number that a documented query gives, however the host has bound it.
+    pub fn query<'b>(&self, name: &'static str, b: &'b Builder) -> Term<'b> {
+        let (analysis, _) = self.analyses.of_text(name, Language::default(), None);
+        let lower = |parsed: &Parsed<'_>| {
+            self.lower_tree(&parsed.tree, &ScriptContext::outside(b), Want::Number).ok()
+        };
+        analysis.runnable().and_then(lower).unwrap_or(b.number(0.0))
+    }
+
     /// The variables that the scripts so far both guard with `??` and assign.
     pub fn self_initialised(&self) -> HashSet<String> {
-        let analysed = self.by_source.borrow();
+        let analysed = self.analyses.all();
         let (mut guarded, mut assigned) = (HashSet::new(), HashSet::new());
-        for tree in analysed.values().flatten().map(|parsed| &parsed.tree) {
+        for tree in analysed.iter().filter_map(|analysis| analysis.runnable()).map(|parsed| &parsed.tree) {
             for node in &tree.nodes {
                 let (set, target) = match node.kind {
                     Kind::Coalesce(left, _) => (&mut guarded, left),
@@ -224,7 +252,7 @@ impl<'a> Scripts<'a> {
         value.map_err(|error| self.report(Problem::in_script(script, &error))).ok()
     }
 
-    pub fn lower_tree<'b>(
+    fn lower_tree<'b>(
         &self,
         tree: &Tree<'_>,
         context: &ScriptContext<'_, 'b>,

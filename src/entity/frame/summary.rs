@@ -2,9 +2,9 @@
 
 use super::channels::ChannelSet;
 use super::clock::LONGEST_UNCOMPENSATED;
-use super::parsed::{FrameQuery, QuerySet};
 use super::scripts::Scripts;
 use super::state::StateId;
+use crate::pack::analysis::{FrameQuery, QuerySet};
 use crate::pack::defs::animation::{Animation, Channel, Looping};
 use crate::pack::defs::controller::{Controller, Curve, State};
 
@@ -56,6 +56,8 @@ pub(super) struct ControllerSummary {
     pub queries: QuerySet,
     pub has_transitions: bool,
     pub fades: bool,
+    /// Its initial state has scripts that do not run if it is left at once.
+    pub may_skip_initial: bool,
     pub fades_by_shortest_path: bool,
     /// Its `q.state_time` matters for long enough to need a residual.
     pub needs_residual: bool,
@@ -64,7 +66,10 @@ pub(super) struct ControllerSummary {
 impl ControllerSummary {
     pub fn new(controller: &Controller, queries: QuerySet) -> Self {
         let fades = || controller.states.values().filter_map(|state| Some((state, fade_of(state)?)));
+        let initial = &controller.states[controller.start()];
         ControllerSummary {
+            may_skip_initial: !(controller.always_enters
+                || initial.on_entry.is_empty() && initial.on_exit.is_empty()),
             initial: StateId(controller.start()),
             queries,
             has_transitions: controller.states.values().any(|state| !state.transitions.is_empty()),

@@ -14,19 +14,30 @@ pub(super) fn ease(easing: Easing, curve: Curve, t: Term<'_>) -> Term<'_> {
         (Curve::Sine, Easing::Out) => table_sine(t * FRAC_PI_2, 0.0),
         (Curve::Sine, Easing::InOut) => (1.0 - table_sine(t * PI, QUARTER_TURN)) * 0.5,
         (Curve::Elastic, _) => t.eq(0.0).select(0.0, t.eq(1.0).select(1.0, elastic(easing, t))),
-        (_, Easing::In) => ease_in(curve, t, OVERSHOOT),
-        (_, Easing::Out) => 1.0 - ease_in(curve, 1.0 - t, OVERSHOOT),
-        (_, Easing::InOut) => {
+        _ => {
+            let overshoot =
+                t.builder().number(if easing == Easing::InOut { OVERSHOOT * 1.525 } else { OVERSHOOT });
+            directed(easing, t, |t| ease_in(curve, t, overshoot))
+        }
+    }
+}
+
+/// The curve that eases in as `ease_in` does, or out, or both ways.
+pub(super) fn directed<'b>(easing: Easing, t: Term<'b>, ease_in: impl Fn(Term<'b>) -> Term<'b>) -> Term<'b> {
+    match easing {
+        Easing::In => ease_in(t),
+        Easing::Out => 1.0 - ease_in(1.0 - t),
+        Easing::InOut => {
             let first_half = t.lt(0.5);
-            let half = ease_in(curve, first_half.select(2.0 * t, 2.0 - 2.0 * t), OVERSHOOT * 1.525) * 0.5;
+            let half = ease_in(first_half.select(2.0 * t, 2.0 - 2.0 * t)) * 0.5;
             first_half.select(half, 1.0 - half)
         }
     }
 }
 
-const OVERSHOOT: f32 = 1.701_58;
+pub(super) const OVERSHOOT: f32 = 1.701_58;
 
-fn ease_in(curve: Curve, t: Term<'_>, overshoot: f32) -> Term<'_> {
+pub(super) fn ease_in<'b>(curve: Curve, t: Term<'b>, overshoot: Term<'b>) -> Term<'b> {
     match curve {
         Curve::Quad => t * t,
         Curve::Cubic => t * t * t,

@@ -1,8 +1,10 @@
 //! The `math.*` functions, as formulas over the IR's operations. Every backend gets them from here.
 
 mod easing;
+#[cfg(feature = "pack")]
+pub(crate) mod key_easing;
 
-use std::f32::consts::PI;
+use std::f32::consts::{self, PI};
 
 use super::{Term, Type};
 use crate::math::Library;
@@ -27,6 +29,9 @@ pub(super) fn apply<'b>(function: MathFunction, args: [Term<'b>; 3], constant: [
     let (first, second) = if constant[0] && !constant[1] { (b, a) } else { (a, b) };
     match function {
         Pi => a.builder().number(PI),
+        E => a.builder().number(consts::E),
+        ToDegrees => a * DEGREES_PER_RADIAN,
+        ToRadians => a * RADIANS_PER_DEGREE,
         Abs => a.abs(),
         Ceil => a.ceil(),
         Floor => a.floor(),

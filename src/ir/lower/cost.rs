@@ -53,6 +53,7 @@ fn own_cost(tree: &Tree<'_>, kind: &Kind) -> u32 {
         Kind::Math(function, _) => math_cost(function),
         Kind::Query(query) => {
             let own = match query.binding {
+                Binding::Input { keyed: false } => 3 * ROUTINE,
                 Binding::Zero | Binding::Input { .. } | Binding::Supplied(_) => 2,
                 Binding::Callback { .. } | Binding::Builtin(Builtin::CombineEntities) => 3 * ROUTINE,
                 Binding::Builtin(_) => ROUTINE,
@@ -71,8 +72,8 @@ fn own_cost(tree: &Tree<'_>, kind: &Kind) -> u32 {
 fn math_cost(function: MathFunction) -> u32 {
     use MathFunction::*;
     match function {
-        Pi => 0,
-        Abs | Ceil | Floor | Trunc | Min | Max | Sqrt => 2,
+        Pi | E => 0,
+        Abs | Ceil | Floor | Trunc | Min | Max | Sqrt | ToDegrees | ToRadians => 2,
         Round | Sign | CopySign | Clamp | Lerp | InverseLerp | HermiteBlend => 4,
         Random | RandomInteger | DieRoll | DieRollInteger => 12,
         Sin | Cos | Exp | Ln | Asin | Acos | Atan | Atan2 => 12,

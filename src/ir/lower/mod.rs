@@ -131,7 +131,7 @@ struct Lowerer<'a, 'b> {
     is_eager: bool,
     /// Right of `->`: the entity that `v.` and `q.` mean.
     subject: Option<Term<'b>>,
-    temps: HashMap<&'a str, LocalId>,
+    temps: HashMap<&'a str, variables::Temp>,
     /// The table, length and element type of each array used so far. An empty one has none.
     arrays: HashMap<&'a str, Option<(TableId, f32, Type)>>,
     array_elements: usize,

@@ -12,6 +12,10 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     #[inline(never)]
     pub(super) fn binary(&mut self, op: BinaryOp, left: NodeId, right: NodeId) -> Term<'b> {
         match op {
+            BinaryOp::Divide if self.tree.language.is_java() => {
+                let (a, b) = (self.number(left), self.number(right));
+                b.eq(0.0).select(0.0, a / b)
+            }
             BinaryOp::Divide if !self.tree[right].constant => self.guarded_division(left, right),
             BinaryOp::And | BinaryOp::Or => self.logic(op, left, right),
             BinaryOp::Equal | BinaryOp::NotEqual => {
@@ -34,7 +38,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
     fn guarded_division(&mut self, left: NodeId, right: NodeId) -> Term<'b> {
         let divisor = self.number(right);
         let size = divisor.abs();
-        let divisor = if self.tree.version < Version::SIGNED_DIVISOR { size } else { divisor };
+        let divisor = if self.tree.language.version < Version::SIGNED_DIVISOR { size } else { divisor };
         let eager = self.is_eager || self.may_be_eager(left, Want::Number);
         self.choose(size.lt(f32::EPSILON), eager, &mut |this| this.zero(), &mut |this| {
             this.number(left) / divisor

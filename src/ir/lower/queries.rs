@@ -3,7 +3,7 @@
 use super::variables::member_names;
 use super::*;
 use crate::runtime::{Tag, input_key, literal_arguments};
-use crate::syntax::{Binding, Builtin, Query};
+use crate::syntax::{Binding, Builtin, Query, axes};
 
 type Terms<'b> = SmallVec<[Term<'b>; 4]>;
 
@@ -78,6 +78,12 @@ impl<'b> Lowerer<'_, 'b> {
                 self.b.count(literals.len() + key.len() / 32);
                 let slot = self.slot(SlotKind::Input, &key, &literals, self.tree[id].span);
                 let whole = match subject {
+                    _ if query.binding == (Binding::Input { keyed: false }) => {
+                        self.add_axes(id, query);
+                        args.splice(..0, subject);
+                        let routine = Routine::Input { query: slot, arrow: subject.is_some() };
+                        self.fallible(self.b.number(1.0), routine, &args, self.zero())
+                    }
                     Some(entity) => self.arrow_get(entity, slot),
                     None => self.b.load(slot, Type::Any),
                 };
@@ -92,6 +98,14 @@ impl<'b> Lowerer<'_, 'b> {
             }
         };
         if members.is_empty() { whole } else { self.check_set(self.member_of(whole, members), id) }
+    }
+
+    /// Gives a query an input for each of its axes, so that the host learns of them.
+    fn add_axes(&mut self, id: NodeId, query: &Query) {
+        for axis in 0..axes(&input_key(self.tree, query, &[])) {
+            let args = [Value::Number(axis.into())];
+            self.slot(SlotKind::Input, &input_key(self.tree, query, &args), &args, self.tree[id].span);
+        }
     }
 
     fn builtin(&mut self, builtin: Builtin, args: &[Term<'b>]) -> Term<'b> {

@@ -41,7 +41,8 @@ impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
     pub(super) fn check_set(&mut self, word: Term<'b>, node: NodeId) -> Term<'b> {
         let unset = word.has(Tag::Unset);
-        if self.evaluation.catch.is_none() && self.expression.unset_is_zero {
+        if self.evaluation.catch.is_none() && (self.expression.unset_is_zero || self.tree.language.is_java())
+        {
             return unset.select(0.0, word);
         }
         let known = |pending: &Pending<'b>| pending.unset.operand() == unset.operand();

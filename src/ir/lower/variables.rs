@@ -14,17 +14,44 @@ pub(super) fn member_names(path: &str) -> Box<[Text]> {
     path.split('.').filter(|name| !name.is_empty()).map(Text::from).collect()
 }
 
+/// Where a temp is kept.
+#[derive(Clone, Copy)]
+pub(super) enum Temp {
+    Local(LocalId),
+    Lasting(SlotId),
+}
+
+impl Temp {
+    fn get(self, b: &Builder) -> Term<'_> {
+        match self {
+            Temp::Local(local) => b.get(local),
+            Temp::Lasting(slot) => b.load(slot, Type::Any),
+        }
+    }
+
+    fn set(self, value: Term<'_>) {
+        match self {
+            Temp::Local(local) => value.builder().set(local, value),
+            Temp::Lasting(slot) => value.builder().store(slot, value),
+        }
+    }
+}
+
 impl<'b> Lowerer<'_, 'b> {
-    /// Gives every temp a local, which starts unset.
+    /// Gives every temp a local, which starts unset, unless the layout has a slot for it.
     pub(super) fn declare_temps(&mut self) {
         for node in &self.tree.nodes {
             if let Kind::Variable { scope: Scope::Temp, path } = node.kind {
+                let name = split(self.tree.name(path)).0;
                 let declare = || {
+                    if let Some(slot) = self.environment.layout.find(SlotKind::Temp, name) {
+                        return Temp::Lasting(slot);
+                    }
                     let local = self.b.declare(Type::Any);
                     self.b.set(local, self.b.word(Word::UNSET));
-                    local
+                    Temp::Local(local)
                 };
-                self.temps.entry(split(self.tree.name(path)).0).or_insert_with(declare);
+                self.temps.entry(name).or_insert_with(declare);
             }
         }
     }
@@ -35,7 +62,7 @@ impl<'b> Lowerer<'_, 'b> {
         let (root, members) = split(name);
         let kind = match (scope, self.subject) {
             (Scope::Temp, _) => {
-                let word = self.member_of(self.b.get(self.temps[root]), members);
+                let word = self.member_of(self.temps[root].get(self.b), members);
                 return self.check_set(word, id);
             }
             (Scope::Variable, Some(entity)) => {
@@ -126,11 +153,11 @@ impl<'b> Lowerer<'_, 'b> {
         let (name, always) = (self.tree.name(path), self.b.number(1.0));
         let (root, members) = split(name);
         match (scope, self.subject) {
-            (Scope::Temp, _) if members.is_empty() => self.b.set(self.temps[root], value),
+            (Scope::Temp, _) if members.is_empty() => self.temps[root].set(value),
             (Scope::Temp, _) => {
-                let (local, routine) = (self.temps[root], Routine::SetMember(member_names(members)));
-                let whole = self.fallible(always, routine, &[self.b.get(local), value], self.zero());
-                self.b.set(local, whole);
+                let (temp, routine) = (self.temps[root], Routine::SetMember(member_names(members)));
+                let whole = self.fallible(always, routine, &[temp.get(self.b), value], self.zero());
+                temp.set(whole);
             }
             (_, Some(entity)) => {
                 let routine =

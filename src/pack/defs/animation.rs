@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use super::{Molang, Name, Script, VisitScripts, script::scripts_in};
+use crate::ir::KeyEasing;
 
 /// An animation. Its events are sorted by time, and keep the file's order within one time.
 #[derive(Debug)]
 pub(crate) struct Animation {
     pub(crate) id: Name,
     pub(crate) looping: Looping,
-    /// Seconds: `animation_length`, or else the time of the last key or event.
+    /// Seconds: `animation_length`, or else the time of the last key or event. It is infinite for an
+    /// animation of a Java mod that never ends.
     pub(crate) length: f32,
+    /// `q.anim_time` is the entity's age, as in Cobblemon. Keys still follow the clock.
+    pub(crate) anim_time_is_age: bool,
     pub(crate) anim_time_update: Option<Molang>,
     pub(crate) blend_weight: Option<Molang>,
     pub(crate) start_delay: Option<Molang>,
@@ -21,6 +25,8 @@ pub(crate) struct Animation {
     pub(crate) timeline: Vec<Timed<Molang>>,
     pub(crate) particle_effects: Vec<Timed<EffectCue>>,
     pub(crate) sound_effects: Vec<Timed<EffectCue>>,
+    /// The texts of a Java mod's timeline, as names.
+    pub(crate) texts: Vec<Timed<EffectCue>>,
 }
 scripts_in!(Animation: anim_time_update, blend_weight, start_delay, loop_delay, bones, timeline, particle_effects,
     sound_effects);
@@ -36,7 +42,6 @@ pub(crate) enum Looping {
 /// What an animation does to one bone.
 #[derive(Debug)]
 pub(crate) struct BoneAnimation {
-    /// In lower case.
     pub(crate) name: Name,
     pub(crate) position: Option<Channel>,
     pub(crate) rotation: Option<Channel>,
@@ -94,28 +99,40 @@ impl VisitScripts for Vector {
 /// A channel's value at one time.
 #[derive(Debug)]
 pub(crate) struct Keyframe {
-    /// The value on arriving, unless one value serves both sides. A key that gives only `post`
-    /// arrives at 0, or at 1 for a scale.
-    pub(crate) distinct_pre: Option<Vector>,
+    /// The value on arriving, unless one value serves both sides.
+    pub(crate) distinct_pre: Option<Box<Vector>>,
     /// The value on leaving.
     pub(crate) post: Vector,
     /// Governs the segment that leaves this key.
-    pub(crate) lerp_mode: LerpMode,
+    pub(crate) interpolation: Interpolation,
 }
-scripts_in!(Keyframe: distinct_pre, post);
+scripts_in!(Keyframe: distinct_pre, post, interpolation);
 
 impl Keyframe {
     /// The value on arriving.
     pub(crate) fn pre(&self) -> &Vector {
-        self.distinct_pre.as_ref().unwrap_or(&self.post)
+        self.distinct_pre.as_deref().unwrap_or(&self.post)
     }
 }
 
 /// How values run between two keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LerpMode {
+#[derive(Debug)]
+pub(crate) enum Interpolation {
     Linear,
+    /// A spline through each key's `post`.
     CatmullRom,
+    /// The spline of Java mods, which takes `pre` of the two later keys.
+    CatmullRomToPre,
+    /// With its argument, which stands apart as it is seldom given.
+    Eased(KeyEasing, Option<Box<Molang>>),
+}
+
+impl VisitScripts for Interpolation {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
+        if let Self::Eased(_, argument) = self {
+            argument.visit_scripts(visit);
+        }
+    }
 }
 
 /// An axis, whose discriminant is its index in a vector.

@@ -15,6 +15,8 @@ pub(crate) struct Controller {
     pub(crate) initial_state: Option<Name>,
     /// At least one.
     pub(crate) states: Table<State>,
+    /// If not, the initial state's `on_entry` and `on_exit` are skipped when it is left at once.
+    pub(crate) always_enters: bool,
 }
 scripts_in!(Controller: states);
 

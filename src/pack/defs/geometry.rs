@@ -2,26 +2,24 @@
 //!
 //! Lengths are in 1/16 block, in the model's space and with the file's axes. Angles are in degrees.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::{Molang, Name, script::scripts_in};
+use crate::pack::read::Deferred;
 
 /// A model, with what it inherits merged in.
 #[derive(Debug)]
 pub(crate) struct Geometry {
-    pub(crate) id: Name,
     /// Parents come before their children, and no two bones share a name.
     pub(crate) bones: Vec<Bone>,
 }
-scripts_in!(Geometry: bones);
 
 /// A bone of a [`Geometry`].
 #[derive(Debug)]
 pub(crate) struct Bone {
-    /// In lower case.
     pub(crate) name: Name,
-    /// As written, for the patterns that heed case.
-    pub(crate) written_name: std::sync::Arc<str>,
     /// The index of an earlier bone.
     pub(crate) parent: Option<usize>,
     pub(crate) pivot: Vec3,
@@ -33,7 +31,6 @@ pub(crate) struct Bone {
     pub(crate) binding: Option<Molang>,
     pub(crate) cubes: Vec<Cube>,
 }
-scripts_in!(Bone: binding);
 
 /// A box on a bone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +47,13 @@ pub(crate) struct Cube {
 
 /// A model as its file gives it.
 #[derive(Debug)]
-pub(crate) struct DeclaredGeometry {
-    pub(crate) id: Name,
+pub(crate) struct GeometrySource {
+    pub(crate) bones: Deferred<Vec<DeclaredBone>>,
     /// The geometry that it inherits from.
     pub(crate) parent: Option<Name>,
-    pub(crate) bones: Vec<DeclaredBone>,
+    /// Each `bind_pose_rotation` that it gives, by the bone's [key](Name::bone_key).
+    pub(crate) bind_poses: Box<[(Arc<str>, Vec3)]>,
 }
-scripts_in!(DeclaredGeometry: bones);
 
 /// A bone as its file gives it. What it omits comes from the inherited bone of the same name.
 #[derive(Clone, Debug)]

@@ -10,26 +10,26 @@ mod script;
 
 use std::sync::Arc;
 
-pub(crate) use name::{Name, Table};
-pub(crate) use script::{Molang, Script, ScriptText, VisitScripts};
+pub(crate) use name::{Name, Table, fold};
+pub(crate) use script::{Molang, Role, Script, ScriptText, VisitScripts};
 
 use self::{
-    animation::Animation,
-    controller::Controller,
-    entity::Entity,
-    geometry::{DeclaredGeometry, Geometry},
+    animation::Animation, controller::Controller, entity::Entity, geometry::GeometrySource,
     render::RenderController,
 };
+use super::load::StoredGeometry;
+pub(crate) use super::read::Deferred;
 
-/// The definitions in force in a stack of packs, by identifier.
+/// The definitions in force in a stack of packs, by identifier. The animations and geometries of Java
+/// mods are also under their [keys](Name::key_in_file), where the last file wins.
 #[derive(Debug, Default)]
 pub(crate) struct Definitions {
     pub(crate) entities: Table<Arc<Entity>>,
     pub(crate) attachables: Table<Arc<Entity>>,
-    pub(crate) animations: Table<Arc<Animation>>,
+    pub(crate) animations: Table<Arc<Deferred<Animation>>>,
     pub(crate) controllers: Table<Arc<Controller>>,
     pub(crate) render_controllers: Table<Arc<RenderController>>,
-    pub(crate) geometries: Table<Arc<Geometry>>,
+    pub(crate) geometries: Table<Arc<StoredGeometry>>,
 }
 
 /// One definition as a file gives it, before any is chosen over another.
@@ -37,10 +37,10 @@ pub(crate) struct Definitions {
 pub(crate) enum Definition {
     Entity(Arc<Entity>),
     Attachable(Arc<Entity>),
-    Animation(Arc<Animation>),
+    Animation(Arc<Deferred<Animation>>),
     Controller(Arc<Controller>),
     RenderController(Arc<RenderController>),
-    Geometry(Arc<DeclaredGeometry>),
+    Geometry(Arc<GeometrySource>),
 }
 
 impl Definition {
@@ -58,8 +58,17 @@ impl Definition {
             Self::Animation(animation) => &animation.id,
             Self::Controller(controller) => &controller.id,
             Self::RenderController(controller) => &controller.id,
-            Self::Geometry(geometry) => &geometry.id,
+            Self::Geometry(geometry) => &geometry.bones.id,
         }
+    }
+
+    /// Lets go of what can be read again, while nothing shares it.
+    pub(crate) fn release(&mut self) {
+        match self {
+            Self::Animation(animation) => Arc::get_mut(animation).map(Deferred::release),
+            Self::Geometry(geometry) => Arc::get_mut(geometry).map(|geometry| geometry.bones.release()),
+            _ => None,
+        };
     }
 }
 
@@ -67,17 +76,19 @@ impl VisitScripts for Definition {
     fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         match self {
             Self::Entity(entity) | Self::Attachable(entity) => entity.visit_scripts(visit),
-            Self::Animation(animation) => animation.visit_scripts(visit),
+            Self::Animation(animation) => animation.get().visit_scripts(visit),
             Self::Controller(controller) => controller.visit_scripts(visit),
             Self::RenderController(controller) => controller.visit_scripts(visit),
-            Self::Geometry(geometry) => geometry.visit_scripts(visit),
+            Self::Geometry(geometry) => geometry.bones.get().visit_scripts(visit),
         }
     }
 }
 
-/// What owns a [`ScriptGroup`].
+/// What a script runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ScriptOwner {
+    /// A client entity, through any of its definitions.
+    Entity,
     Particle,
     /// A behaviour pack's entity, item, block, biome, feature or recipe.
     Behavior,
@@ -92,8 +103,6 @@ pub(crate) struct ScriptGroup {
     /// The owner's identifier, or the file's name if it has none.
     pub(crate) id: Name,
     pub(crate) scripts: Vec<Arc<Script>>,
-    /// The rising indices of the scripts that run for their effects alone.
-    pub(crate) actions: Vec<usize>,
     /// The variables that a particle's curves set, without their namespace.
     pub(crate) curve_variables: Vec<Name>,
 }

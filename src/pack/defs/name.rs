@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use indexmap::IndexMap;
 
-use crate::pack::file::Location;
+use crate::{Dialect, pack::file::Location};
 
 /// A name as written, where it is defined or referred to.
 #[derive(Clone, Debug)]
@@ -21,6 +21,20 @@ impl Name {
             Cow::Borrowed(_) => self,
             Cow::Owned(text) => Self { text: text.into(), ..self },
         }
+    }
+
+    /// What tells one bone's name from another's. Only Java mods heed case.
+    pub(crate) fn bone_key(&self) -> Cow<'_, str> {
+        if self.is_java() { (*self.text).into() } else { fold(&self.text) }
+    }
+
+    /// The `key` of the identifier `file#key`, which an animation or geometry of a Java mod has.
+    pub(crate) fn key_in_file(&self) -> Option<&str> {
+        self.text.strip_prefix(&*self.location.file.name)?.strip_prefix('#').filter(|_| self.is_java())
+    }
+
+    pub(crate) fn is_java(&self) -> bool {
+        self.location.file.pack.dialect == Dialect::Java
     }
 
     /// A variable's name in lower case, without `variable.` or `v.`.
@@ -44,6 +58,10 @@ impl<T> Default for Table<T> {
 }
 
 impl<T> Table<T> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(IndexMap::with_capacity_and_hasher(capacity, Default::default()))
+    }
+
     /// Sets a name's value, and returns the one that it replaces.
     pub(crate) fn insert(&mut self, name: &str, value: T) -> Option<T> {
         self.0.insert(fold(name).into(), value)
@@ -51,6 +69,19 @@ impl<T> Table<T> {
 
     pub(crate) fn get(&self, name: &str) -> Option<&T> {
         self.0.get(&*fold(name))
+    }
+
+    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut T> {
+        self.0.get_mut(&*fold(name))
+    }
+
+    /// Sets each name that `higher` has.
+    pub(crate) fn overlay(&mut self, higher: Self) {
+        self.0.extend(higher.0);
+    }
+
+    pub(crate) fn into_values(self) -> impl Iterator<Item = T> {
+        self.0.into_values()
     }
 
     /// A name's place in the order.
@@ -67,7 +98,7 @@ impl<T> Table<T> {
         self.0.iter().map(|(name, value)| (&**name, value))
     }
 
-    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &T> {
+    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &T> + DoubleEndedIterator {
         self.0.values()
     }
 }
@@ -80,7 +111,7 @@ impl<T> std::ops::Index<usize> for Table<T> {
     }
 }
 
-fn fold(name: &str) -> Cow<'_, str> {
+pub(crate) fn fold(name: &str) -> Cow<'_, str> {
     if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
         name.to_ascii_lowercase().into()
     } else {

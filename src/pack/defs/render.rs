@@ -7,6 +7,8 @@ use crate::ir::Arrays;
 #[derive(Debug)]
 pub(crate) struct RenderController {
     pub(crate) id: Name,
+    /// The size of its text.
+    pub(crate) bytes: usize,
     /// The arrays of all three kinds, by their names without `array.`.
     pub(crate) arrays: Table<ResourceArray>,
     pub(crate) geometry: Option<Molang>,

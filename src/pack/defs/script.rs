@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::Table;
 use crate::{
-    Version,
     pack::file::{Location, SourceFile},
+    syntax::Language,
 };
 
 /// The value of a field that may hold Molang. Booleans are 0 and 1.
@@ -17,12 +17,24 @@ pub(crate) enum Molang {
     Source(Arc<Script>),
 }
 
+/// What a script is there for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Value,
+    /// Its effects alone.
+    Action,
+    /// It is a text for the host, which also runs if it happens to be Molang.
+    Event,
+}
+
 /// One expression or program.
 #[derive(Debug)]
 pub(crate) struct Script {
     /// The source with JSON escapes decoded. A space stands between the strings of a joined array.
     pub(crate) text: Arc<str>,
-    pub(crate) version: Version,
+    pub(crate) language: Language,
+    pub(crate) role: Role,
     /// What holds the script, such as ``animation `animation.pig.walk`, bone `leg0` ``.
     pub(crate) context: Arc<str>,
     pub(crate) file: Arc<SourceFile>,
@@ -47,7 +59,6 @@ impl Script {
     }
 
     /// The part of the file that spells the whole script.
-    #[cfg(test)]
     pub(crate) fn location(&self) -> Location {
         self.locate(0..self.text.len())
     }
@@ -95,12 +106,23 @@ impl ScriptText {
         }
     }
 
+    /// It moves no byte, and changes only what is in strings, as case means nothing elsewhere.
+    pub(crate) fn make_lowercase(&mut self) {
+        self.text.make_ascii_lowercase();
+    }
+
     fn anchor(&mut self, file: usize) {
         self.anchors.push(Anchor { script: self.text.len(), file });
     }
 
-    pub(crate) fn finish(self, version: Version, context: Arc<str>, file: Arc<SourceFile>) -> Arc<Script> {
-        Arc::new(Script { text: self.text.into(), version, context, file, anchors: self.anchors })
+    pub(crate) fn finish(
+        self,
+        language: Language,
+        role: Role,
+        context: Arc<str>,
+        file: Arc<SourceFile>,
+    ) -> Arc<Script> {
+        Arc::new(Script { text: self.text.into(), language, role, context, file, anchors: self.anchors })
     }
 }
 
@@ -121,6 +143,12 @@ impl VisitScripts for Molang {
 impl<T: VisitScripts> VisitScripts for Option<T> {
     fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.as_slice().visit_scripts(visit);
+    }
+}
+
+impl<T: VisitScripts> VisitScripts for Box<T> {
+    fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
+        T::visit_scripts(self, visit);
     }
 }
 

@@ -1,116 +1,146 @@
-//! Merges each geometry with the one that it inherits from, in whichever pack that is.
+//! Finishes geometries, with the bind poses of those that they replace, and the bones of those that they
+//! inherit from, in whichever pack that is.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::skeleton;
+use super::{bind_poses::BindPoses, skeleton};
 use crate::pack::{
     Problem, ProblemCode,
     defs::{
-        Table,
-        geometry::{DeclaredBone, DeclaredGeometry, Geometry},
+        Name, Table,
+        geometry::{DeclaredBone, Geometry, GeometrySource},
     },
     problem::Quoted,
     problem_list::ProblemList,
 };
 use crate::runtime::Meter;
 
-/// Finishes every geometry. One in a cycle, or past the bound, is refused along with its heirs.
+/// A geometry in force. An heir is finished by loading, and any other when it is first needed.
+#[derive(Debug)]
+pub(crate) struct StoredGeometry {
+    source: Arc<GeometrySource>,
+    /// Those of the geometries underneath.
+    inherited: BindPoses,
+    finished: OnceLock<Arc<Geometry>>,
+}
+
+impl StoredGeometry {
+    pub(super) fn new(source: Arc<GeometrySource>, inherited: BindPoses) -> Self {
+        Self { source, inherited, finished: OnceLock::new() }
+    }
+
+    pub(crate) fn id(&self) -> &Name {
+        &self.source.bones.id
+    }
+
+    /// The size of its text.
+    pub(crate) fn bytes(&self) -> usize {
+        self.source.bones.bytes()
+    }
+
+    pub(crate) fn get(&self) -> &Arc<Geometry> {
+        self.finished.get_or_init(|| {
+            // Loading has reported its problems.
+            let problems = &mut ProblemList::default();
+            Arc::new(skeleton::build(self.id(), &mut self.merged(Vec::new(), problems), problems))
+        })
+    }
+
+    /// Gives up the bind poses that the geometry `new`, which replaces it, starts from.
+    pub(super) fn bind_poses_for(&mut self, new: &Name) -> BindPoses {
+        let mut poses = std::mem::take(&mut self.inherited);
+        if !Arc::ptr_eq(&self.id().location.file.pack, &new.location.file.pack) {
+            poses.extend(self.source.bind_poses.iter().cloned());
+        }
+        poses
+    }
+
+    /// Its bones, laid over those of its parent.
+    fn merged(&self, mut bones: Vec<DeclaredBone>, problems: &mut ProblemList) -> Vec<DeclaredBone> {
+        let mut own = Arc::unwrap_or_clone(self.source.bones.peek());
+        for bone in
+            own.iter_mut().filter(|bone| bone.bind_pose_rotation.is_none() && !self.inherited.is_empty())
+        {
+            bone.bind_pose_rotation = self.inherited.get(&*bone.name.bone_key()).copied();
+        }
+        skeleton::merge(self.id(), &mut bones, own, problems);
+        bones
+    }
+}
+
+/// Finishes every heir. One in a cycle, or past the bound, is refused along with its own heirs.
 ///
 /// `inheritance` counts the bytes that are inherited. Without it, many small heirs of one large
 /// model would take quadratic memory.
 pub(super) fn resolve(
-    declared: &Table<Arc<DeclaredGeometry>>,
+    stored: Table<StoredGeometry>,
     inheritance: &Meter,
     problems: &mut ProblemList,
-) -> Table<Arc<Geometry>> {
-    let mut parents: Vec<_> =
-        declared.values().map(|geometry| declared.index_of(&geometry.parent.as_ref()?.text)).collect();
+) -> Table<Arc<StoredGeometry>> {
+    let parent_of = |geometry: &StoredGeometry| stored.index_of(&geometry.source.parent.as_ref()?.text);
+    let mut parents: Vec<_> = stored.values().map(parent_of).collect();
     let (order, _) = skeleton::parents_first(&mut parents);
-    let mut merged: Vec<Option<(Vec<DeclaredBone>, usize)>> = vec![None; declared.len()];
-    let mut geometries = Table::default();
+    let (mut has_heir, mut is_refused) = (vec![false; stored.len()], vec![false; stored.len()]);
+    parents.iter().flatten().for_each(|&parent| has_heir[parent] = true);
+    let mut merged: Vec<Option<(Vec<DeclaredBone>, usize)>> = vec![None; stored.len()];
     for index in order {
-        let geometry = &declared[index];
-        let mut bones = Vec::new();
-        if let Some(parent) = &geometry.parent {
-            let location = parent.location.clone();
-            let say = |fault| {
-                format!(
-                    "geometry {}: it inherits from {}, {fault}",
-                    Quoted(&geometry.id.text),
-                    Quoted(&parent.text)
-                )
-            };
-            match parents[index].map(|parent| &merged[parent]) {
-                None if declared.get(&parent.text).is_some() => {
-                    problems.push(Problem::error(
-                        ProblemCode::ParentCycle,
-                        location,
-                        say("which inherits from it; the cycle and its heirs are left out"),
-                    ));
-                    continue;
-                }
-                None => problems.push(Problem::warning(
-                    ProblemCode::MissingParent,
-                    location,
-                    say("which no loaded pack defines"),
-                )),
-                Some(None) => continue,
-                Some(Some((_, bytes))) if !inheritance.count(*bytes) => {
-                    problems.push(Problem::error(
-                        ProblemCode::LimitExceeded,
-                        location,
-                        say("but the stack inherits too many bones and cubes (limits `load_reserve` and `load_bytes`)"),
-                    ));
-                    continue;
-                }
-                Some(Some((inherited, _))) => bones.clone_from(inherited),
+        let geometry = &stored[index];
+        let bones = match &geometry.source.parent {
+            None if !has_heir[index] => continue,
+            None => {
+                let (problems, mut bones) = (&mut ProblemList::default(), Vec::new());
+                bones = geometry.merged(bones, problems);
+                skeleton::link(geometry.id(), &mut bones, problems);
+                bones
             }
-        }
-        merge(&mut bones, geometry, problems);
-        geometries.insert(&geometry.id.text, Arc::new(skeleton::build(&geometry.id, &mut bones, problems)));
+            Some(parent) => {
+                let say = |fault| {
+                    let [id, parent] = [geometry.id(), parent].map(|name| Quoted(&name.text));
+                    format!("geometry {id}: it inherits from {parent}, {fault}")
+                };
+                let error = |code, fault| Some(Problem::error(code, parent.location.clone(), say(fault)));
+                let inherited = match parents[index].map(|parent| &merged[parent]) {
+                    None if stored.get(&parent.text).is_some() => Err(error(
+                        ProblemCode::ParentCycle,
+                        "which inherits from it; the cycle and its heirs are left out",
+                    )),
+                    None => {
+                        let message = say("which no loaded pack defines");
+                        problems.push(Problem::warning(
+                            ProblemCode::MissingParent,
+                            parent.location.clone(),
+                            message,
+                        ));
+                        Ok(Vec::new())
+                    }
+                    Some(None) => Err(None),
+                    Some(Some((_, bytes))) if !inheritance.count(*bytes) => Err(error(
+                        ProblemCode::LimitExceeded,
+                        "but the stack inherits too many bones and cubes (limits `load_reserve` and `load_bytes`)",
+                    )),
+                    Some(Some((inherited, _))) => Ok(inherited.clone()),
+                };
+                let Ok(inherited) = inherited.map_err(|problem| problems.extend(problem)) else {
+                    is_refused[index] = true;
+                    continue;
+                };
+                let mut bones = geometry.merged(inherited, problems);
+                geometry
+                    .finished
+                    .get_or_init(|| Arc::new(skeleton::build(geometry.id(), &mut bones, problems)));
+                bones
+            }
+        };
         let bytes = bones.iter().map(DeclaredBone::merged_bytes).sum();
-        merged[index] = Some((bones, bytes));
+        merged[index] = has_heir[index].then_some((bones, bytes));
+    }
+    let mut geometries = Table::default();
+    for (geometry, _) in stored.into_values().zip(is_refused).filter(|(_, is_refused)| !is_refused) {
+        let (id, geometry) = (geometry.id().clone(), Arc::new(geometry));
+        if let Some(key) = id.key_in_file() {
+            geometries.insert(key, geometry.clone());
+        }
+        geometries.insert(&id.text, geometry);
     }
     geometries
-}
-
-/// Lays a geometry's own bones over the inherited ones, and over each other where names repeat.
-fn merge(bones: &mut Vec<DeclaredBone>, geometry: &DeclaredGeometry, problems: &mut ProblemList) {
-    let mut is_own = Table::default();
-    for bone in &*bones {
-        is_own.insert(&bone.name.text, false);
-    }
-    for own in &geometry.bones {
-        match is_own.index_of(&own.name.text) {
-            Some(index) => overlay(&mut bones[index], own),
-            None => bones.push(own.clone()),
-        }
-        if is_own.insert(&own.name.text, true) == Some(true) {
-            let message = format!(
-                "geometry {}: two bones are named {}, and become one",
-                Quoted(&geometry.id.text),
-                Quoted(&own.name.text)
-            );
-            problems.push(Problem::warning(
-                ProblemCode::DuplicateDefinition,
-                own.name.location.clone(),
-                message,
-            ));
-        }
-    }
-}
-
-fn overlay(bone: &mut DeclaredBone, own: &DeclaredBone) {
-    bone.name = own.name.clone();
-    bone.parent = own.parent.clone().or(bone.parent.take());
-    bone.pivot = own.pivot.or(bone.pivot);
-    bone.rotation = own.rotation.or(bone.rotation);
-    bone.bind_pose_rotation = own.bind_pose_rotation.or(bone.bind_pose_rotation);
-    bone.never_render = own.never_render.or(bone.never_render);
-    bone.binding = own.binding.clone().or(bone.binding.take());
-    bone.inflate = own.inflate.or(bone.inflate);
-    if own.reset {
-        bone.cubes.clear();
-    }
-    bone.cubes.extend_from_slice(&own.cubes);
 }

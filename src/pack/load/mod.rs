@@ -1,31 +1,56 @@
 //! Loads a stack of packs, lowest first. Loading never fails: what is faulty is left out and reported.
+//!
+//! Threads read the files, each within its own allowance. Their costs are then added up in the order of
+//! the stack, and a file that needs the reserve is read again there. So every load of one input agrees.
 
+mod bind_poses;
+mod content;
+mod entities;
 mod inherit;
 mod skeleton;
 mod stack;
 #[cfg(test)]
 mod tests;
+mod threads;
 
-use std::sync::Arc;
-
-use self::stack::Stack;
-use super::{
-    PackSource, Problem,
-    budget::Budget,
-    defs::{Definition, Definitions, ScriptGroup},
-    file::{Pack, Side},
-    problem_list::ProblemList,
-    read::{self, Reader},
-    source::{self, FileKind, Purpose, RawFile, RawPack},
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
 };
-use crate::{Limits, Severity, Version};
 
-/// The part of an engine's limits and of the caller's options that reading files needs.
-#[derive(Clone, Debug, Default)]
+pub(crate) use content::{Analysed, Content, Inspect};
+use hashbrown::HashSet;
+pub(crate) use inherit::StoredGeometry;
+
+use self::{
+    content::{FileReader, Outcome},
+    stack::Stack,
+};
+pub(crate) use super::source::Purpose;
+use super::{
+    PackSource, Problem, ProblemCode,
+    analysis::Analyser,
+    budget::{Budget, FileMeter},
+    defs::{Definition, Definitions},
+    file::{Pack, Side},
+    problem::{Origin, Quoted},
+    problem_list::ProblemList,
+    source::{self, RawFile},
+};
+use crate::{Dialect, Severity, Version};
+
+/// The unknown names of a load that get a suggestion, and the most of them in one file.
+const SUGGESTIONS: usize = 20_000;
+const SUGGESTIONS_PER_FILE: usize = 500;
+
+/// How files are read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct LoadSettings {
-    pub(crate) limits: Limits,
     /// Takes the place of every pack's `min_engine_version`, and of each expression's own version.
     pub(crate) version: Option<Version>,
+    /// Takes the place of the dialect that a pack's layout implies.
+    pub(crate) dialect: Option<Dialect>,
+    pub(crate) subpack: Option<String>,
 }
 
 /// A loaded stack.
@@ -36,140 +61,121 @@ pub(crate) struct Loaded {
 }
 
 /// A loaded stack, and all that its checked packs hold.
-#[derive(Debug)]
-pub(crate) struct Survey {
-    /// The whole stack. Of the base packs' problems it has only the errors.
+pub(crate) struct Survey<F> {
+    /// The whole stack, with what only subpacks define.
     pub(crate) loaded: Loaded,
     /// Every definition of the checked packs, in force or not: those that lose to another, those of
-    /// subpacks, and the animations and controllers of behaviour packs.
+    /// subpacks, and those of behaviour packs. Entities are merged with the files underneath.
     pub(crate) definitions: Vec<Definition>,
-    pub(crate) other_scripts: Vec<ScriptGroup>,
+    /// What was found in each file, in order.
+    pub(crate) findings: Vec<F>,
+    pub(crate) checked: PackSet,
+}
+
+/// Packs by their address, since one source may be loaded twice.
+#[derive(Default)]
+pub(crate) struct PackSet {
+    addresses: HashSet<usize>,
+    _packs: Vec<Arc<Pack>>,
+}
+
+impl PackSet {
+    pub(crate) fn contains(&self, pack: &Arc<Pack>) -> bool {
+        self.addresses.contains(&Arc::as_ptr(pack).addr())
+    }
 }
 
 /// Loads what entities need in order to be posed.
-pub(crate) fn load(sources: &[PackSource], settings: &LoadSettings) -> Loaded {
-    let mut loader = Loader::new(settings);
-    let packs = loader.gather(sources, Purpose::Play);
-    for file in files(packs) {
-        let (content, problems) = loader.read(&file, Purpose::Play);
-        loader.problems.extend(problems);
-        loader.stack(&file, content.definitions);
-    }
-    loader.finish(|_| true)
+pub(crate) fn load(sources: &[PackSource], analyser: &Analyser, settings: &LoadSettings) -> Loaded {
+    survey::<()>(sources, &[], analyser, settings, None, &mut |_| {}).loaded
 }
 
-/// Loads `checked` on top of `base`, and keeps everything in `checked` that holds Molang.
-/// `progress` gets the share of the files that are read.
-pub(crate) fn survey(
+/// Loads `checked` on top of `base`, with everything in `checked` that holds Molang. With `inspect`,
+/// only the errors of reading `base` are listed. `progress` gets the share of the files that are read.
+pub(crate) fn survey<F: Send>(
     base: &[PackSource],
     checked: &[PackSource],
+    analyser: &Analyser,
     settings: &LoadSettings,
+    inspect: Option<Inspect<'_, F>>,
     progress: &mut dyn FnMut(f32),
-) -> Survey {
-    let mut loader = Loader::new(settings);
-    let mut packs = loader.gather(base, Purpose::Play);
-    let is_error = |problem: &Problem| problem.severity() == Severity::Error;
-    loader.problems = loader.problems.into_vec().into_iter().filter(is_error).collect();
-    // Packs are told apart by address, since one source may be both base and checked.
-    let base: hashbrown::HashSet<*const Pack> = packs.iter().map(|raw| Arc::as_ptr(&raw.pack)).collect();
-    let is_checked = |pack: &Arc<Pack>| !base.contains(&Arc::as_ptr(pack));
-    packs.extend(loader.gather(checked, Purpose::Check));
-    let total: usize = packs.iter().map(|pack| pack.files.len()).sum();
-    let mut kept = Content::default();
-    for (index, file) in files(packs).enumerate() {
-        let is_checked = is_checked(&file.source.pack);
-        let (content, problems) = loader.read(&file, if is_checked { Purpose::Check } else { Purpose::Play });
-        loader.problems.extend(problems.into_iter().filter(|problem| is_checked || is_error(problem)));
-        if is_checked {
-            kept.definitions.extend_from_slice(&content.definitions);
-            kept.other_scripts.extend(content.other_scripts);
+) -> Survey<F> {
+    let limits = &analyser.core.limits;
+    let (mut budget, mut problems) = (Budget::new(limits), ProblemList::default());
+    let is_listed = |purpose, problem: &Problem| {
+        let is_of_reading = !matches!(problem.code(), ProblemCode::Molang(_));
+        inspect.is_none()
+            || purpose == Purpose::Check
+            || problem.severity() == Severity::Error && is_of_reading
+    };
+    let (mut packs, mut files) = (Vec::new(), Vec::<(RawFile, Purpose)>::new());
+    for (sources, purpose) in [(base, Purpose::Play), (checked, Purpose::Check)] {
+        let mut found = ProblemList::default();
+        for raw in
+            sources.iter().flat_map(|it| source::gather(it, purpose, settings, &mut budget, &mut found))
+        {
+            packs.push((raw.pack, purpose));
+            files.extend(raw.files.into_iter().map(|file| (file, purpose)));
         }
-        loader.stack(&file, content.definitions);
-        progress((index + 1) as f32 / total as f32);
+        problems.extend(found.into_vec().into_iter().filter(|problem| is_listed(purpose, problem)));
     }
-    let loaded = loader.finish(|problem| {
-        is_error(problem) || problem.location().is_none_or(|location| is_checked(&location.file.pack))
-    });
-    Survey { loaded, definitions: kept.definitions, other_scripts: kept.other_scripts }
-}
+    problems.extend(missing_subpack(settings, packs.iter().map(|pack| &*pack.0)));
 
-/// Gives up each file in turn, so that the text of one that defines nothing is freed early.
-fn files(packs: Vec<RawPack>) -> impl Iterator<Item = RawFile> {
-    packs.into_iter().flat_map(|raw| raw.files)
-}
+    let suggestions = (SUGGESTIONS / files.len().max(1)).min(SUGGESTIONS_PER_FILE);
+    let reader = || FileReader { analyser, inspect, suggestions, clean: HashSet::new() };
+    let kept = AtomicU64::new(0);
+    let attempt = |reader: &mut FileReader<'_, F>, index: usize| {
+        (kept.load(Relaxed) <= limits.load_bytes).then_some(())?;
+        let outcome = reader.read(&files[index].0, files[index].1, |packed| FileMeter::alone(limits, packed));
+        kept.fetch_add(outcome.spending.kept_bytes() as u64, Relaxed);
+        Some(outcome)
+    };
+    let progress = &mut |begun| progress(begun as f32 / files.len() as f32);
+    let attempts = threads::run_all(files.len(), limits.depth, reader, attempt, progress);
 
-/// What files hold.
-#[derive(Default)]
-struct Content {
-    definitions: Vec<Definition>,
-    other_scripts: Vec<ScriptGroup>,
-}
-
-struct Loader<'a> {
-    settings: &'a LoadSettings,
-    budget: Budget<'a>,
-    stack: Stack,
-    packs: Vec<Arc<Pack>>,
-    problems: ProblemList,
-}
-
-impl<'a> Loader<'a> {
-    fn new(settings: &'a LoadSettings) -> Self {
-        let budget = Budget::new(&settings.limits);
-        Self {
-            settings,
-            budget,
-            stack: Stack::default(),
-            packs: Vec::new(),
-            problems: ProblemList::default(),
-        }
-    }
-
-    fn gather(&mut self, sources: &[PackSource], purpose: Purpose) -> Vec<RawPack> {
-        let gather = |source| source::gather(source, purpose, &mut self.budget, &mut self.problems);
-        let packs: Vec<RawPack> = sources.iter().flat_map(gather).collect();
-        self.packs.extend(packs.iter().map(|raw| raw.pack.clone()));
-        packs
-    }
-
-    /// What a file holds, and its problems.
-    fn read(&mut self, file: &RawFile, purpose: Purpose) -> (Content, Vec<Problem>) {
-        let meter = self.budget.meter(file.allowance);
-        let (content, problems) = Reader::read(&file.source, self.settings.version, &meter, |reader| {
-            if file.kind == FileKind::Molang {
-                return Some(Content {
-                    other_scripts: vec![read::molang_file(reader)?],
-                    ..Content::default()
-                });
+    let (mut stack, mut reader) = (Stack::default(), reader());
+    let (mut definitions, mut findings) = (Vec::new(), Vec::new());
+    for ((file, purpose), attempt) in files.into_iter().zip(attempts) {
+        let outcome: Outcome<F> = attempt
+            .filter(|outcome| budget.affords(&outcome.spending))
+            .unwrap_or_else(|| reader.read(&file, purpose, |packed| budget.meter(packed)));
+        budget.settle(&outcome.spending);
+        let mut found = outcome.problems;
+        findings.extend(outcome.findings);
+        for definition in outcome.definitions {
+            if purpose == Purpose::Check && definition.as_entity().is_none() {
+                definitions.push(definition.clone());
             }
-            reader.with_json(|reader, root| Content {
-                definitions: read::definitions(reader, root),
-                other_scripts: match purpose {
-                    Purpose::Play => Vec::new(),
-                    Purpose::Check => read::other_scripts(reader, root),
-                },
-            })
-        });
-        self.budget.close(&meter);
-        (content.unwrap_or_default(), problems)
-    }
-
-    /// Adds a file's definitions to the stack, if they are played.
-    fn stack(&mut self, file: &RawFile, definitions: Vec<Definition>) {
-        if file.source.pack.side == Side::Resources && !file.is_in_subpack {
-            for definition in definitions {
-                self.stack.add(definition, &mut self.problems);
+            if file.pack.side == Side::Resources {
+                found.extend(stack.add(definition));
             }
         }
+        problems.extend(found.into_iter().filter(|problem| is_listed(purpose, problem)));
     }
 
-    fn finish(mut self, is_wanted: impl FnMut(&Problem) -> bool) -> Loaded {
-        let top_version =
-            self.packs.iter().rev().filter(|pack| pack.side == Side::Resources).find_map(|pack| pack.version);
-        let engine = self.settings.version.or(top_version).unwrap_or_default();
-        let definitions = self.stack.finish(engine, &self.budget.inheritance(), &mut self.problems);
-        let mut problems = self.problems.into_vec();
-        problems.retain(is_wanted);
-        Loaded { definitions, problems }
+    let mut resource_packs = packs.iter().map(|pack| &pack.0).filter(|pack| pack.side == Side::Resources);
+    let engine = resource_packs.rfind(|pack| pack.version.is_some()).and_then(|pack| pack.version);
+    let checked: Vec<_> = packs.into_iter().filter(|it| it.1 == Purpose::Check).map(|it| it.0).collect();
+    let checked =
+        PackSet { addresses: checked.iter().map(|it| Arc::as_ptr(it).addr()).collect(), _packs: checked };
+    let (all, entities) = stack.finish(engine.unwrap_or_default(), &budget.inheritance(), &mut problems);
+    definitions
+        .extend(entities.into_iter().filter(|entity| checked.contains(&entity.id().location.file.pack)));
+    Survey {
+        loaded: Loaded { definitions: all, problems: problems.into_vec() },
+        definitions,
+        findings,
+        checked,
     }
+}
+
+/// An error if the caller has chosen a subpack that no pack has.
+fn missing_subpack<'a>(
+    settings: &LoadSettings,
+    packs: impl Iterator<Item = &'a Pack> + Clone,
+) -> Option<Problem> {
+    let wanted =
+        settings.subpack.as_ref().filter(|_| packs.clone().all(|it| it.chosen_subpack != Some(true)))?;
+    let message = format!("no pack has the subpack {}", Quoted(wanted));
+    Some(Problem::error(ProblemCode::NoContent, Origin::whole(&packs.last()?.name, ""), message))
 }

@@ -1,10 +1,12 @@
 //! Orders the nodes of a forest parents first, and turns declared bones into a finished skeleton.
 
+use hashbrown::{HashMap, HashSet};
+
 use crate::pack::{
     Problem, ProblemCode,
     defs::{
-        Name, Table,
-        geometry::{Bone, Cube, DeclaredBone, Geometry},
+        Name,
+        geometry::{Bone, Cube, DeclaredBone, Geometry, GeometrySource},
     },
     problem::Quoted,
     problem_list::ProblemList,
@@ -33,13 +35,71 @@ pub(super) fn parents_first(parents: &mut [Option<usize>]) -> (Vec<usize>, Vec<u
     (order, cut)
 }
 
-/// Links bones to their parents. A bone whose parent is missing, or closes a cycle, becomes a root,
-/// and loses that parent in `declared` too so that heirs do not report it again.
-pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut ProblemList) -> Geometry {
-    let mut names = Table::default();
-    for bone in &*declared {
-        names.insert(&bone.name.text, ());
+/// Reports the problems of a geometry that inherits from none.
+pub(super) fn check(source: &GeometrySource, problems: &mut ProblemList) {
+    let (id, bones, mut seen) = (&source.bones.id, source.bones.get(), HashSet::new());
+    let is_in_order = |bone| {
+        let DeclaredBone { name, parent, .. } = bone as &DeclaredBone;
+        parent.as_ref().is_none_or(|parent| seen.contains(&parent.bone_key())) && seen.insert(name.bone_key())
+    };
+    if source.parent.is_none() && !bones.iter().all(is_in_order) {
+        let mut merged = Vec::new();
+        merge(id, &mut merged, bones.to_vec(), problems);
+        link(id, &mut merged, problems);
     }
+}
+
+/// Lays a geometry's own bones over the inherited ones, and over each other where names repeat.
+pub(super) fn merge(
+    id: &Name,
+    bones: &mut Vec<DeclaredBone>,
+    own: Vec<DeclaredBone>,
+    problems: &mut ProblemList,
+) {
+    // Each bone's index, and whether the geometry has given it.
+    let inherited =
+        bones.iter().enumerate().map(|(index, bone)| (bone.name.bone_key().into_owned(), (index, false)));
+    let mut known: HashMap<_, _> = inherited.collect();
+    for bone in own {
+        let (index, is_own) = known.entry(bone.name.bone_key().into_owned()).or_insert((bones.len(), false));
+        if std::mem::replace(is_own, true) {
+            let [id, name] = [id, &bone.name].map(|name| Quoted(&name.text));
+            let message = format!("geometry {id}: two bones are named {name}, and become one");
+            problems.push(Problem::warning(
+                ProblemCode::DuplicateDefinition,
+                bone.name.location.clone(),
+                message,
+            ));
+        }
+        match bones.get_mut(*index) {
+            Some(earlier) => overlay(earlier, bone),
+            None => bones.push(bone),
+        }
+    }
+}
+
+fn overlay(bone: &mut DeclaredBone, mut own: DeclaredBone) {
+    bone.name = own.name;
+    bone.parent = own.parent.or(bone.parent.take());
+    bone.pivot = own.pivot.or(bone.pivot);
+    bone.rotation = own.rotation.or(bone.rotation);
+    bone.bind_pose_rotation = own.bind_pose_rotation.or(bone.bind_pose_rotation);
+    bone.never_render = own.never_render.or(bone.never_render);
+    bone.binding = own.binding.or(bone.binding.take());
+    bone.inflate = own.inflate.or(bone.inflate);
+    if own.reset {
+        bone.cubes.clear();
+    }
+    bone.cubes.append(&mut own.cubes);
+}
+
+/// Gives the bones' indices with parents first, and each one's parent. A bone whose parent is missing, or
+/// closes a cycle, becomes a root, and loses that parent in `declared` so that heirs do not report it again.
+pub(super) fn link(
+    id: &Name,
+    declared: &mut [DeclaredBone],
+    problems: &mut ProblemList,
+) -> (Vec<usize>, Vec<Option<usize>>) {
     let mut orphan = |bone: &mut DeclaredBone, code, fault: &str| {
         if let Some(parent) = bone.parent.take() {
             let (id, name, parent_name) = (Quoted(&id.text), Quoted(&bone.name.text), Quoted(&parent.text));
@@ -48,8 +108,10 @@ pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut Pro
             problems.push(Problem::warning(code, parent.location, message));
         }
     };
-    let mut parents: Vec<_> =
-        declared.iter().map(|bone| names.index_of(&bone.parent.as_ref()?.text)).collect();
+    let mut parents: Vec<_> = {
+        let indices: HashMap<_, _> = declared.iter().map(|bone| bone.name.bone_key()).zip(0..).collect();
+        declared.iter().map(|bone| indices.get(&bone.parent.as_ref()?.bone_key()).copied()).collect()
+    };
     for (bone, _) in declared.iter_mut().zip(&parents).filter(|(_, parent)| parent.is_none()) {
         orphan(bone, ProblemCode::MissingParent, "does not exist");
     }
@@ -57,12 +119,17 @@ pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut Pro
     for index in cut {
         orphan(&mut declared[index], ProblemCode::ParentCycle, "closes a cycle");
     }
+    (order, parents)
+}
+
+pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut ProblemList) -> Geometry {
+    let (order, parents) = link(id, declared, problems);
     let mut new_index = vec![0; order.len()];
     for (new, &old) in order.iter().enumerate() {
         new_index[old] = new;
     }
     let bones = order.iter().map(|&old| finish(&declared[old], parents[old].map(|parent| new_index[parent])));
-    Geometry { id: id.clone(), bones: bones.collect() }
+    Geometry { bones: bones.collect() }
 }
 
 fn finish(bone: &DeclaredBone, parent: Option<usize>) -> Bone {
@@ -74,8 +141,7 @@ fn finish(bone: &DeclaredBone, parent: Option<usize>) -> Bone {
         rotation: cube.rotation,
     });
     Bone {
-        name: bone.name.clone().lowercased(),
-        written_name: bone.name.text.clone(),
+        name: bone.name.clone(),
         parent,
         pivot: bone.pivot.unwrap_or_default(),
         rotation: bone.rotation.unwrap_or_default(),

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::inherit;
+use super::{
+    bind_poses,
+    entities::EntityFiles,
+    inherit::{self, StoredGeometry},
+};
 use crate::{
-    Version,
+    Dialect, Version,
     pack::{
         Problem, ProblemCode,
-        defs::{Definition, Definitions, Name, Table, entity::Entity, geometry::DeclaredGeometry},
+        defs::{Definition, Definitions, Name, Table, geometry::GeometrySource},
         problem::Quoted,
         problem_list::ProblemList,
     },
@@ -20,82 +22,78 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Stack {
     merged: Definitions,
-    entities: Vec<Arc<Entity>>,
-    attachables: Vec<Arc<Entity>>,
-    geometries: Table<Arc<DeclaredGeometry>>,
+    entities: EntityFiles,
+    attachables: EntityFiles,
+    geometries: Table<StoredGeometry>,
 }
 
 impl Stack {
-    pub(super) fn add(&mut self, definition: Definition, problems: &mut ProblemList) {
-        let id = definition.id().clone();
+    /// Gives a warning if it replaces one of the same pack.
+    pub(super) fn add(&mut self, definition: Definition) -> Option<Problem> {
+        let (id, all) = (definition.id().clone(), &mut self.merged);
         let replaced = match definition {
-            Definition::Entity(new) => return self.entities.push(new),
-            Definition::Attachable(new) => return self.attachables.push(new),
+            Definition::Entity(new) => return self.entities.add(new),
+            Definition::Attachable(new) => return self.attachables.add(new),
             Definition::Animation(new) => {
-                self.merged.animations.insert(&id.text, new).map(Definition::Animation)
+                if let Some(key) = id.key_in_file() {
+                    all.animations.insert(key, new.clone());
+                }
+                replace(&mut all.animations, &id, new)?.id.clone()
             }
-            Definition::Controller(new) => {
-                self.merged.controllers.insert(&id.text, new).map(Definition::Controller)
-            }
-            Definition::RenderController(new) => {
-                self.merged.render_controllers.insert(&id.text, new).map(Definition::RenderController)
-            }
-            Definition::Geometry(new) => self.geometries.insert(&id.text, new).map(Definition::Geometry),
+            Definition::Controller(new) => replace(&mut all.controllers, &id, new)?.id.clone(),
+            Definition::RenderController(new) => replace(&mut all.render_controllers, &id, new)?.id.clone(),
+            Definition::Geometry(new) => self.add_geometry(&id, new)?,
         };
-        problems.extend(replaced.and_then(|old| duplicate(old.id(), &id)));
+        duplicate(&replaced, &id)
     }
 
-    /// `engine` is the version that chooses among an entity's files. `inheritance` counts inherited bones.
+    /// Gives the identifier of the one that it replaces, unless that is as it should be.
+    fn add_geometry(&mut self, id: &Name, new: Arc<GeometrySource>) -> Option<Name> {
+        let inherited = match self.geometries.get_mut(&id.text).filter(|_| !is_alternative(id)) {
+            Some(old) => old.bind_poses_for(id),
+            None => bind_poses::lowest(&id.text),
+        };
+        let old = replace(&mut self.geometries, id, StoredGeometry::new(new, inherited))?.id().clone();
+        let is_in_old_place = |id: &Name| id.location.file.name.eq_ignore_ascii_case("models/mobs.json");
+        (is_in_old_place(id) || !is_in_old_place(&old)).then_some(old)
+    }
+
+    /// `engine` is the version that chooses among an entity's files. `inheritance` counts inherited
+    /// bytes. Gives second every entity and attachable, whether or not it is in force.
     pub(super) fn finish(
         self,
         engine: Version,
         inheritance: &Meter,
         problems: &mut ProblemList,
-    ) -> Definitions {
-        Definitions {
-            entities: choose(&self.entities, engine, problems),
-            attachables: choose(&self.attachables, engine, problems),
-            geometries: inherit::resolve(&self.geometries, inheritance, problems),
-            ..self.merged
-        }
+    ) -> (Definitions, Vec<Definition>) {
+        let geometries = inherit::resolve(self.geometries, inheritance, problems);
+        let (entities, all_entities) = self.entities.finish(engine, inheritance, problems);
+        let (attachables, all_attachables) = self.attachables.finish(engine, inheritance, problems);
+        let all = all_entities.into_iter().map(Definition::Entity);
+        let all = all.chain(all_attachables.into_iter().map(Definition::Attachable)).collect();
+        (Definitions { entities, attachables, geometries, ..self.merged }, all)
     }
 }
 
-fn share_pack(a: &Name, b: &Name) -> bool {
-    Arc::ptr_eq(&a.location.file.pack, &b.location.file.pack)
+fn is_alternative(id: &Name) -> bool {
+    id.location.file.pack.chosen_subpack == Some(false)
 }
 
-/// A warning, unless `new` replaces `old` from a higher pack.
-fn duplicate(old: &Name, new: &Name) -> Option<Problem> {
-    share_pack(old, new).then(|| {
+/// A subpack that is not chosen only adds identifiers, so that references to them are not called broken.
+fn replace<T>(table: &mut Table<T>, id: &Name, new: T) -> Option<T> {
+    if is_alternative(id) && table.get(&id.text).is_some() { None } else { table.insert(&id.text, new) }
+}
+
+/// A warning, unless `new` replaces `old` from a higher pack, or from another file of a Java mod.
+pub(super) fn duplicate(old: &Name, new: &Name) -> Option<Problem> {
+    let (old_file, new_file) = (&old.location.file, &new.location.file);
+    let is_own_name = new_file.pack.dialect == Dialect::Java && !Arc::ptr_eq(old_file, new_file);
+    (Arc::ptr_eq(&old_file.pack, &new_file.pack) && !is_own_name).then(|| {
         let message = format!(
             "{} is also defined in {}; this definition replaces that one",
             Quoted(&new.text),
-            Quoted(&old.location.file.name)
+            Quoted(&old_file.name)
         );
         Problem::warning(ProblemCode::DuplicateDefinition, new.location.clone(), message)
     })
-}
-
-/// Takes, from the highest pack that has one, the file with the highest `min_engine_version` that
-/// is not above `engine`. If all are above it, takes the lowest. The later file wins a tie.
-fn choose(candidates: &[Arc<Entity>], engine: Version, problems: &mut ProblemList) -> Table<Arc<Entity>> {
-    let mut chosen = Table::<Arc<Entity>>::default();
-    let mut seen = HashMap::new();
-    for new in candidates {
-        let version = new.min_engine_version;
-        let twin = seen.insert((new.id.text.to_ascii_lowercase(), version), &new.id);
-        problems.extend(twin.and_then(|twin| duplicate(twin, &new.id)));
-        let wins = chosen.get(&new.id.text).is_none_or(|old| {
-            match (old.min_engine_version <= Some(engine), version <= Some(engine)) {
-                (true, true) => !share_pack(&old.id, &new.id) || version >= old.min_engine_version,
-                (false, false) => version <= old.min_engine_version,
-                (_, qualifies) => qualifies,
-            }
-        });
-        if wins {
-            chosen.insert(&new.id.text, new.clone());
-        }
-    }
-    chosen
 }

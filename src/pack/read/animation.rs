@@ -6,7 +6,7 @@ use super::{
 };
 use crate::pack::{
     defs::{
-        Name,
+        Molang, Name, Role,
         animation::{Animation, BoneAnimation, Channel, EffectCue, Looping, Timed},
     },
     json::{FieldExt, Json, JsonExt},
@@ -28,9 +28,12 @@ const FIELDS: &[&str] = &[
 
 pub(super) fn animation(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Option<Animation> {
     r.only_fields(json, FIELDS)?;
+    let is_cobblemon = r.is_java() && r.file.is_in_folder("bedrock");
+    let looping = r.optional(json, "loop", looping).filter(|&it| !is_cobblemon || it == Looping::Repeat);
     let mut animation = Animation {
         id,
-        looping: r.optional(json, "loop", looping).unwrap_or(Looping::Once),
+        looping: looping.unwrap_or(Looping::Once),
+        anim_time_is_age: is_cobblemon,
         length: 0.0,
         anim_time_update: r.optional(json, "anim_time_update", Reader::molang),
         blend_weight: r.optional(json, "blend_weight", Reader::molang),
@@ -38,11 +41,21 @@ pub(super) fn animation(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Option
         loop_delay: r.optional(json, "loop_delay", Reader::molang),
         override_previous_animation: r.flag(json, "override_previous_animation"),
         bones: r.collection(json, "bones", |r, json| r.named("bone", json, bone)),
-        timeline: r.collection(json, "timeline", |r, json| events(r, json, Reader::statements)),
+        timeline: r.collection(json, "timeline", |r, json| events(r, json, timeline_scripts)),
         particle_effects: r.collection(json, "particle_effects", |r, json| events(r, json, effects)),
         sound_effects: r.collection(json, "sound_effects", |r, json| events(r, json, effects)),
+        texts: Vec::new(),
     };
-    animation.length = r.optional(json, "animation_length", seconds).unwrap_or_else(|| last_time(&animation));
+    let stated = r.optional(json, "animation_length", seconds);
+    if r.is_java() {
+        let last_key = Some(last_key(&animation)).filter(|&time| time > 0.0 && !is_cobblemon);
+        animation.length = stated.or(last_key).unwrap_or(f32::INFINITY);
+        animation.texts = animation.timeline.iter().filter_map(text).collect();
+    } else {
+        let events =
+            [last(&animation.timeline), last(&animation.particle_effects), last(&animation.sound_effects)];
+        animation.length = stated.unwrap_or_else(|| events.into_iter().fold(last_key(&animation), f32::max));
+    }
     Some(animation)
 }
 
@@ -51,18 +64,29 @@ pub(super) fn seconds(r: &mut Reader<'_>, json: &Json<'_>) -> Option<f32> {
     Some(r.number(json)?).filter(|&seconds| seconds >= 0.0).or_else(|| r.expected("0 or more seconds", json))
 }
 
-fn last_time(animation: &Animation) -> f32 {
-    fn last<T>(items: &[Timed<T>]) -> f32 {
-        items.last().map_or(0.0, |item| item.time)
-    }
+fn last<T>(items: &[Timed<T>]) -> f32 {
+    items.last().map_or(0.0, |item| item.time)
+}
+
+fn last_key(animation: &Animation) -> f32 {
     let channels = animation.bones.iter().flat_map(|bone| [&bone.position, &bone.rotation, &bone.scale]);
     let keys = channels.filter_map(|channel| match channel {
         Some(Channel::Keyframes(keys)) => Some(last(keys)),
         _ => None,
     });
-    let events =
-        [last(&animation.timeline), last(&animation.particle_effects), last(&animation.sound_effects)];
-    keys.chain(events).fold(0.0, f32::max)
+    keys.fold(0.0, f32::max)
+}
+
+/// Reads what a timeline has at one time. In a Java mod it need not be Molang.
+fn timeline_scripts(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<Molang> {
+    if r.is_java() { r.with_rules(Role::Event, |r| r.list(json, Reader::molang)) } else { r.statements(json) }
+}
+
+fn text(entry: &Timed<Molang>) -> Option<Timed<EffectCue>> {
+    let Molang::Source(script) = &entry.value else { return None };
+    let name = Name { text: script.text.clone(), location: script.location() };
+    let cue = EffectCue { name, locator: None, pre_effect_script: None, bind_to_actor: true };
+    Some(Timed { time: entry.time, value: cue })
 }
 
 fn looping(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Looping> {
@@ -71,6 +95,7 @@ fn looping(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Looping> {
         (Some(true), _) | (_, Some("true" | "loop")) => Some(Looping::Repeat),
         (Some(false), _) | (_, Some("false" | "play_once")) => Some(Looping::Once),
         (_, Some("hold_on_last_frame")) => Some(Looping::HoldOnLastFrame),
+        _ if r.is_java() => Some(Looping::Once),
         _ => r.expected("`true`, `false` or \"hold_on_last_frame\"", json),
     }
 }
@@ -78,7 +103,7 @@ fn looping(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Looping> {
 fn bone(r: &mut Reader<'_>, name: Name, json: &Json<'_>) -> Option<BoneAnimation> {
     r.only_fields(json, &["rotation", "position", "scale", "relative_to"])?;
     Some(BoneAnimation {
-        name: name.lowercased(),
+        name,
         position: r.optional(json, "position", |r, json| channel(r, ChannelKind::Position, json)),
         rotation: r.optional(json, "rotation", |r, json| channel(r, ChannelKind::Rotation, json)),
         scale: r.optional(json, "scale", |r, json| channel(r, ChannelKind::Scale, json)),
@@ -121,7 +146,8 @@ pub(super) fn effects(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<EffectCue> {
         Some(EffectCue {
             name: r.name(name)?,
             locator: filled("locator").and_then(|locator| r.name(locator)),
-            pre_effect_script: filled("pre_effect_script").and_then(|script| r.program(script)),
+            pre_effect_script: filled("pre_effect_script")
+                .and_then(|script| r.with_rules(Role::Action, |r| r.program(script))),
             bind_to_actor: r.optional(json, "bind_to_actor", Reader::boolean).unwrap_or(true),
         })
     })

@@ -1,25 +1,27 @@
 //! Reads geometry in both of its formats.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::Reader;
+use super::{Deferred, Reader};
 use crate::pack::{
     defs::{
         Name,
-        geometry::{DeclaredBone, DeclaredCube, DeclaredGeometry, Geometry},
+        geometry::{DeclaredBone, DeclaredCube, Geometry, GeometrySource},
     },
     json::{Field, FieldExt, Json},
 };
 
 /// Reads an entry of `minecraft:geometry`, the format from 1.12 on.
-pub(super) fn modern(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredGeometry> {
+pub(super) fn modern(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Arc<GeometrySource>> {
     let description = r.required(json, "description")?;
     let id = r.required(description, "identifier").and_then(|id| r.name(id))?;
     geometry(r, id, None, json)
 }
 
 /// Reads a field of format 1.8, whose key is `geometry.child` or `geometry.child:geometry.parent`.
-pub(super) fn legacy(r: &mut Reader<'_>, field: &Field<'_>) -> Option<DeclaredGeometry> {
+pub(super) fn legacy(r: &mut Reader<'_>, field: &Field<'_>) -> Option<Arc<GeometrySource>> {
     let key = r.key(field)?;
     let part = |text: &str| Name { text: text.trim().into(), location: key.location.clone() };
     match field.key().split_once(':') {
@@ -28,14 +30,25 @@ pub(super) fn legacy(r: &mut Reader<'_>, field: &Field<'_>) -> Option<DeclaredGe
     }
 }
 
-fn geometry(r: &mut Reader<'_>, id: Name, parent: Option<Name>, json: &Json<'_>) -> Option<DeclaredGeometry> {
-    let bones = r.within("geometry", &id.text, |r| {
-        r.object(json)?;
-        Some(r.collection(json, "bones", |r, json| r.list(json, bone)))
-    })?;
+fn geometry(
+    r: &mut Reader<'_>,
+    id: Name,
+    parent: Option<Name>,
+    json: &Json<'_>,
+) -> Option<Arc<GeometrySource>> {
+    let qualified = r.identifier(id.clone());
+    let bones = r.within("geometry", &id.text, |r| Deferred::new(r, qualified, json, bones))?;
+    let posed = |bone: &DeclaredBone| Some((bone.name.bone_key().into(), bone.bind_pose_rotation?));
+    let bind_poses =
+        bones.get().iter().filter(|bone| bone.bind_pose_rotation.is_some()).filter_map(posed).collect();
+    Some(Arc::new(GeometrySource { bones, parent, bind_poses }))
+}
+
+fn bones(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<Vec<DeclaredBone>> {
+    r.object(json)?;
+    let bones: Vec<_> = r.collection(json, "bones", |r, json| r.list(json, bone));
     let merged_bytes: usize = bones.iter().map(DeclaredBone::merged_bytes).sum();
-    let is_affordable = r.meter.keep(size_of::<DeclaredGeometry>() + size_of::<Geometry>() + merged_bytes);
-    is_affordable.then_some(DeclaredGeometry { id, parent, bones })
+    r.meter.keep(size_of::<GeometrySource>() + size_of::<Geometry>() + merged_bytes).then_some(bones)
 }
 
 fn bone(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredBone> {

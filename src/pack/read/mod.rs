@@ -1,4 +1,4 @@
-//! From one file's JSON to definitions, which are told apart by content and never by file name.
+//! From one file's JSON to definitions.
 //!
 //! A function here that returns `None` for a faulty value has reported it, once. Callers leave out
 //! the smallest part that makes sense without the value.
@@ -6,6 +6,7 @@
 mod animation;
 mod channel;
 mod controller;
+mod deferred;
 mod entity;
 mod geometry;
 mod manifest;
@@ -18,60 +19,71 @@ mod tests;
 
 use std::sync::Arc;
 
-pub(super) use manifest::manifest;
+pub(crate) use deferred::Deferred;
+pub(super) use manifest::{ActivePack, Manifest, active_packs, manifest};
 pub(super) use other::{molang_file, other_scripts};
 pub(super) use reader::Reader;
 
 use super::{
-    defs::{Definition, Name},
-    json::{FieldExt, Json, JsonExt},
+    ProblemCode,
+    defs::Definition,
+    json::{Field, FieldExt, Json, JsonExt},
+    source::Category,
 };
 
 /// Every definition in a file, in order.
 pub(super) fn definitions(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Definition> {
+    r.format = root.get("format_version").and_then(manifest::version);
     let mut found = Vec::new();
     for field in root.fields() {
+        let Some(category) = category(r, root, field) else { continue };
+        if !r.placement.admits(category) {
+            let message = format!("this is not loaded, as the game looks for it in `{}/`", category.folder());
+            r.warn(ProblemCode::Misplaced, field.key_span(), message);
+            continue;
+        }
         let json = &field.value;
-        match field.key() {
-            "minecraft:client_entity" => {
-                found.extend(entity::entity(r, "entity", json).map(Arc::new).map(Definition::Entity))
+        match category {
+            Category::Entity => found.extend(entity::entity(r, "entity", json).map(Definition::Entity)),
+            Category::Attachable => {
+                found.extend(entity::entity(r, "attachable", json).map(Definition::Attachable))
             }
-            "minecraft:attachable" => {
-                found.extend(entity::entity(r, "attachable", json).map(Arc::new).map(Definition::Attachable))
-            }
-            "animations" => {
-                found.extend(by_id(r, "animation", json, animation::animation).map(Definition::Animation))
-            }
-            "animation_controllers" => {
-                found.extend(
-                    by_id(r, "animation controller", json, controller::controller)
-                        .map(Definition::Controller),
-                );
-            }
-            "render_controllers" => {
-                found.extend(
-                    by_id(r, "render controller", json, render::controller).map(Definition::RenderController),
-                );
-            }
-            "minecraft:geometry" => {
+            Category::Animation => found.extend(r.named("animation", json, |r, id, json| {
+                let id = r.identifier(id);
+                Some(Definition::Animation(Arc::new(Deferred::new(r, id, json, animation::animation)?)))
+            })),
+            Category::Controller => found.extend(r.named("animation controller", json, |r, id, json| {
+                Some(Definition::Controller(Arc::new(controller::controller(r, id, json)?)))
+            })),
+            Category::RenderController => found.extend(r.named("render controller", json, |r, id, json| {
+                Some(Definition::RenderController(Arc::new(render::controller(r, id, json)?)))
+            })),
+            Category::Geometry if field.key() == "minecraft:geometry" => {
                 let models = json.one_or_many().iter().filter_map(|model| geometry::modern(r, model));
-                found.extend(models.map(Arc::new).map(Definition::Geometry));
+                found.extend(models.map(Definition::Geometry));
             }
-            key if key.starts_with("geometry.") => {
-                found.extend(geometry::legacy(r, field).map(Arc::new).map(Definition::Geometry))
-            }
-            _ => {}
+            Category::Geometry => found.extend(geometry::legacy(r, field).map(Definition::Geometry)),
+            Category::Particle => {}
         }
     }
     found
 }
 
-/// Reads an object whose keys are identifiers.
-fn by_id<T>(
-    r: &mut Reader<'_>,
-    kind: &str,
-    json: &Json<'_>,
-    read: fn(&mut Reader<'_>, Name, &Json<'_>) -> Option<T>,
-) -> impl Iterator<Item = Arc<T>> + use<T> {
-    r.named(kind, json, read).into_iter().map(Arc::new)
+/// What a field at the top of a file defines.
+fn category(r: &Reader<'_>, root: &Json<'_>, field: &Field<'_>) -> Option<Category> {
+    // Mods have files of their own with this key, such as Cobblemon's posers.
+    let is_mods_own = || {
+        root.get("poses").or(root.get("variations")).is_some()
+            || !field.value.fields().iter().any(|animation| animation.value.as_object().is_some())
+    };
+    Some(match field.key() {
+        "minecraft:client_entity" => Category::Entity,
+        "minecraft:attachable" => Category::Attachable,
+        "animations" if !(r.is_java() && is_mods_own()) => Category::Animation,
+        "animation_controllers" => Category::Controller,
+        "render_controllers" => Category::RenderController,
+        "particle_effect" => Category::Particle,
+        key if key == "minecraft:geometry" || key.starts_with("geometry.") => Category::Geometry,
+        _ => return None,
+    })
 }

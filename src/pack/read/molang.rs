@@ -7,9 +7,10 @@ use crate::{
     Version,
     pack::{
         ProblemCode,
-        defs::{Molang, Name, Script, ScriptText, entity::Conditional},
+        defs::{Molang, Name, Role, Script, ScriptText, entity::Conditional},
         json::{self, FieldExt, Json, JsonExt, StringLit},
     },
+    syntax::Language,
 };
 
 /// The release that introduced each of the game's numbered language versions.
@@ -37,12 +38,37 @@ const SCRIPT_BYTE_STEPS: usize = 96;
 /// Bytes that checking keeps of each dotted name in a script.
 const DOTTED_NAME_BYTES: usize = 64;
 
+/// How the scripts that are being read are to be taken.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ScriptRules {
+    pub role: Role,
+    /// Their strings become lower case.
+    pub lowers_case: bool,
+}
+
+impl From<Role> for ScriptRules {
+    fn from(role: Role) -> Self {
+        Self { role, lowers_case: false }
+    }
+}
+
 /// Whether a value is `{"expression": ..., "version": ...}`.
 pub(super) fn is_versioned(json: &Json<'_>) -> bool {
     json.get("expression").is_some()
 }
 
 impl Reader<'_> {
+    pub(super) fn with_rules<T>(
+        &mut self,
+        rules: impl Into<ScriptRules>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.script_rules, rules.into());
+        let value = read(self);
+        self.script_rules = outer;
+        value
+    }
+
     /// Reads a number, a boolean, a string or a versioned expression.
     pub(super) fn molang(&mut self, json: &Json<'_>) -> Option<Molang> {
         match json {
@@ -65,7 +91,7 @@ impl Reader<'_> {
     pub(super) fn statements(&mut self, json: &Json<'_>) -> Vec<Molang> {
         self.list(json, |r, statement| match statement.text() {
             Some(text) if text.trim_start().starts_with(['/', '@']) => None,
-            _ => r.molang(statement),
+            _ => r.with_rules(Role::Action, |r| r.molang(statement)),
         })
     }
 
@@ -80,6 +106,7 @@ impl Reader<'_> {
             }
             entries.extend(self.pairs(entry).map(|(name, condition)| Conditional { name, condition }));
         }
+        entries.shrink_to_fit();
         entries
     }
 
@@ -91,6 +118,7 @@ impl Reader<'_> {
                 rules.extend(self.pairs(entry).map(|(name, value)| rule(name, value)));
             }
         }
+        rules.shrink_to_fit();
         rules
     }
 
@@ -125,10 +153,10 @@ impl Reader<'_> {
         self.finish_script(text, own_version)
     }
 
-    /// Counts the parsing of the script too, which comes once the whole stack is loaded.
+    /// Counts the analysis of the script too.
     pub(super) fn finish_script(
         &mut self,
-        text: ScriptText,
+        mut text: ScriptText,
         own_version: Option<Version>,
     ) -> Option<Arc<Script>> {
         let source = text.as_str();
@@ -138,8 +166,17 @@ impl Reader<'_> {
         let is_affordable = self.meter.keep(size_of::<Script>() + source.len())
             && self.meter.keep(names.saturating_mul(DOTTED_NAME_BYTES))
             && self.meter.work(SCRIPT_BYTE_STEPS.saturating_mul(parsed.len()).saturating_add(SCRIPT_STEPS));
-        let version = self.forced_version.or(own_version).or(self.file.pack.version).unwrap_or_default();
-        is_affordable.then(|| text.finish(version, self.context(), self.file.clone()))
+        let (pack, ScriptRules { role, lowers_case }) = (&self.file.pack, self.script_rules);
+        let stated = pack.version.unwrap_or_default();
+        let version = match pack.is_version_forced {
+            true => stated,
+            false => own_version.unwrap_or(stated.max(self.least_version)),
+        };
+        if lowers_case {
+            text.make_lowercase();
+        }
+        let language = Language::new(version, pack.dialect);
+        is_affordable.then(|| text.finish(language, role, self.context(), self.file.clone()))
     }
 
     fn append(&self, text: &mut ScriptText, string: &StringLit<'_>) -> Option<()> {
@@ -147,11 +184,13 @@ impl Reader<'_> {
         // Every escape is longer than the character that it stands for.
         let most_escapes = saved.len() - string.value.len();
         self.meter.keep((1 + most_escapes).saturating_mul(ScriptText::ANCHOR_BYTES)).then_some(())?;
-        text.start_piece(saved.start);
+        text.start_piece(self.base + saved.start);
         if most_escapes == 0 {
             text.push_verbatim(&string.value);
         } else {
-            json::saved_chars(string, &self.file.text).for_each(|(c, saved)| text.push_char(c, saved));
+            for (c, saved) in json::saved_chars(string, self.text) {
+                text.push_char(c, self.base + saved.start..self.base + saved.end);
+            }
         }
         Some(())
     }

@@ -7,8 +7,9 @@ use hashbrown::HashSet;
 
 use super::{Reader, molang::is_versioned};
 use crate::pack::{
-    defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
+    defs::{Name, Role, ScriptGroup, ScriptOwner, ScriptText},
     json::{Field, FieldExt, Json, JsonExt},
+    source::{Category, Placement},
 };
 
 /// Particle fields outside `components`.
@@ -74,6 +75,8 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
     let mut groups = Vec::new();
     for field in root.fields() {
         let (owner, kind) = match (field.key(), field.key().strip_prefix("minecraft:")) {
+            ("particle_effect", _) if !r.placement.admits(Category::Particle) => continue,
+            _ if r.placement == Placement::Stray => continue,
             ("particle_effect", _) => (ScriptOwner::Particle, "particle"),
             (_, None | Some("client_entity" | "attachable" | "geometry")) => continue,
             (_, Some(kind @ ("entity" | "item" | "block" | "biome"))) => (ScriptOwner::Behavior, kind),
@@ -98,18 +101,18 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             .iter()
             .map(|value| value.span().start)
             .collect();
-        let (mut scripts, mut actions) = (Vec::new(), Vec::new());
+        let mut scripts = Vec::new();
         r.within(kind, &id.text, |r| {
             for value in values {
-                let Some(script) = r.script(std::slice::from_ref(value)) else { continue };
-                actions.extend(action_starts.contains(&value.span().start).then_some(scripts.len()));
-                scripts.push(script);
+                let role =
+                    if action_starts.contains(&value.span().start) { Role::Action } else { Role::Value };
+                scripts.extend(r.with_rules(role, |r| r.script(std::slice::from_ref(value))));
             }
         });
         let curves = json.get("curves").map_or(&[][..], JsonExt::fields);
         let curve_variables = curves.iter().filter_map(|curve| Some(r.key(curve)?.into_variable())).collect();
         if !scripts.is_empty() {
-            groups.push(ScriptGroup { owner, id, scripts, actions, curve_variables });
+            groups.push(ScriptGroup { owner, id, scripts, curve_variables });
         }
     }
     groups
@@ -122,13 +125,7 @@ pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> Option<ScriptGroup> {
     text.start_piece(0);
     text.push_verbatim(&r.file.text);
     let script = r.within("file", &id.text, |r| r.finish_script(text, None))?;
-    Some(ScriptGroup {
-        owner: ScriptOwner::File,
-        id,
-        scripts: vec![script],
-        actions: Vec::new(),
-        curve_variables: Vec::new(),
-    })
+    Some(ScriptGroup { owner: ScriptOwner::File, id, scripts: vec![script], curve_variables: Vec::new() })
 }
 
 fn file_name(r: &Reader<'_>) -> Name {

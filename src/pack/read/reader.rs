@@ -3,15 +3,11 @@
 //! What is made of the values is counted here, on the file's meter. Once that is spent, collections,
 //! names and scripts read as empty, and [`Reader::read`] throws the result away.
 
-use std::{
-    fmt::{Display, Write},
-    ops::Range,
-    sync::Arc,
-};
+use std::{fmt::Display, ops::Range, sync::Arc};
 
-use crate::Severity;
+use super::molang::ScriptRules;
 use crate::{
-    Version,
+    Dialect, Severity, Version,
     pack::{
         Problem, ProblemCode,
         budget::FileMeter,
@@ -19,6 +15,7 @@ use crate::{
         file::{Location, SourceFile},
         json::{self, Field, FieldExt, Json, JsonExt},
         problem::Quoted,
+        source::Placement,
     },
 };
 
@@ -34,8 +31,15 @@ const CONTEXT_STEPS: usize = 32;
 /// Reads the values of one file.
 pub(in crate::pack) struct Reader<'a> {
     pub(super) file: &'a Arc<SourceFile>,
-    /// Takes the place of the pack's language version and of each expression's own.
-    pub(super) forced_version: Option<Version>,
+    /// The part of the file that is read, and its offset there.
+    pub(super) text: &'a str,
+    pub(super) base: usize,
+    pub(super) placement: Placement,
+    /// The file's `format_version`.
+    pub(super) format: Option<Version>,
+    /// Scripts follow at least this version.
+    pub(super) least_version: Version,
+    pub(super) script_rules: ScriptRules,
     pub(super) meter: &'a FileMeter<'a>,
     problems: Vec<Problem>,
     reported: usize,
@@ -50,13 +54,11 @@ impl<'a> Reader<'a> {
     /// one error and nothing else.
     pub(in crate::pack) fn read<T>(
         file: &'a Arc<SourceFile>,
-        forced_version: Option<Version>,
+        placement: Placement,
         meter: &'a FileMeter<'a>,
         read: impl FnOnce(&mut Self) -> Option<T>,
     ) -> (Option<T>, Vec<Problem>) {
-        let (problems, context) = (Vec::new(), String::new());
-        let mut reader =
-            Self { file, forced_version, meter, problems, reported: 0, context, shared_context: None };
+        let mut reader = Self::new(file, 0..file.text.len(), placement, meter);
         let content = read(&mut reader);
         if meter.is_spent() {
             return (None, vec![Problem::error(ProblemCode::LimitExceeded, &**file, meter.refusal())]);
@@ -64,14 +66,63 @@ impl<'a> Reader<'a> {
         (content, reader.problems)
     }
 
+    /// Reads again the value at `range`, whose problems and cost have been counted.
+    pub(super) fn read_part<T>(
+        file: &Arc<SourceFile>,
+        range: Range<usize>,
+        read: impl FnOnce(&mut Reader<'_>, &Json<'_>) -> T,
+    ) -> Option<T> {
+        Reader::new(file, range, Placement::Free, &FileMeter::unlimited()).with_json(read)
+    }
+
+    fn new(
+        file: &'a Arc<SourceFile>,
+        part: Range<usize>,
+        placement: Placement,
+        meter: &'a FileMeter<'a>,
+    ) -> Self {
+        Self {
+            file,
+            base: part.start,
+            text: &file.text[part],
+            placement,
+            format: None,
+            least_version: Version::OLDEST,
+            script_rules: ScriptRules::default(),
+            meter,
+            problems: Vec::new(),
+            reported: 0,
+            context: String::new(),
+            shared_context: None,
+        }
+    }
+
+    pub(super) fn is_java(&self) -> bool {
+        self.file.pack.dialect == Dialect::Java
+    }
+
+    /// Whether the file asks for the game's rules from before `version`.
+    pub(super) fn has_format_below(&self, version: Version) -> bool {
+        self.format.is_some_and(|format| format < version) && !self.is_java()
+    }
+
+    /// The identifier of the animation or geometry with this key. In a Java mod, names are per file.
+    pub(super) fn identifier(&self, key: Name) -> Name {
+        if !self.is_java() {
+            return key;
+        }
+        self.meter.keep(NAME_BYTES + 2 * self.file.name.len());
+        Name { text: format!("{}#{}", self.file.name, key.text).into(), ..key }
+    }
+
     /// Parses the file and hands its root to `read`.
     pub(in crate::pack) fn with_json<T>(
         &mut self,
         read: impl FnOnce(&mut Self, &Json<'_>) -> T,
     ) -> Option<T> {
-        let file = self.file;
-        match json::parse(&file.text, &mut String::new(), self.meter) {
+        match json::parse(self.text, &mut String::new(), self.meter) {
             Ok(Some(root)) => return Some(read(self, &root)),
+            _ if !self.placement.needs_json() => {}
             Ok(None) => self.warn(ProblemCode::NoContent, 0..0, "the file is empty"),
             Err(error) => self.error(error.code, error.range, error.message),
         }
@@ -82,8 +133,8 @@ impl<'a> Reader<'a> {
     pub(super) fn within<T>(&mut self, kind: &str, name: &str, read: impl FnOnce(&mut Self) -> T) -> T {
         self.meter.work(CONTEXT_STEPS);
         let (outer_len, outer_shared) = (self.context.len(), self.shared_context.take());
-        let separator = if outer_len == 0 { "" } else { ", " };
-        write!(self.context, "{separator}{kind} {}", Quoted(name)).expect("a string takes any text");
+        self.context.extend([if outer_len == 0 { "" } else { ", " }, kind, " "]);
+        self.context.extend(Quoted(name).pieces());
         let value = read(self);
         self.context.truncate(outer_len);
         self.shared_context = outer_shared;
@@ -99,7 +150,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn locate(&self, range: Range<usize>) -> Location {
-        Location { file: self.file.clone(), range }
+        Location { file: self.file.clone(), range: self.base + range.start..self.base + range.end }
     }
 
     pub(super) fn error(&mut self, code: ProblemCode, range: Range<usize>, message: impl Display) {
@@ -128,7 +179,7 @@ impl<'a> Reader<'a> {
         let found = match json {
             Json::Object(_) => "an object".to_owned(),
             Json::Array(array) => format!("an array of {}", array.elements.len()),
-            _ => Quoted(&self.file.text[json.span()]).to_string(),
+            _ => Quoted(&self.text[json.span()]).to_string(),
         };
         self.error(ProblemCode::InvalidField, json.span(), format_args!("expected {what}, found {found}"));
         None
@@ -136,7 +187,9 @@ impl<'a> Reader<'a> {
 
     /// Warns of each field whose key is not in `known`. It gives `None` if `json` is no object.
     pub(super) fn only_fields(&mut self, json: &Json<'_>, known: &[&str]) -> Option<()> {
-        for field in self.object(json)?.iter().filter(|field| !known.contains(&field.key())) {
+        // Mods and their exporters add fields of their own.
+        let is_java = self.is_java();
+        for field in self.object(json)?.iter().filter(|field| !is_java && !known.contains(&field.key())) {
             let message = format_args!("the unknown field {} is ignored", Quoted(field.key()));
             self.warn(ProblemCode::UnknownField, field.key_span(), message);
         }
@@ -248,7 +301,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a boolean, which may stand in quotes or be written 0 or 1.
     pub(super) fn boolean(&mut self, json: &Json<'_>) -> Option<bool> {
-        match json.text().unwrap_or(&self.file.text[json.span()]) {
+        match json.text().unwrap_or(&self.text[json.span()]) {
             "true" | "1" => Some(true),
             "false" | "0" => Some(false),
             _ => self.expected("`true` or `false`", json),

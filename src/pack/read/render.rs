@@ -32,6 +32,7 @@ pub(super) fn controller(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Optio
     r.only_fields(json, FIELDS)?;
     Some(RenderController {
         id,
+        bytes: json.span().len(),
         arrays: r.optional(json, "arrays", arrays).unwrap_or_default(),
         geometry: r.optional(json, "geometry", Reader::molang),
         textures: r.collection(json, "textures", |r, json| r.list(json, Reader::molang)),

@@ -10,7 +10,7 @@ use hashbrown::{HashMap, HashSet};
 use super::{
     Problem, ProblemCode,
     defs::{
-        Definition, Definitions, Name, Table,
+        Definition, Definitions, Name, Table, VisitScripts,
         controller::{Controller, State},
         entity::{Entity, Play},
     },
@@ -18,7 +18,7 @@ use super::{
     problem_list::ProblemList,
     suggest,
 };
-use crate::runtime::Meter;
+use crate::{Limits, runtime::Meter};
 
 /// Whether the loaded packs are all that there is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,13 +35,33 @@ const MOST_VISITS: usize = 1 << 22;
 /// Bytes of names that take as long to look up as one visit does.
 pub(crate) const NAME_BYTES_PER_VISIT: usize = 64;
 
-/// Checks each of `owners` in turn, until too much has been visited.
+/// How large an entity is, with its controllers unfolded.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extent {
+    /// Levels of controllers.
+    depth: usize,
+    /// About how much text its animations and controllers have, counted at each use.
+    pub(crate) bytes: usize,
+}
+
+impl Extent {
+    fn add(&mut self, entry: Extent) {
+        *self = Extent { depth: self.depth.max(entry.depth), bytes: self.bytes.saturating_add(entry.bytes) };
+    }
+}
+
+/// About the text of a state or of an entry, without its scripts.
+const ENTRY_BYTES: usize = 32;
+
+/// Checks each of `owners` in turn, until too much has been visited. Gives the extent of each entity.
 pub(crate) fn check_all(
     definitions: &Definitions,
     owners: impl Iterator<Item = Definition>,
     underneath: Underneath,
+    limits: &Limits,
     problems: &mut Vec<Problem>,
-) {
+) -> Vec<(Arc<Entity>, Extent)> {
+    let mut extents = Vec::new();
     let mut list = ProblemList::from_iter(std::mem::take(problems));
     let visits = Meter::new(MOST_VISITS);
     for owner in owners {
@@ -50,33 +70,32 @@ pub(crate) fn check_all(
             list.push(Problem::warning(ProblemCode::LimitExceeded, owner.id().location.clone(), message));
             break;
         }
-        visits.count(check(definitions, &owner, underneath, &mut list));
+        let (kind, entity) = match &owner {
+            Definition::Entity(entity) => ("entity", entity),
+            Definition::Attachable(entity) => ("attachable", entity),
+            Definition::Controller(controller) => {
+                states(controller, &mut list);
+                visits.count(controller.states.len());
+                continue;
+            }
+            _ => continue,
+        };
+        let owner = format!("{kind} {}", Quoted(&entity.id.text));
+        let mut checker = EntityChecker { definitions, entity, owner, underneath, problems: &mut list };
+        checker.identifiers();
+        let (visited, extent) = checker.plays();
+        visits.count(visited);
+        if extent.depth > limits.controller_depth {
+            let message = format!(
+                "{}: controllers nest more than {} deep, and the deeper ones are left out (limit `controller_depth`)",
+                checker.owner, limits.controller_depth
+            );
+            list.push(Problem::error(ProblemCode::LimitExceeded, entity.id.location.clone(), message));
+        }
+        extents.push((entity.clone(), extent));
     }
     *problems = list.into_vec();
-}
-
-/// Adds a warning for each broken reference of `definition`, and an error for each cycle among the
-/// controllers that an entity plays. The time is linear in the definition and those controllers, and the
-/// result is how many visits it took.
-fn check(
-    definitions: &Definitions,
-    definition: &Definition,
-    underneath: Underneath,
-    problems: &mut ProblemList,
-) -> usize {
-    let (kind, entity) = match definition {
-        Definition::Entity(entity) => ("entity", entity),
-        Definition::Attachable(entity) => ("attachable", entity),
-        Definition::Controller(controller) => {
-            states(controller, problems);
-            return controller.states.len();
-        }
-        _ => return 0,
-    };
-    let owner = format!("{kind} {}", Quoted(&entity.id.text));
-    let mut checker = EntityChecker { definitions, entity, owner, underneath, problems };
-    checker.identifiers();
-    checker.plays()
+    extents
 }
 
 fn keys<T>(table: &Table<T>) -> impl Iterator<Item = &str> {
@@ -117,8 +136,7 @@ struct PlayEntry<'a> {
 impl<'a> EntityChecker<'a> {
     fn identifiers(&mut self) {
         let (all, entity) = (self.definitions, self.entity);
-        let listed = entity.scripts.animate.iter().filter_map(|play| play.id.as_ref());
-        for id in entity.animations.values().chain(listed) {
+        for id in entity.animation_ids() {
             if all.animations.get(&id.text).is_none() && all.controllers.get(&id.text).is_none() {
                 let known = keys(&all.controllers).chain(keys(&all.animations));
                 self.undefined(ProblemCode::MissingAnimation, "animation or controller", id, known);
@@ -149,22 +167,27 @@ impl<'a> EntityChecker<'a> {
         self.problems.push(Problem::warning(code, id.location.clone(), message).with_help(help));
     }
 
-    /// Walks depth first from `animate`, entering each controller once. Gives how many visits it took.
-    fn plays(&mut self) -> usize {
+    /// Walks depth first from `animate`, entering each controller once. Gives how many visits it took, and
+    /// the entity's extent.
+    fn plays(&mut self) -> (usize, Extent) {
         /// Many entities may share a controller, so each stops after this many problems.
         const MOST_PROBLEMS: usize = 64;
         type PlayEntries<'a> = Box<dyn Iterator<Item = PlayEntry<'a>> + 'a>;
         let (controllers, entity) = (&self.definitions.controllers, self.entity);
         let roots = entity.scripts.animate.iter().map(|play| PlayEntry { play, within: None });
-        let mut path: Vec<(Option<usize>, PlayEntries<'a>)> = vec![(None, Box::new(roots))];
-        let mut is_on_path = HashMap::new();
+        let mut path: Vec<(Option<usize>, PlayEntries<'a>, Extent)> =
+            vec![(None, Box::new(roots), Extent::default())];
+        // A controller has no extent yet while it is on the path.
+        let (mut extents, mut whole) = (HashMap::new(), Extent::default());
         let mut reported = HashSet::new();
         let (mut visited, mut faults) = (0, 0);
-        while let Some((current, entries)) = path.last_mut().filter(|_| faults < MOST_PROBLEMS) {
+        while let Some((current, entries, so_far)) = path.last_mut().filter(|_| faults < MOST_PROBLEMS) {
             visited += 1;
             let Some(entry) = entries.next() else {
-                is_on_path.extend(current.map(|index| (index, false)));
+                let extent = Extent { depth: so_far.depth + usize::from(current.is_some()), ..*so_far };
+                extents.extend(current.map(|index| (index, Some(extent))));
                 path.pop();
+                path.last_mut().map_or(&mut whole, |outer| &mut outer.2).add(extent);
                 continue;
             };
             let id = entity.animation_id(entry.play);
@@ -176,26 +199,34 @@ impl<'a> EntityChecker<'a> {
                 }
                 continue;
             };
-            let Some(index) = controllers.index_of(&id.text) else { continue };
-            match is_on_path.get(&index) {
-                Some(true) => {
+            let animation = self.definitions.animations.get(&id.text);
+            so_far.add(Extent { depth: 0, bytes: ENTRY_BYTES + animation.map_or(0, |it| it.bytes()) });
+            let Some(index) = controllers.index_of(&id.text).filter(|_| animation.is_none()) else {
+                continue;
+            };
+            match extents.get(&index) {
+                Some(None) => {
                     faults += 1;
                     self.cycle(entry, id);
                 }
-                Some(false) => {}
+                Some(&Some(extent)) => so_far.add(extent),
                 None => {
-                    is_on_path.insert(index, true);
+                    extents.insert(index, None);
                     let controller = &*controllers[index];
                     visited += controller.states.len();
                     let entries = controller.states.values().flat_map(move |state| {
                         let within = Some((controller, state, id));
                         state.animations.iter().map(move |play| PlayEntry { play, within })
                     });
-                    path.push((Some(index), Box::new(entries)));
+                    let mut own = Extent { depth: 0, bytes: controller.states.len() * ENTRY_BYTES };
+                    controller.visit_scripts(&mut |script| {
+                        (visited, own.bytes) = (visited + 1, own.bytes + ENTRY_BYTES + script.text.len());
+                    });
+                    path.push((Some(index), Box::new(entries), own));
                 }
             }
         }
-        visited
+        (visited, whole)
     }
 
     fn unknown_short_name(&mut self, entry: PlayEntry<'_>) {

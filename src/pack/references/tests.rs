@@ -3,10 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::pack::{
-    load::{LoadSettings, survey},
-    testing::{pack, saved},
-};
+use crate::pack::testing::{pack, saved, survey_within};
 
 /// Each problem's code and the text that it points at, then its help.
 fn problems(description: Value, controllers: Value) -> Vec<(String, String)> {
@@ -15,11 +12,10 @@ fn problems(description: Value, controllers: Value) -> Vec<(String, String)> {
         "animation_controllers": controllers,
         "animations": {"animation.mob.walk": {}},
     });
-    let all = survey(&[], &[pack(&[("a.json", &file.to_string())])], &LoadSettings::default(), &mut |_| {});
-    let mut found = ProblemList::from_iter(all.loaded.problems);
-    for definition in &all.definitions {
-        check(&all.loaded.definitions, definition, Underneath::Loaded, &mut found);
-    }
+    let all = survey_within(&[], &[pack(&[("a.json", &file.to_string())])], &Limits::default());
+    let (mut found, owners) = (all.loaded.problems, all.definitions.into_iter().rev());
+    let limits = Limits { controller_depth: usize::MAX, ..Limits::default() };
+    check_all(&all.loaded.definitions, owners, Underneath::Loaded, &limits, &mut found);
     let show =
         |p: &Problem| (format!("{} {}", p.code(), saved(p.location().unwrap())), p.help().unwrap().into());
     found.iter().map(show).collect()

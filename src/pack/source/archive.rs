@@ -1,12 +1,19 @@
 //! Zip archives, and how much of the outermost one each of their entries takes.
 
-use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::{
+    io::{Cursor, Seek, SeekFrom},
+    path::Path,
+    sync::Arc,
+};
 
-use zip::ZipArchive;
+use zip::{ZipArchive, result::ZipError};
 
 use super::{
-    container::{Refusal, fill},
+    MemoryFiles,
+    handle::{Handle, Size},
     layout::Entry,
+    reader::{ArchiveReader, Member},
+    refusal::Refusal,
 };
 use crate::{
     Limits,
@@ -21,8 +28,7 @@ const DIRECTORY_RECORD_SIGNATURE: &[u8; 4] = b"PK\x01\x02";
 /// Bytes of memory that an open archive takes for each entry, besides the name.
 const OPEN_ENTRY_BYTES: usize = 384;
 
-/// Steps to start unpacking an entry.
-const UNPACK_STEPS: usize = 4096;
+pub(super) type Zip = ZipArchive<ArchiveReader>;
 
 /// What an outermost archive has cost so far, with the archives inside it.
 #[derive(Default)]
@@ -31,21 +37,20 @@ pub(super) struct ArchiveTotals {
     entries: usize,
 }
 
-pub(super) trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
-
 /// An archive that is not open yet.
-pub(super) struct ArchiveBytes<'a> {
-    reader: Box<dyn ReadSeek + 'a>,
+pub(super) struct ArchiveBytes {
+    reader: ArchiveReader,
     /// The bytes of the outermost archive that each byte of this one takes, 1 at most.
     density: f64,
-    /// Memory that is counted as kept, and is freed with the archive.
-    pub(super) held: usize,
 }
 
-impl<'a> ArchiveBytes<'a> {
-    pub(super) fn outermost(reader: impl ReadSeek + 'a) -> Self {
-        Self { reader: Box::new(reader), density: 1.0, held: 0 }
+impl ArchiveBytes {
+    pub(super) fn on_disk(path: Arc<Path>) -> Self {
+        Self { reader: ArchiveReader::Disk(path, None), density: 1.0 }
+    }
+
+    pub(super) fn in_memory(files: MemoryFiles, index: usize) -> Self {
+        Self { reader: ArchiveReader::Memory(Cursor::new(Member(files, index))), density: 1.0 }
     }
 
     /// An archive that was unpacked from `packed` bytes of the outermost one.
@@ -54,20 +59,18 @@ impl<'a> ArchiveBytes<'a> {
         // names, and listing copies them again.
         let most_entries = bytes.array_windows().filter(|&at| at == DIRECTORY_RECORD_SIGNATURE).count();
         let names = bytes.len().min(most_entries.saturating_mul(u16::MAX.into()));
-        let directory = most_entries.saturating_mul(OPEN_ENTRY_BYTES).saturating_add(2 * names);
-        meter.keep(directory);
+        meter.keep(most_entries.saturating_mul(OPEN_ENTRY_BYTES).saturating_add(2 * names));
         Refusal::unless_affordable(meter)?;
-        let (held, density) = (bytes.len() + directory, (packed as f64 / bytes.len() as f64).min(1.0));
-        Ok(Self { reader: Box::new(Cursor::new(bytes)), density, held })
+        let density = (packed as f64 / bytes.len() as f64).min(1.0);
+        Ok(Self { density, ..Self::in_memory([(String::new(), bytes)].into(), 0) })
     }
 
-    pub(super) fn open(
-        mut self,
-        limits: &Limits,
-        totals: &mut ArchiveTotals,
-    ) -> Result<Archive<'a>, Refusal> {
+    pub(super) fn open(mut self, limits: &Limits, totals: &mut ArchiveTotals) -> Result<Archive, Refusal> {
         let unclaimed = self.reader.seek(SeekFrom::End(0))?;
-        let zip = ZipArchive::new(self.reader)?;
+        let zip = ZipArchive::new(self.reader).map_err(|error| match error {
+            ZipError::InvalidArchive(_) => Refusal::unreadable("it is not a zip archive, or cut short"),
+            other => other.into(),
+        })?;
         totals.entries += zip.len();
         if totals.entries > limits.archive_entries {
             let message = format!(
@@ -76,20 +79,21 @@ impl<'a> ArchiveBytes<'a> {
             );
             return Err(Refusal::past_limit(message).fatal());
         }
-        Ok(Archive { zip, unclaimed, density: self.density })
+        // The clone holds no file open.
+        Ok(Archive { zip: Arc::new(zip.clone()), unclaimed, density: self.density })
     }
 }
 
 /// An open archive.
-pub(super) struct Archive<'a> {
-    zip: ZipArchive<Box<dyn ReadSeek + 'a>>,
+pub(super) struct Archive {
+    zip: Arc<Zip>,
     /// Packed bytes that no entry has used. Entries that share bytes run out of them.
     unclaimed: u64,
     /// As in [`ArchiveBytes`].
     density: f64,
 }
 
-impl Archive<'_> {
+impl Archive {
     pub(super) fn entries(&self) -> Vec<Entry> {
         let names = self.zip.file_names().zip(self.zip.file_names_raw());
         let names = names.map(|(decoded, raw)| decoded.unwrap_or_else(|_| String::from_utf8_lossy(raw)));
@@ -101,42 +105,32 @@ impl Archive<'_> {
         (bytes as f64 * self.density) as u64
     }
 
-    /// Marks an entry's bytes as used, and gives how many of the outermost archive's they are.
-    pub(super) fn claim(&mut self, index: usize, budget: &Budget<'_>) -> Result<u64, Refusal> {
-        let size = self.zip.by_index_raw(index)?.compressed_size();
-        let overlap = || Refusal::unreadable("the archive's entries overlap").fatal();
-        self.unclaimed = self.unclaimed.checked_sub(size).ok_or_else(overlap)?;
-        let packed = self.packed(LOCAL_HEADER_BYTES + size);
-        if !budget.count_decompressor(packed) {
-            let message = "it is left out, as the archives have too many tiny files (limit `load_reserve`)";
-            return Err(Refusal::past_limit(message.into()));
-        }
-        Ok(packed)
-    }
-
-    /// Unpacks an entry of at most `max` bytes.
-    pub(super) fn unpack(
+    /// Marks an entry's bytes as used. One that is larger than `max` will not be unpacked.
+    pub(super) fn claim(
         &mut self,
         index: usize,
         max: u64,
-        meter: &FileMeter<'_>,
+        budget: &Budget<'_>,
         totals: &mut ArchiveTotals,
-    ) -> Result<Vec<u8>, Refusal> {
-        meter.work(UNPACK_STEPS);
-        Refusal::unless_affordable(meter)?;
-        let file = self.zip.by_index(index)?;
-        if file.is_symlink() {
+    ) -> Result<Handle, Refusal> {
+        let entry = self.zip.by_index_data(index)?;
+        if entry.is_symlink() {
             return Err(Refusal::unreadable("it is a link inside an archive"));
         }
-        let most = meter.limits.archive_bytes;
-        let (size, left) = (file.size(), most.saturating_sub(totals.bytes));
-        let mut bytes = Vec::new();
-        let outcome = fill(&mut bytes, file.take(left.saturating_add(1)), size, max, meter);
-        totals.bytes += bytes.len() as u64;
+        let overlap = || Refusal::unreadable("the archive's entries overlap").fatal();
+        self.unclaimed = self.unclaimed.checked_sub(entry.compressed_size()).ok_or_else(overlap)?;
+        let size =
+            Size { bytes: entry.size(), packed: self.packed(LOCAL_HEADER_BYTES + entry.compressed_size()) };
+        if !budget.count_decompressor(size.packed) {
+            let message = "it is left out, as the archives have too many tiny files (limit `load_reserve`)";
+            return Err(Refusal::past_limit(message.into()));
+        }
+        let most = budget.limits.archive_bytes;
+        totals.bytes = totals.bytes.saturating_add(if size.bytes <= max { size.bytes } else { 0 });
         if totals.bytes > most {
             let message = format!("the archive unpacks to more than {most} bytes (limit `archive_bytes`)");
             return Err(Refusal::past_limit(message).fatal());
         }
-        outcome.map(|()| bytes)
+        Ok(Handle::Zipped(self.zip.clone(), index, size))
     }
 }

@@ -51,12 +51,15 @@ pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<P
     files
 }
 
-/// The path from `root` to the manifest in it, or in the nearest folder above that has one.
-pub(super) fn nearest_manifest(root: &Path) -> Option<PathBuf> {
-    let levels = root.join(".").canonicalize().ok()?.ancestors().count();
+/// The path from `root` to the manifest of the pack that it is a part of. That is the nearest one above,
+/// unless `root` has its own and is no subpack. For one file, `root` is its folder, whose own manifest counts.
+pub(super) fn outer_manifest(root: &Path, counts_own: bool) -> Option<PathBuf> {
+    let real = root.join(".").canonicalize().ok()?;
     let folders = std::iter::successors(Some(PathBuf::new()), |folder| Some(folder.join("..")));
-    let mut candidates = folders
-        .take(levels)
-        .flat_map(|folder| ["manifest.json", "Manifest.json"].map(|name| folder.join(name)));
-    candidates.find(|manifest| root.join(manifest).is_file())
+    let is_subpack = |folder: &Path| {
+        folder.parent().and_then(Path::file_name).is_some_and(|name| name.eq_ignore_ascii_case("subpacks"))
+    };
+    let mut candidates = (folders.zip(real.ancestors()).filter(|(_, real)| !is_subpack(real)))
+        .flat_map(|(folder, _)| ["manifest.json", "Manifest.json"].map(|name| folder.join(name)));
+    candidates.find(|manifest| root.join(manifest).is_file()).filter(|it| counts_own || it.starts_with(".."))
 }

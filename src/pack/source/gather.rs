@@ -1,27 +1,30 @@
-//! Finds the packs of a source, and reads their manifests and the text of the files that matter.
+//! Finds the packs of a source, reads their manifests, and lists the files that matter.
 
 use std::{
-    io::Cursor,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use encoding_rs::Encoding;
-
 use super::{
-    Content, FileKind, PackSource, Purpose,
+    Content, FileKind, PackSource, Placement, Purpose, RawFile,
     archive::{ArchiveBytes, ArchiveTotals},
-    container::{Container, Refusal},
-    folder,
+    container::Container,
+    folder, folders,
     layout::{Entry, PackLayout, split_into_packs},
+    refusal::Refusal,
 };
-use crate::pack::{
-    Problem, ProblemCode,
-    budget::{Budget, Cost, FileMeter},
-    file::{Location, Pack, Side, SourceFile, join_path},
-    problem::{Origin, Quoted},
-    problem_list::ProblemList,
-    read::{self, Reader},
+use crate::{
+    Dialect,
+    pack::{
+        Problem, ProblemCode,
+        budget::Budget,
+        file::{Pack, Side, join_path},
+        json::Json,
+        load::LoadSettings,
+        problem::{Origin, Quoted},
+        problem_list::ProblemList,
+        read::{self, ActivePack, Manifest, Reader},
+    },
 };
 
 /// Levels of archives within archives.
@@ -31,62 +34,63 @@ pub(super) const MAX_ARCHIVE_DEPTH: usize = 4;
 /// path of a file within its folder or archive, which every problem in it repeats.
 pub(super) const MAX_PATH: usize = 1024;
 
-/// A pack whose files are read but not parsed.
+/// A pack whose files are listed but not read.
 pub(in crate::pack) struct RawPack {
     pub(in crate::pack) pack: Arc<Pack>,
     pub(in crate::pack) files: Vec<RawFile>,
-}
-
-pub(in crate::pack) struct RawFile {
-    pub(in crate::pack) source: Arc<SourceFile>,
-    pub(in crate::pack) kind: FileKind,
-    pub(in crate::pack) is_in_subpack: bool,
-    /// What its text has left of its allowance.
-    pub(in crate::pack) allowance: Cost,
+    /// How high its world stacks it. Those that no world lists have 0.
+    pub(super) rank: usize,
 }
 
 /// The packs of a source, lowest first.
 pub(in crate::pack) fn gather(
     source: &PackSource,
     purpose: Purpose,
+    settings: &LoadSettings,
     budget: &mut Budget<'_>,
     problems: &mut ProblemList,
 ) -> Vec<RawPack> {
-    let reported = problems.len();
-    let mut gatherer =
-        Gatherer { purpose, budget, problems, packs: Vec::new(), totals: ArchiveTotals::default(), depth: 0 };
+    let (reported, (packs, totals, world)) = (problems.len(), Default::default());
+    let mut gatherer = Gatherer { purpose, settings, budget, problems, packs, totals, world, depth: 0 };
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
             let mut files = folder::list(root, name, gatherer.problems);
-            let outer = gatherer.outer_manifest(root, &mut files);
+            let outer = outer_manifest(root, false, &mut files);
             gatherer.container(name, Container::Folder { root, files }, outer)
         }
         Content::Path(path) => gatherer.lone_file(path),
-        Content::Archive(bytes) => gatherer.archive(name, Ok(ArchiveBytes::outermost(Cursor::new(&**bytes)))),
+        Content::Archive(bytes) => gatherer.archive(name, Ok(ArchiveBytes::in_memory(bytes.clone(), 0))),
         Content::Files(files) => gatherer.container(name, Container::Memory(files), None),
     };
-    if let Err(refusal) = outcome {
-        gatherer.report(Origin::whole(name, ""), refusal);
-    }
-    let packs = gatherer.packs;
+    let mut packs = gatherer.packs;
+    problems.extend(outcome.err().map(|refusal| refusal.at(Origin::whole(name, ""))));
     if packs.is_empty() && problems.len() == reported {
-        problems.push(Problem::warning(
-            ProblemCode::NoContent,
-            Origin::whole(name, ""),
-            "there is no pack or JSON file here",
-        ));
+        let message = "there is no pack or JSON file here";
+        problems.push(Problem::warning(ProblemCode::NoContent, Origin::whole(name, ""), message));
     }
+    packs.sort_by_key(|pack| pack.rank);
     packs
 }
 
+/// Adds to `files` the manifest of the pack that `root` is a part of.
+fn outer_manifest(root: &Path, counts_own: bool, files: &mut Vec<PathBuf>) -> Option<Entry> {
+    let found = folder::outer_manifest(root, counts_own)?;
+    let entry = Entry { index: files.len(), path: found.to_string_lossy().into(), kind: FileKind::Json };
+    files.push(found);
+    Some(entry)
+}
+
 /// Its methods fail only with a refusal that costs the outermost archive.
-struct Gatherer<'a, 'l> {
-    purpose: Purpose,
-    budget: &'a mut Budget<'l>,
-    problems: &'a mut ProblemList,
-    packs: Vec<RawPack>,
-    totals: ArchiveTotals,
+pub(super) struct Gatherer<'a, 'l> {
+    pub(super) purpose: Purpose,
+    pub(super) settings: &'a LoadSettings,
+    pub(super) budget: &'a mut Budget<'l>,
+    pub(super) problems: &'a mut ProblemList,
+    pub(super) packs: Vec<RawPack>,
+    pub(super) totals: ArchiveTotals,
+    /// The packs that the source's world has turned on, by their identifiers.
+    world: hashbrown::HashMap<String, ActivePack>,
     /// Archives that are open.
     depth: usize,
 }
@@ -96,19 +100,12 @@ impl Gatherer<'_, '_> {
         let root = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));
         let path = file.to_string_lossy().into_owned();
-        let entry = Entry { index: 0, kind: FileKind::of(&path).unwrap_or(FileKind::Json), path };
+        let kind = FileKind::of(&path).filter(|&kind| kind != FileKind::Brarchive).unwrap_or(FileKind::Json);
         let mut files = vec![file.into()];
-        let manifest = self.outer_manifest(root, &mut files).filter(|_| entry.kind != FileKind::Archive);
-        let layout = PackLayout { files: vec![entry], manifest, ..PackLayout::default() };
+        let outer = outer_manifest(root, true, &mut files).filter(|_| kind != FileKind::Archive);
+        let layout =
+            PackLayout { files: vec![Entry { index: 0, kind, path }], outer, ..PackLayout::default() };
         self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files }, layout)
-    }
-
-    /// When a part of a pack is checked, adds the manifest in or above `root` to its `files`.
-    fn outer_manifest(&self, root: &Path, files: &mut Vec<PathBuf>) -> Option<Entry> {
-        let found = (self.purpose == Purpose::Check).then(|| folder::nearest_manifest(root))??;
-        let entry = Entry { index: files.len(), path: found.to_string_lossy().into(), kind: FileKind::Json };
-        files.push(found);
-        Some(entry)
     }
 
     /// `outer` is the manifest of the files that have none within the container.
@@ -122,25 +119,26 @@ impl Gatherer<'_, '_> {
         entries.retain(|entry| outer.as_ref().is_none_or(|outer| outer.index != entry.index));
         for entry in entries.extract_if(.., |entry| entry.path.len() > MAX_PATH) {
             let message = format!("the path {} is longer than {MAX_PATH} bytes", Quoted(&entry.path));
-            self.report(Origin::whole(name, ""), Refusal::past_limit(message));
+            self.problems.push(Refusal::past_limit(message).at(Origin::whole(name, "")));
         }
-        let meter = self.budget.meter(self.budget.allowance(container.packed_listing(&entries)));
-        meter.keep(entries.iter().map(|entry| entry.bytes(name.len())).fold(0, usize::saturating_add));
-        self.budget.settle(&meter);
-        Refusal::unless_affordable(&meter)?;
+        self.budget.spend(container.packed_listing(&entries), |meter| {
+            meter.keep(entries.iter().map(|entry| entry.bytes(name.len())).fold(0, usize::saturating_add));
+            Refusal::unless_affordable(meter)
+        })?;
+        if let Some(list) = entries.iter().position(Entry::is_world_list) {
+            let list = self.json(name, &mut container, &entries.remove(list), true, read::active_packs)?;
+            self.world.extend(list.into_iter().flatten());
+        }
         let mut layouts = split_into_packs(entries);
-        if layouts[0].manifest.is_none() && layouts[0].files.iter().any(|file| file.kind != FileKind::Archive)
-        {
-            layouts[0].manifest = outer;
-        }
+        layouts[0].outer =
+            outer.filter(|_| layouts[0].files.iter().any(|file| file.kind != FileKind::Archive));
         layouts
             .into_iter()
             .try_for_each(|layout| self.pack(&join_path(name, &layout.root), &mut container, layout))
     }
 
-    fn archive(&mut self, name: &str, bytes: Result<ArchiveBytes<'_>, Refusal>) -> Result<(), Refusal> {
+    fn archive(&mut self, name: &str, bytes: Result<ArchiveBytes, Refusal>) -> Result<(), Refusal> {
         let packs_before = self.packs.len();
-        let held = bytes.as_ref().map_or(0, |bytes| bytes.held);
         self.depth += 1;
         let outcome = bytes.and_then(|bytes| {
             if self.depth > MAX_ARCHIVE_DEPTH {
@@ -157,12 +155,11 @@ impl Gatherer<'_, '_> {
             self.container(name, Container::Archive(archive), None)
         });
         self.depth -= 1;
-        self.budget.release(held);
         match outcome {
             Err(refusal) if refusal.is_fatal && self.depth > 0 => return Err(refusal),
             Err(refusal) => {
                 self.packs.truncate(packs_before);
-                self.report(Origin::whole(name, ""), refusal);
+                self.problems.push(refusal.at(Origin::whole(name, "")));
             }
             Ok(()) => {}
         }
@@ -173,121 +170,98 @@ impl Gatherer<'_, '_> {
     }
 
     fn pack(&mut self, name: &str, container: &mut Container<'_>, layout: PackLayout) -> Result<(), Refusal> {
-        let pack = self.manifest(name, container, layout.manifest.as_ref())?;
-        let has_manifest = layout.manifest.is_some();
-        let mut entries = layout.files;
-        let is_wanted = self.purpose == Purpose::Check || pack.side == Side::Resources;
-        entries.retain(|entry| is_wanted && entry.matters(self.purpose));
-        if self.purpose == Purpose::Play && entries.iter().any(Entry::is_in_subpack) {
-            entries.retain(|entry| !entry.is_in_subpack());
-            self.skip(name, "subpacks", "subpacks are not loaded; to use one, stack its folder on the pack");
-        }
-        let (archives, entries): (Vec<_>, Vec<_>) =
-            entries.into_iter().partition(|entry| entry.kind == FileKind::Archive);
-        let mut files = Vec::with_capacity(entries.len());
-        for entry in &entries {
-            let source = self.text(&pack, container, entry)?;
-            files.extend(source.map(|(source, allowance)| RawFile {
-                source,
-                allowance,
-                kind: entry.kind,
-                is_in_subpack: entry.is_in_subpack(),
-            }));
-        }
-        if has_manifest || !files.is_empty() {
-            self.packs.push(RawPack { pack, files });
-        }
-        for entry in archives {
-            if has_manifest {
-                self.skip(name, &entry.path, "an archive inside a pack is not loaded");
-            } else {
-                let bytes = container.open(entry.index, self.budget, &mut self.totals);
-                self.archive(&join_path(name, &entry.path), bytes)?;
+        let manifest = self.manifest(name, container, &layout)?;
+        let PackLayout { mut files, manifest: own, .. } = layout;
+        let mut archives: Vec<_> = files.extract_if(.., |entry| entry.kind == FileKind::Archive).collect();
+        let pack = |dialect| Pack {
+            version: self.settings.version.or(manifest.as_ref().and_then(|manifest| manifest.version)),
+            side: manifest.as_ref().map_or(Side::Resources, |manifest| manifest.side),
+            dialect: self.settings.dialect.unwrap_or(dialect),
+            is_version_forced: self.settings.version.is_some(),
+            ..Pack::bare(name)
+        };
+        match &manifest {
+            Some(manifest) => {
+                let pack = pack(Dialect::Bedrock);
+                if pack.side != Side::World {
+                    for entry in archives.drain(..) {
+                        self.skip(name, &entry.path, "an archive inside a pack is not loaded");
+                    }
+                }
+                let active = self.world.get(&manifest.uuid).cloned().unwrap_or_default();
+                self.pack_with_subpacks(pack, own.is_some(), container, files, active)?;
+            }
+            None => {
+                let is_asset = |entry: &mut Entry| {
+                    folders::below_assets(&entry.path).is_some()
+                        || folders::leads_into_mod(&join_path(name, &entry.path))
+                };
+                let assets: Vec<_> = files.extract_if(.., is_asset).collect();
+                let is_jar = name.to_ascii_lowercase().ends_with(".jar");
+                if is_jar || !assets.is_empty() {
+                    for entries in [&mut files, &mut archives] {
+                        entries.retain(|entry| !is_jar && !folders::is_mod_data(&entry.path));
+                    }
+                }
+                for (pack, files) in [(pack(Dialect::Bedrock), files), (pack(Dialect::Java), assets)] {
+                    let before = self.packs.len();
+                    self.pack_with_subpacks(pack, false, container, files, ActivePack::default())?;
+                    self.packs.extract_if(before.., |pack| pack.files.is_empty()).for_each(drop);
+                }
             }
         }
-        Ok(())
+        archives.into_iter().try_for_each(|entry| {
+            let bytes = container.open(entry.index, self.budget, &mut self.totals);
+            self.archive(&join_path(name, &entry.path), bytes)
+        })
     }
 
+    /// The pack's own manifest, or that of the pack that it is a part of. A subpack's own has no say.
     fn manifest(
         &mut self,
         name: &str,
         container: &mut Container<'_>,
-        entry: Option<&Entry>,
-    ) -> Result<Arc<Pack>, Refusal> {
-        let bare = Arc::new(Pack { name: name.into(), version: None, side: Side::Resources });
-        let Some(entry) = entry else { return Ok(bare) };
-        let Some((file, allowance)) = self.text(&bare, container, entry)? else { return Ok(bare) };
-        let meter = self.budget.meter(allowance);
-        let (manifest, problems) =
-            Reader::read(&file, None, &meter, |reader| reader.with_json(read::manifest));
-        self.budget.close(&meter);
-        self.problems.extend(problems);
-        Ok(match manifest {
-            Some((version, side)) => Arc::new(Pack { name: bare.name.clone(), version, side }),
-            None => bare,
-        })
+        layout: &PackLayout,
+    ) -> Result<Option<Manifest>, Refusal> {
+        let outer = match &layout.outer {
+            // It may be any program's, so its faults are not reported.
+            Some(entry) => self.json(name, container, entry, false, read::manifest)?.filter(|it| it.is_games),
+            None => None,
+        };
+        match &layout.manifest {
+            Some(entry) if outer.is_none() => {
+                Ok(Some(self.json(name, container, entry, true, read::manifest)?.unwrap_or_default()))
+            }
+            _ => Ok(outer),
+        }
     }
 
-    /// A file's text, and what is left of its allowance.
-    fn text(
+    /// Reads a file that tells how to read the others.
+    fn json<T>(
         &mut self,
-        pack: &Arc<Pack>,
+        pack: &str,
         container: &mut Container<'_>,
         entry: &Entry,
-    ) -> Result<Option<(Arc<SourceFile>, Cost)>, Refusal> {
-        let decoded =
-            container.read(entry.index, self.budget, &mut self.totals).and_then(|(bytes, allowance)| {
-                let meter = self.budget.meter(allowance);
-                let decoded = decode(bytes, &meter);
-                let allowance = self.budget.settle(&meter);
-                Ok((decoded?, allowance))
-            });
-        let ((text, expected), allowance) = match decoded {
-            Ok(decoded) => decoded,
-            Err(refusal) if refusal.is_fatal => return Err(refusal),
-            Err(refusal) => {
-                self.report(Origin::Whole { pack: pack.name.clone(), file: (*entry.path).into() }, refusal);
-                return Ok(None);
-            }
-        };
-        let file = Arc::new(SourceFile::new(pack.clone(), (*entry.path).into(), text));
-        if let Some(encoding) = expected {
-            let at = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            let message =
-                format!("bytes that are not {} were replaced; save the file as UTF-8", encoding.name());
-            self.problems.push(Problem::warning(
-                ProblemCode::InvalidEncoding,
-                Location { file: file.clone(), range: at..at },
-                message,
-            ));
-        }
-        Ok(Some((file, allowance)))
+        reports: bool,
+        read: fn(&mut Reader<'_>, &Json<'_>) -> T,
+    ) -> Result<Option<T>, Refusal> {
+        let pack = Arc::new(Pack::bare(pack));
+        let Some(handle) = self.claim(&pack, container, entry)? else { return Ok(None) };
+        let (name, placement) = ((*entry.path).into(), Placement::Free);
+        let file = RawFile { pack, name, kind: FileKind::Json, placement, handle };
+        let outcome = file.size().and_then(|size| {
+            self.budget.spend(size.packed, |meter| {
+                let (source, warning) = file.text(size, meter)?;
+                let (content, problems) = Reader::read(&source, placement, meter, |r| r.with_json(read));
+                Ok((content, warning.into_iter().chain(problems).collect()))
+            })
+        });
+        let (content, problems) = outcome.unwrap_or_else(|problem| (None, vec![problem]));
+        self.problems.extend(problems.into_iter().filter(|_| reports));
+        Ok(content)
     }
 
-    fn report(&mut self, origin: Origin, refusal: Refusal) {
-        self.problems.push(Problem::error(refusal.code, origin, refusal.message));
-    }
-
-    fn skip(&mut self, pack: &str, file: &str, message: &str) {
+    pub(super) fn skip(&mut self, pack: &str, file: &str, message: &str) {
         self.problems.push(Problem::warning(ProblemCode::Skipped, Origin::whole(pack, file), message));
     }
-}
-
-/// The text of a file that is counted already, with the encoding that was expected if some bytes
-/// had to be replaced.
-fn decode(bytes: Vec<u8>, meter: &FileMeter<'_>) -> Result<(String, Option<&'static Encoding>), Refusal> {
-    let bytes = match String::from_utf8(bytes) {
-        Ok(mut text) => {
-            if text.starts_with('\u{feff}') {
-                text.remove(0);
-            }
-            return Ok((text, None));
-        }
-        Err(error) => error.into_bytes(),
-    };
-    // Each byte may become a replacement character, which takes three.
-    meter.keep(bytes.len().saturating_mul(char::REPLACEMENT_CHARACTER.len_utf8()));
-    Refusal::unless_affordable(meter)?;
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), is_malformed.then_some(encoding)))
 }

@@ -1,33 +1,8 @@
-//! Sorts a list of paths into packs, and decides which of the files matter. Letter case never counts.
+//! Sorts a list of paths into packs. Letter case never counts.
+
+use std::cmp::Ordering;
 
 use hashbrown::HashMap;
-
-/// Folders of a pack that never hold Molang, or anything that is played.
-const NEVER_READ: &[&str] =
-    &["textures", "texts", "sounds", "font", "ui", "fogs", "materials", "structures", "functions", "scripts"];
-
-/// Folders of a pack that only a checker has a use for.
-const ONLY_CHECKED: &[&str] = &[
-    "particles",
-    "biomes",
-    "items",
-    "blocks",
-    "features",
-    "feature_rules",
-    "recipes",
-    "spawn_rules",
-    "loot_tables",
-    "trading",
-];
-
-/// How much of a pack is wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::pack) enum Purpose {
-    /// What entities need in order to be posed.
-    Play,
-    /// Everything that may hold Molang.
-    Check,
-}
 
 /// What a file's name says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +10,7 @@ pub(in crate::pack) enum FileKind {
     Json,
     Molang,
     Archive,
+    Brarchive,
 }
 
 impl FileKind {
@@ -42,7 +18,10 @@ impl FileKind {
         match path.rsplit_once('.')?.1 {
             extension if is_any(extension, &["json"]) => Some(Self::Json),
             extension if is_any(extension, &["molang"]) => Some(Self::Molang),
-            extension if is_any(extension, &["mcpack", "mcaddon", "zip"]) => Some(Self::Archive),
+            extension if is_any(extension, &["mcpack", "mcaddon", "mcworld", "mctemplate", "jar", "zip"]) => {
+                Some(Self::Archive)
+            }
+            extension if is_any(extension, &["brarchive"]) => Some(Self::Brarchive),
             _ => None,
         }
     }
@@ -65,13 +44,6 @@ impl Entry {
         (!parts.iter().any(|part| is_litter(part))).then(|| Self { index, path: parts.join("/"), kind })
     }
 
-    /// Whether a file with this path from its pack's root is worth reading.
-    pub(super) fn matters(&self, purpose: Purpose) -> bool {
-        let folder = self.top_folder();
-        !is_any(folder, NEVER_READ)
-            && (purpose == Purpose::Check || (self.kind != FileKind::Molang && !is_any(folder, ONLY_CHECKED)))
-    }
-
     fn is_manifest(&self) -> bool {
         let mut parts = self.path.rsplit('/');
         parts.next().is_some_and(|name| is_any(name, &["manifest.json"]))
@@ -87,13 +59,35 @@ impl Entry {
         RECORD_BYTES + prefix_bytes + 3 * self.path.len() + FOLDER_BYTES * folders
     }
 
-    pub(super) fn is_in_subpack(&self) -> bool {
-        is_any(self.top_folder(), &["subpacks"])
+    /// Whether it is a world's list of its resource packs.
+    pub(super) fn is_world_list(&self) -> bool {
+        self.path.rsplit('/').next().is_some_and(|name| is_any(name, &["world_resource_packs.json"]))
     }
 
-    fn top_folder(&self) -> &str {
-        self.path.split_once('/').map_or("", |(folder, _)| folder)
+    /// `subpacks/<name>`, if its path starts so.
+    pub(super) fn subpack_root(&self) -> Option<&str> {
+        let (folder, rest) = self.path.split_once('/')?;
+        let (name, _) = rest.split_once('/').filter(|_| is_any(folder, &["subpacks"]))?;
+        Some(&self.path[..folder.len() + 1 + name.len()])
     }
+}
+
+/// Sorts the files of a pack so that the last counts. Those of `models/entity` beat the older ones beside it.
+pub(super) fn file_order(path: &str) -> (bool, String, String) {
+    let lower = path.to_ascii_lowercase();
+    (lower.starts_with("models/entity/"), lower, path.to_owned())
+}
+
+/// Sorts packs by their paths, with runs of digits as numbers, as the layers of the game's own need.
+fn pack_order(a: &str, b: &str) -> Ordering {
+    fn runs(manifest: &str) -> impl Iterator<Item = &[u8]> {
+        let (folder, _) = manifest.rsplit_once('/').unwrap_or_default();
+        folder.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+    }
+    fn key(run: &[u8]) -> (u8, usize, &[u8]) {
+        if run[0].is_ascii_digit() { (b'0', run.len(), run) } else { (run[0].to_ascii_lowercase(), 0, &[]) }
+    }
+    runs(a).map(key).cmp(runs(b).map(key))
 }
 
 /// Whether a file or folder is hidden, or was left by a tool.
@@ -101,7 +95,7 @@ pub(super) fn is_litter(name: &str) -> bool {
     name.starts_with('.') || is_any(name, &["__MACOSX", "node_modules"])
 }
 
-fn is_any(name: &str, names: &[&str]) -> bool {
+pub(super) fn is_any(name: &str, names: &[&str]) -> bool {
     names.iter().any(|other| name.eq_ignore_ascii_case(other))
 }
 
@@ -110,6 +104,8 @@ fn is_any(name: &str, names: &[&str]) -> bool {
 pub(super) struct PackLayout {
     pub(super) root: String,
     pub(super) manifest: Option<Entry>,
+    /// The manifest of the pack that it is a part of, outside its container.
+    pub(super) outer: Option<Entry>,
     pub(super) files: Vec<Entry>,
 }
 
@@ -117,7 +113,8 @@ pub(super) struct PackLayout {
 /// even if it has no manifest or files. Packs and files are in the order of their paths.
 pub(super) fn split_into_packs(mut entries: Vec<Entry>) -> Vec<PackLayout> {
     entries.sort_by_cached_key(|entry| (entry.path.to_ascii_lowercase(), entry.path.clone()));
-    let (manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_manifest);
+    let (mut manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_manifest);
+    manifests.sort_by(|a, b| pack_order(&a.path, &b.path));
     let mut packs = vec![PackLayout::default()];
     let mut roots = Roots::default();
     for mut manifest in manifests {

@@ -1,10 +1,17 @@
 //! Where packs come from, and the reading of the files that matter.
 
 mod archive;
+mod brarchive;
 mod container;
 mod folder;
+mod folders;
 mod gather;
+mod handle;
 mod layout;
+mod listing;
+mod raw;
+mod reader;
+mod refusal;
 #[cfg(test)]
 mod tests;
 
@@ -14,14 +21,20 @@ use std::{
     sync::Arc,
 };
 
-pub(super) use gather::{RawFile, RawPack, gather};
-pub(super) use layout::{FileKind, Purpose};
+pub(crate) use folders::Purpose;
+pub(super) use folders::{Category, Placement};
+pub(super) use gather::{RawPack, gather};
+pub(super) use layout::FileKind;
+pub(super) use raw::RawFile;
+
+/// Files in memory, each with its path.
+type MemoryFiles = Arc<[(String, Vec<u8>)]>;
 
 /// A place to load packs from. Nothing is read until it is loaded, and clones are cheap.
 ///
 /// Each folder with a `manifest.json` is a pack, at any depth, and so is each archive that lies
 /// outside those. Files outside every pack form one more, with the latest language version. The
-/// packs of one source are stacked in the order of their paths. `subpacks/` is not loaded.
+/// packs of one source are stacked in the order of their paths, or as their world lists them.
 ///
 /// ```
 /// use molang_jit::pack::PackSource;
@@ -38,21 +51,22 @@ pub struct PackSource {
 #[derive(Clone)]
 enum Content {
     Path(PathBuf),
-    Archive(Arc<Vec<u8>>),
-    Files(Arc<[(String, Vec<u8>)]>),
+    /// The archive is the one file.
+    Archive(MemoryFiles),
+    Files(MemoryFiles),
 }
 
 impl PackSource {
-    /// A folder, a `.mcpack`, `.mcaddon` or `.zip` archive, or one loose JSON file. An archive is
-    /// unpacked in memory.
+    /// A folder, one loose JSON file, or an archive: `.mcpack`, `.mcaddon`, `.mcworld`, `.mctemplate`,
+    /// `.jar` or `.zip`. Nothing is unpacked to disk.
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self { name: path.to_string_lossy().into(), content: Content::Path(path.into()) }
     }
 
-    /// The bytes of a `.mcpack`, `.mcaddon` or `.zip` archive. Problems call it `name`.
+    /// The bytes of such an archive. Problems call it `name`.
     pub fn archive(name: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), content: Content::Archive(Arc::new(bytes.into())) }
+        Self { name: name.into(), content: Content::Archive([(String::new(), bytes.into())].into()) }
     }
 
     /// Files in memory, each with its relative path. Problems call them `name`.

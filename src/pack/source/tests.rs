@@ -5,17 +5,13 @@ use std::fs;
 use super::gather::{MAX_ARCHIVE_DEPTH, MAX_PATH};
 use crate::{
     Limits,
-    pack::{
-        PackSource,
-        load::{LoadSettings, Loaded, load},
-        testing::*,
-    },
+    pack::{PackSource, load::Loaded, testing::*},
 };
 
-fn load_within(source: &PackSource, set: impl FnOnce(&mut Limits)) -> Loaded {
-    let mut options = LoadSettings::default();
-    set(&mut options.limits);
-    load(std::slice::from_ref(source), &options)
+fn load_limited(source: &PackSource, set: impl FnOnce(&mut Limits)) -> Loaded {
+    let mut limits = Limits::default();
+    set(&mut limits);
+    load_within(std::slice::from_ref(source), &limits)
 }
 
 fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
@@ -44,8 +40,8 @@ fn every_kind_of_source_finds_the_same_packs() {
         ("Z/deep/Animations/._Z.json", "{"),
         ("__MACOSX/Z/manifest.json", "{"),
         ("a/manifest.json", &manifest("1.16.0")),
-        ("a/b.json", &animation("b")),
-        ("a/A.json", &animation("a")),
+        ("a/animations/b.json", &animation("b")),
+        ("a/animations/A.json", &animation("a")),
         ("bp/manifest.json", r#"{"modules": [{"type": "data"}]}"#),
         ("bp/animations/a.json", &animation("server")),
         ("loose.json", &animation("loose")),
@@ -62,7 +58,8 @@ fn every_kind_of_source_finds_the_same_packs() {
 #[test]
 fn a_path_may_be_an_addon_or_one_file() {
     let root = folder(&[("one.txt", &animation("one"))]);
-    let inner = zip(&[("rp\\manifest.json", manifest("1.20.0")), ("rp\\a.json", animation("two"))]);
+    let inner =
+        zip(&[("rp\\manifest.json", manifest("1.20.0")), ("rp\\animations\\a.json", animation("two"))]);
     fs::write(root.path().join("x.McAddon"), zip(&[("rp.mcpack", inner)])).unwrap();
     let loaded = load_stack(
         &["one.txt", "x.McAddon", "absent", "absent.zip"]
@@ -102,9 +99,9 @@ fn file_bytes_costs_the_large_file_alone() {
     let large = animation("large");
     let (sources, _guard) = every_source(&[("a.json", &large), ("b.json", &animation("b"))]);
     for source in &sources {
-        let at = load_within(source, |limits| limits.file_bytes = large.len() as u64);
+        let at = load_limited(source, |limits| limits.file_bytes = large.len() as u64);
         assert_eq!((codes(&at), animation_ids(&at)), (vec![], vec!["large", "b"]));
-        let past = load_within(source, |limits| limits.file_bytes = large.len() as u64 - 1);
+        let past = load_limited(source, |limits| limits.file_bytes = large.len() as u64 - 1);
         assert_eq!((codes(&past), animation_ids(&past)), (vec!["limit-exceeded"], vec!["b"]));
     }
 }
@@ -118,10 +115,10 @@ fn archive_limits_count_nested_archives_and_refuse_the_whole() {
         "x.mcaddon",
         zip(&[("b.json", animation("b").into_bytes()), ("a.mcpack", inner)]),
     );
-    let at = load_within(&source, |limits| (limits.archive_bytes, limits.archive_entries) = (bytes, 4));
+    let at = load_limited(&source, |limits| (limits.archive_bytes, limits.archive_entries) = (bytes, 4));
     assert_eq!((codes(&at), animation_ids(&at)), (vec![], vec!["b", "a"]));
     for past in [(bytes - 1, 4), (bytes, 3)] {
-        let past = load_within(&source, |limits| (limits.archive_bytes, limits.archive_entries) = past);
+        let past = load_limited(&source, |limits| (limits.archive_bytes, limits.archive_entries) = past);
         assert_eq!(
             (codes(&past), animation_ids(&past), past.problems[0].pack()),
             (vec!["limit-exceeded"], vec![], "x.mcaddon")
@@ -144,7 +141,7 @@ fn a_header_that_misstates_a_size_gains_nothing() {
     for (field, value) in [(UNPACKED_SIZE, 10), (PACKED_SIZE, 1 << 30)] {
         let mut archive = zip(&[("a.json", animation("a") + &" ".repeat(1 << 20))]);
         misstate(&mut archive, field, value);
-        let loaded = load_within(&PackSource::archive("x.zip", archive), |limits| limits.file_bytes = 1000);
+        let loaded = load_limited(&PackSource::archive("x.zip", archive), |limits| limits.file_bytes = 1000);
         assert_eq!((loaded.problems.len(), animation_ids(&loaded)), (1, vec![]));
     }
 }

@@ -2,9 +2,9 @@
 
 #![cfg_attr(not(feature = "pack"), expect(dead_code, reason = "only crowds keep results"))]
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Batch, TILE};
+use super::{Batch, TILE, Table};
 use crate::runtime::Signal;
 
 /// The signals that the entities of one tile have raised.
@@ -39,29 +39,52 @@ impl Signals {
     }
 }
 
+/// Numbers that the owner works out from each entity's slots when it first needs them.
+#[derive(Debug, Default)]
+struct Rows {
+    /// One entity after another, with the row of a new one.
+    current: OnceLock<(Vec<f32>, Arc<[f32]>)>,
+    /// Those from before the last evaluation, to be written over.
+    outdated: Mutex<Vec<f32>>,
+}
+
+impl Clone for Rows {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outputs {
-    /// The row of a new entity. An output that no program writes keeps this value.
-    pub initial: Option<Arc<[f32]>>,
-    /// One entity after another.
-    pub rows: Vec<f32>,
-    /// By tile.
-    pub signals: Vec<Signals>,
+    rows: Rows,
+    /// By tile, as far as any has been evaluated.
+    signals: Vec<Signals>,
+}
+
+fn resize_rows(rows: &mut Vec<f32>, initial: &[f32], len: usize) {
+    rows.truncate(len * initial.len());
+    while rows.len() < len * initial.len() {
+        rows.extend_from_slice(initial);
+    }
 }
 
 impl Outputs {
-    fn width(&self) -> usize {
-        self.initial.as_ref().map_or(0, |row| row.len())
+    /// Makes room for `len` entities.
+    pub fn resize(&mut self, len: usize) {
+        if let Some((rows, initial)) = self.rows.current.get_mut() {
+            resize_rows(rows, initial, len);
+        }
+        self.signals.truncate(len.div_ceil(TILE));
     }
 
-    /// Makes room for `len` entities, if any results are kept.
-    pub fn resize(&mut self, len: usize) {
-        let Some(initial) = &self.initial else { return };
-        self.rows.truncate(len * initial.len());
-        while self.rows.len() < len * initial.len() {
-            self.rows.extend_from_slice(initial);
+    /// Drops what the last evaluation left, and gives each tile's place for new signals.
+    pub fn restart(&mut self, len: usize) -> &mut [Signals] {
+        if let Some((rows, _)) = self.rows.current.take() {
+            self.rows.outdated = rows.into();
         }
         self.signals.resize_with(len.div_ceil(TILE), Signals::default);
+        self.signals.iter_mut().for_each(Signals::clear);
+        &mut self.signals
     }
 
     pub fn forget(&mut self, index: usize) {
@@ -69,8 +92,9 @@ impl Outputs {
     }
 
     pub fn shift(&mut self, from: usize, to: usize) {
-        let width = self.width();
-        self.rows.copy_within(from * width..(from + 1) * width, to * width);
+        if let Some((rows, initial)) = self.rows.current.get_mut() {
+            rows.copy_within(from * initial.len()..(from + 1) * initial.len(), to * initial.len());
+        }
         let taken = self.signals.get_mut(from / TILE).map(|signals| signals.take(from % TILE));
         for signal in taken.into_iter().flatten() {
             self.signals[to / TILE].raise(to % TILE, signal, usize::MAX);
@@ -79,21 +103,23 @@ impl Outputs {
 }
 
 impl Batch {
-    /// From now on, keeps a row of outputs for each entity, which is `initial` at first, and the
-    /// signals that it raises.
-    pub(crate) fn keep_outputs(&mut self, initial: &Arc<[f32]>) {
-        if self.outputs.initial.as_ref().is_none_or(|kept| !Arc::ptr_eq(kept, initial)) {
-            self.outputs = Outputs { initial: Some(initial.clone()), ..Outputs::default() };
-            self.outputs.resize(self.len());
-        }
+    /// A row for each entity, which is kept until signals are next asked for. `fill` is given each tile,
+    /// and rows that hold `initial` or what it wrote before. Every call must give the same `initial`.
+    pub(crate) fn rows(&self, initial: &Arc<[f32]>, fill: impl Fn(&Table, &mut [f32])) -> &[f32] {
+        let Rows { current, outdated } = &self.outputs.rows;
+        let make = || {
+            let mut rows = std::mem::take(&mut *outdated.lock().unwrap_or_else(PoisonError::into_inner));
+            resize_rows(&mut rows, initial, self.len());
+            self.tiles
+                .iter()
+                .zip(rows.chunks_mut(TILE * initial.len().max(1)))
+                .for_each(|(tile, rows)| fill(tile, rows));
+            (rows, initial.clone())
+        };
+        &current.get_or_init(make).0
     }
 
-    /// The rows that are kept, one entity after another.
-    pub(crate) fn outputs(&self) -> &[f32] {
-        &self.outputs.rows
-    }
-
-    /// The signals of the last evaluation whose outputs were kept, each with its entity's index.
+    /// The signals of the last evaluation that kept them, each with its entity's index.
     pub(crate) fn signals(&self) -> impl Iterator<Item = (usize, Signal)> {
         self.outputs.signals.iter().enumerate().flat_map(|(tile, signals)| {
             signals.raised.iter().map(move |&(lane, signal)| (tile * TILE + lane, signal))

@@ -42,7 +42,7 @@ pub(crate) struct Table {
 
 fn initial(layout: &Layout, slot: SlotId) -> Word {
     match layout.info(slot).kind {
-        SlotKind::Variable | SlotKind::Context => Word::UNSET,
+        SlotKind::Variable | SlotKind::Context | SlotKind::Temp => Word::UNSET,
         SlotKind::Input | SlotKind::Engine => Word::ZERO,
     }
 }
@@ -233,6 +233,16 @@ impl Table {
     pub fn put(&mut self, slot: SlotId, lane: usize, word: Word) {
         self.reserve(slot.index() + 1);
         self.words[slot.index() * self.stride + lane] = word;
+    }
+
+    /// The words of a slot, for the lanes that hold an entity, or none if no program has reached it.
+    #[cfg(feature = "pack")]
+    #[inline]
+    pub fn column(&self, slot: SlotId) -> &[Word] {
+        self.words
+            .get(slot.index() * self.stride..)
+            .and_then(|rest| rest.get(..self.len()))
+            .unwrap_or_default()
     }
 
     /// The words of distinct slots, for the lanes that hold an entity.

@@ -28,7 +28,7 @@ pub(crate) struct Tile<'a> {
 pub(crate) enum Destination<'a> {
     /// One row for each entity, all of one length. Signals are dropped.
     Rows(&'a mut [f32]),
-    /// To the batch's own [outputs](Batch::keep_outputs).
+    /// Nowhere but to slots. The batch keeps the [signals](Batch::signals).
     #[cfg(feature = "pack")]
     Kept,
 }
@@ -37,16 +37,13 @@ impl<'a> Destination<'a> {
     /// The rows and signals of each tile, and then nothing without end.
     fn by_tile(
         self,
-        kept: &'a mut Outputs,
+        #[cfg_attr(not(feature = "pack"), expect(unused_variables))] kept: &'a mut Outputs,
         len: usize,
     ) -> impl Iterator<Item = (&'a mut [f32], Option<&'a mut Signals>)> {
         let (mut rows, mut signals) = match self {
-            Destination::Rows(rows) => (rows, kept.signals[..0].iter_mut()),
+            Destination::Rows(rows) => (rows, <&mut [Signals]>::default().iter_mut()),
             #[cfg(feature = "pack")]
-            Destination::Kept => {
-                kept.signals.iter_mut().for_each(Signals::clear);
-                (&mut *kept.rows, kept.signals.iter_mut())
-            }
+            Destination::Kept => (Default::default(), kept.restart(len).iter_mut()),
         };
         let per_tile = if len > TILE { rows.len() / len * TILE } else { rows.len() };
         std::iter::repeat_with(move || {

@@ -178,7 +178,7 @@ impl Checker<'_> {
 
     /// Checks the operand of an operator or function that needs a number.
     fn numeric(&mut self, id: NodeId, ordering: bool) {
-        if self.tree.version < Version::STRICT_OPERANDS {
+        if self.tree.language.version < Version::STRICT_OPERANDS {
             return;
         }
         let what = match self.bare(id) {

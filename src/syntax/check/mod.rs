@@ -6,7 +6,7 @@ mod names;
 
 pub(crate) use names::Names;
 
-use super::{Diagnostic, Tree};
+use super::{Code, Diagnostic, Tree};
 
 /// Binds the queries of `tree`, works out each node's effect, and adds every fault to `found`.
 pub(crate) fn check(
@@ -19,5 +19,8 @@ pub(crate) fn check(
     lengths::check(tree, name_bytes, found);
     names::bind(tree, names, found);
     forms::check(tree, struct_depth, found);
+    if tree.language.is_java() {
+        found.retain(|found| !matches!(found.code, Code::Refused | Code::Logged));
+    }
     found.sort_by_key(|diagnostic| diagnostic.span.start);
 }

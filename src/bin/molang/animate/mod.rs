@@ -33,6 +33,9 @@ pub struct Args {
     /// Play this animation alone, in place of the entity's `animate` list
     #[arg(long, value_name = "FULL_ID")]
     animation: Option<String>,
+    /// Lay this folder of subpacks/ on top of each pack that has it
+    #[arg(long, value_name = "FOLDER")]
+    subpack: Option<String>,
     /// How many frames to play [default: 3 for the table, else 40]
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
@@ -75,6 +78,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let engine = assignments.declare(settings.builder().all_inputs()).build().map_err(usage)?;
     let options = LoadOptions::new().strict(settings.strict).unset_is_zero(settings.unset_is_zero);
     let options = settings.engine_version.into_iter().fold(options, LoadOptions::version);
+    let options = settings.dialect.into_iter().map(Into::into).fold(options, LoadOptions::dialect);
+    let options = args.subpack.as_deref().into_iter().fold(options, LoadOptions::subpack);
     let resources = Resources::load(&engine, &subject::sources(&args.packs), &options);
 
     let subject = subject::choose(&resources, args);

@@ -160,5 +160,9 @@ impl Reports {
 
 /// The word for a kind of effect, in tables and in JSON.
 pub fn effect_label(kind: EffectKind) -> &'static str {
-    if kind == EffectKind::Sound { "sound" } else { "particle" }
+    match kind {
+        EffectKind::Particle => "particle",
+        EffectKind::Sound => "sound",
+        _ => "event",
+    }
 }

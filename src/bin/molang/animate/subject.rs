@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use molang_jit::Severity;
 use molang_jit::pack::{EntityType, PackSource, ProblemCode, Resources};
 
 use super::Args;
-use crate::diagnostic::head;
+use crate::diagnostic::{head, say};
 use crate::exit::Exit;
 
 /// The most characters of an identifier that are shown or compared.
@@ -24,11 +25,11 @@ pub fn sources(paths: &[PathBuf]) -> Vec<PackSource> {
     }
     let files = sample_files!(
         "manifest.json",
-        "snuffler.animation.json",
-        "snuffler.animation_controllers.json",
-        "snuffler.entity.json",
-        "snuffler.geo.json",
-        "snuffler.render_controllers.json"
+        "animations/snuffler.animation.json",
+        "animation_controllers/snuffler.animation_controllers.json",
+        "entity/snuffler.entity.json",
+        "models/entity/snuffler.geo.json",
+        "render_controllers/snuffler.render_controllers.json"
     );
     vec![PackSource::files("<sample>", files)]
 }
@@ -76,6 +77,11 @@ pub fn choose(resources: &Resources, args: &Args) -> Result<Subject, Refusal> {
         }
         None => entity.ok_or_else(|| Refusal(Exit::Failed, "the packs have nothing to play".to_owned())),
     }?;
+    let has_key = |id: &&&str| id.rsplit_once('#').is_some_and(|(_, key)| Some(key) == animation);
+    if let twins @ [_, .., last] = &*Vec::from_iter(animations.iter().filter(has_key)) {
+        let message = format!("{} files have that animation; {} plays", twins.len(), quoted(last));
+        say(Severity::Warning, format_args!("{message}, and {} would choose another", quoted(twins[0])));
+    }
     Ok(Subject { entity_type, animation: animation.map(str::to_owned) })
 }
 
@@ -96,7 +102,7 @@ fn quoted(id: &str) -> String {
 fn nearest<'a>(id: &str, known: &[&'a str]) -> Option<&'a str> {
     let comparable = |id: &str| head(id, LONGEST_ID).to_lowercase();
     let id = comparable(id);
-    let separators = [':', '.'];
+    let separators = [':', '.', '#'];
     let parts = id.matches(separators).count();
     known.iter().copied().min_by_key(|other| {
         let other = comparable(other);

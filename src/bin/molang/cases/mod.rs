@@ -10,7 +10,7 @@ mod values;
 use anyhow::{Context, anyhow, bail};
 pub use expect::{check, unknown_keys};
 pub use json::{Object, number, quoted};
-use molang_jit::{Value, Version};
+use molang_jit::{Dialect, Value, Version};
 pub use run::Run;
 use serde_json::value::RawValue;
 pub use values::{EntityNames, write_number};
@@ -21,6 +21,7 @@ type Named = Vec<(String, Value)>;
 pub struct Case {
     expr: String,
     version: Option<Version>,
+    dialect: Option<Dialect>,
     variables: Named,
     context: Named,
     queries: Named,
@@ -41,8 +42,8 @@ struct OtherEntity {
 }
 
 impl Case {
-    pub const KEYS: [&str; 9] =
-        ["id", "expr", "version", "variables", "context", "queries", "this", "arrays", "entities"];
+    pub const KEYS: [&str; 10] =
+        ["id", "expr", "version", "dialect", "variables", "context", "queries", "this", "arrays", "entities"];
 
     pub fn read(case: &Object<'_>) -> anyhow::Result<Self> {
         let entities = case.object("entities")?;
@@ -56,6 +57,12 @@ impl Case {
         Ok(Self {
             expr: case.parse("expr")?.context("the case has no `expr`")?,
             version: case.parse::<String>("version")?.map(|text| text.parse()).transpose()?,
+            dialect: match case.parse::<String>("dialect")?.as_deref() {
+                None => None,
+                Some("bedrock") => Some(Dialect::Bedrock),
+                Some("java") => Some(Dialect::Java),
+                Some(_) => bail!("`dialect` must be \"bedrock\" or \"java\""),
+            },
             variables: named(case, "variables", &names)?,
             context: named(case, "context", &names)?,
             queries: named(case, "queries", &names)?,

@@ -65,6 +65,7 @@ impl<'a> Run<'a> {
         if let Some(version) = case.version {
             options = options.version(version);
         }
+        let options = case.dialect.into_iter().fold(options, Options::dialect);
         let options =
             case.arrays.iter().fold(options, |options, (name, elements)| options.array(name, elements));
         let world = Others(case.entities.iter().zip(0..).map(other_state).collect::<Result<_, _>>()?);

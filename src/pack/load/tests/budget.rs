@@ -6,7 +6,7 @@ use crate::{
     Limits, Severity,
     pack::{
         PackSource,
-        load::{LoadSettings, Loaded, load, survey},
+        load::Loaded,
         problem_list::{MAX_LISTED, MAX_LISTED_PER_FILE},
         testing::*,
     },
@@ -14,9 +14,9 @@ use crate::{
 
 const RESERVE: usize = 1 << 20;
 
-fn small() -> LoadSettings {
+fn small() -> Limits {
     let limits = Limits { load_reserve: RESERVE as u64, ..Limits::default() };
-    LoadSettings { limits, version: None }
+    limits
 }
 
 fn archive<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> PackSource {
@@ -67,7 +67,7 @@ fn a_file_that_is_dear_for_its_packed_size_costs_only_itself() {
             ("m.json", bytes),
             ("z.json", animation("z").into()),
         ])];
-        for loaded in [load(&source, &small()), survey(&[], &source, &small(), &mut |_| {}).loaded] {
+        for loaded in [load_within(&source, &small()), survey_within(&[], &source, &small()).loaded] {
             assert_one_error(&loaded, "m.json", "`load_ratio`");
             assert_eq!(animation_ids(&loaded), ["a", "z"]);
         }
@@ -78,9 +78,7 @@ fn a_file_that_is_dear_for_its_packed_size_costs_only_itself() {
 #[test]
 fn file_values_bounds_the_tree_of_any_file() {
     let source = [pack(&[("a.json", "[0, [1], {\"a\": 2}]"), ("b.json", &animation("b"))])];
-    let within = |file_values| {
-        load(&source, &LoadSettings { limits: Limits { file_values, ..Limits::default() }, version: None })
-    };
+    let within = |file_values| load_within(&source, &Limits { file_values, ..Limits::default() });
     assert_eq!(messages(&within(5)), [""; 0]);
     assert_one_error(&within(4), "a.json", "`file_values`");
     assert_eq!(animation_ids(&within(4)), ["b"]);
@@ -95,7 +93,7 @@ fn files_sources_and_nested_archives_share_one_reserve() {
         files.iter().map(|(name, text)| (format!("{name}.zip"), zip(&[(&**name, text)]))).collect();
     for mut sources in [in_one, apart, vec![archive(&inner)]] {
         sources.push(archive(&[("plain.json", animation("plain"))]));
-        let loaded = load(&sources, &small());
+        let loaded = load_within(&sources, &small());
         let kept = loaded.definitions.geometries.len();
         assert!((1..5).contains(&kept), "{kept}");
         assert_eq!(
@@ -109,7 +107,7 @@ fn files_sources_and_nested_archives_share_one_reserve() {
 fn trees_that_nothing_keeps_still_take_time() {
     let files: Vec<_> =
         (0..20).map(|n| (format!("{n}.json"), format!("[{}]", "0,".repeat(RESERVE / 100)))).collect();
-    let found = messages(&load(&[archive(&files)], &small()));
+    let found = messages(&load_within(&[archive(&files)], &small()));
     assert!(
         (10..20).contains(&found.len()) && found.iter().all(|it| it.contains("too much time")),
         "{found:?}"
@@ -120,7 +118,8 @@ fn trees_that_nothing_keeps_still_take_time() {
 fn an_archive_gains_nothing_from_files_that_are_not_read() {
     let mut random = fastrand::Rng::with_seed(1);
     let texture: Vec<u8> = (0..RESERVE / 4).map(|_| random.u8(..)).collect();
-    let loaded = load(&[archive(&[("a.png", texture), ("b.json", cubes(0, RESERVE / 50).into())])], &small());
+    let loaded =
+        load_within(&[archive(&[("a.png", texture), ("b.json", cubes(0, RESERVE / 50).into())])], &small());
     assert_one_error(&loaded, "b.json", "`load_ratio`");
 }
 
@@ -136,19 +135,20 @@ fn ordinary_files_need_no_reserve() {
         (format!("{id}.json"), format!(r#"{{"animations": {{"{id}": {{"bones": {{{bones}}}}}}}}}"#))
     };
     let files: Vec<_> = (0..20).map(&mut file).collect();
-    let options = LoadSettings { limits: Limits { load_reserve: 0, ..Limits::default() }, version: None };
+    let options = Limits { load_reserve: 0, ..Limits::default() };
     for source in [archive(&files), PackSource::files("pack", files)] {
-        let loaded = load(&[source], &options);
+        let loaded = load_within(&[source], &options);
         assert_eq!((messages(&loaded), animation_ids(&loaded).len()), (vec![], 20));
     }
 }
 
 #[test]
 fn load_bytes_bounds_the_whole_stack() {
-    let options =
-        LoadSettings { limits: Limits { load_bytes: RESERVE as u64, ..Limits::default() }, version: None };
-    let loaded =
-        load(&[PackSource::files("low", large_files(10)), pack(&[("a.json", &animation("a"))])], &options);
+    let options = Limits { load_bytes: RESERVE as u64, ..Limits::default() };
+    let loaded = load_within(
+        &[PackSource::files("low", large_files(10)), pack(&[("a.json", &animation("a"))])],
+        &options,
+    );
     let (kept, found) = (loaded.definitions.geometries.len(), messages(&loaded));
     assert!((1..5).contains(&kept) && found.iter().all(|it| it.contains("`load_bytes`")), "{found:?}");
     assert_eq!((found.len(), animation_ids(&loaded)), (10 - kept, vec!["a"]));
@@ -158,7 +158,7 @@ fn load_bytes_bounds_the_whole_stack() {
 fn the_directory_of_a_nested_archive_is_counted() {
     let many: Vec<_> = (0..20).map(|n| format!("{n}/{}manifest.json", "a/".repeat(480))).collect();
     let inner = zip(&many.iter().map(|name| (&**name, "{}")).collect::<Vec<_>>());
-    let loaded = load(&[archive(&[("a.json", animation("a").into()), ("in.zip", inner)])], &small());
+    let loaded = load_within(&[archive(&[("a.json", animation("a").into()), ("in.zip", inner)])], &small());
     assert_eq!((codes(&loaded), animation_ids(&loaded)), (vec!["limit-exceeded"], vec!["a"]));
     assert_eq!(loaded.problems[0].pack(), "x.zip/in.zip");
 }
@@ -166,7 +166,7 @@ fn the_directory_of_a_nested_archive_is_counted() {
 #[test]
 fn each_entry_that_is_unpacked_is_counted() {
     let blanks: Vec<_> = (0..200).map(|n| (format!("{n}.json"), "{}")).collect();
-    let found = codes(&load(&[archive(&blanks)], &small()));
+    let found = codes(&load_within(&[archive(&blanks)], &small()));
     assert!(
         (100..200).contains(&found.len()) && found.iter().all(|&code| code == "limit-exceeded"),
         "{found:?}"
@@ -187,7 +187,7 @@ fn a_long_path_costs_its_file() {
 fn what_a_stack_inherits_is_bounded() {
     let heirs: String = (1..=20).map(|n| format!(r#""geometry.{n}:geometry.0": {{}},"#)).collect();
     let source = [pack(&[("a.json", &cubes(0, 1000)), ("b.json", &format!("{{{heirs}}}"))])];
-    let loaded = load(&source, &small());
+    let loaded = load_within(&source, &small());
     let kept = loaded.definitions.geometries.len() - 1;
     assert!((1..10).contains(&kept), "{kept}");
     assert_eq!(codes(&loaded), vec!["limit-exceeded"; 20 - kept]);

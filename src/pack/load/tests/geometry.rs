@@ -19,15 +19,15 @@ fn bones_come_parents_first_with_their_cubes() {
              "cubes": [{"origin": [1, 1, 1], "size": [2, 4, 6], "rotation": [0, 9, 0]}, {"inflate": 1, "pivot": [7, 7, 7]}]},
             {"name": "arm", "parent": "body"}, {"name": "body", "neverRender": true, "bind_pose_rotation": [90, 0, 0]}]}]}"#,
     );
-    let geometry = &loaded.definitions.geometries[0];
+    let geometry = loaded.definitions.geometries[0].get();
     assert_eq!(
         (messages(&loaded), tree(geometry)),
-        (vec![], vec![("body", None), ("arm", Some(0)), ("hand", Some(1))])
+        (vec![], vec![("body", None), ("arm", Some(0)), ("Hand", Some(1))])
     );
     let (body, hand) = (&geometry.bones[0], &geometry.bones[2]);
     assert_eq!((body.never_render, body.bind_pose_rotation.x), (true, 90.0));
     assert_eq!(
-        (&*hand.written_name, hand.pivot, hand.rotation),
+        (&*hand.name.text, hand.pivot, hand.rotation),
         ("Hand", vec3(1.0, 2.0, 3.0), vec3(4.0, 5.0, 6.0))
     );
     assert_eq!(
@@ -41,7 +41,7 @@ fn bones_come_parents_first_with_their_cubes() {
         }
     );
     assert_eq!(
-        (hand.cubes[1].inflate, hand.cubes[1].pivot.x, scripts(&**geometry).concat()),
+        (hand.cubes[1].inflate, hand.cubes[1].pivot.x, scripts(&hand.binding).concat()),
         (1.0, 7.0, "b".into())
     );
 }
@@ -54,8 +54,8 @@ fn faulty_parents_make_roots_and_are_reported_once() {
     );
     assert_eq!(codes(&loaded), ["duplicate-definition", "missing-parent", "parent-cycle", "parent-cycle"]);
     assert_eq!(
-        tree(&loaded.definitions.geometries[1]),
-        [("b", None), ("a", Some(0)), ("c", None), ("d", None)]
+        tree(loaded.definitions.geometries[1].get()),
+        [("b", None), ("a", Some(0)), ("c", None), ("D", None)]
     );
 }
 
@@ -65,10 +65,10 @@ fn an_heir_overrides_fields_and_adds_or_resets_cubes() {
         {"name": "leg", "reset": true}, {"name": "hat", "parent": "head"}]}}"#;
     let base = r#"{"geometry.a": {"bones": [{"name": "head", "pivot": [0, 5, 0], "cubes": [{}]}, {"name": "leg", "cubes": [{}]}]}}"#;
     let loaded = load_stack(&[pack(&[("a.json", heir)]), pack(&[("a.json", base)])]);
-    let geometry = loaded.definitions.geometries.get("geometry.b").unwrap();
+    let geometry = loaded.definitions.geometries.get("geometry.b").unwrap().get();
     assert_eq!(
         (messages(&loaded), tree(geometry)),
-        (vec![], vec![("head", None), ("leg", None), ("hat", Some(0))])
+        (vec![], vec![("HEAD", None), ("leg", None), ("hat", Some(0))])
     );
     let (head, leg) = (&geometry.bones[0], &geometry.bones[1]);
     assert_eq!((head.pivot.y, head.rotation.x, head.cubes.len(), leg.cubes.len()), (5.0, 1.0, 2, 0));
@@ -88,5 +88,5 @@ fn a_long_chain_of_bones_needs_no_recursion() {
     let bones: String =
         (0..30_000).map(|n| format!(r#"{{"name": "{n}", "parent": "{}"}},"#, n + 1)).collect();
     let loaded = load_file(format!(r#"{{"geometry.a": {{"bones": [{bones} {{"name": "30000"}}]}}}}"#));
-    assert_eq!(tree(&loaded.definitions.geometries[0])[30_000], ("0", Some(29_999)));
+    assert_eq!(tree(loaded.definitions.geometries[0].get())[30_000], ("0", Some(29_999)));
 }

@@ -2,13 +2,8 @@
 
 use std::fs;
 
-use crate::Severity;
-use crate::pack::{
-    PackSource,
-    defs::VisitScripts,
-    load::{LoadSettings, survey},
-    testing::*,
-};
+use crate::pack::{PackSource, testing::*};
+use crate::{Limits, Severity};
 
 #[test]
 #[cfg_attr(not(real_packs), ignore = "needs MOLANG_TEST_PACKS")]
@@ -18,13 +13,8 @@ fn every_real_pack_loads_on_vanilla_without_errors() {
     let loaded = load_stack(&vanilla);
     assert!(loaded.definitions.entities.get("minecraft:pig").is_some());
     for path in fs::read_dir(&root).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-        let found = survey(&vanilla, &[PackSource::path(&path)], &LoadSettings::default(), &mut |_| {});
-        let mut scripts: Vec<_> =
-            found.other_scripts.iter().flat_map(|group| group.scripts.clone()).collect();
-        found
-            .definitions
-            .iter()
-            .for_each(|definition| definition.visit_scripts(&mut |script| scripts.push(script.clone())));
+        let found = survey_within(&vanilla, &[PackSource::path(&path)], &Limits::default());
+        let scripts: Vec<_> = found.findings.into_iter().flatten().map(|(_, script)| script).collect();
         assert!(!scripts.is_empty(), "{} has no Molang", path.display());
         for script in scripts {
             let quoted = script.location().range;

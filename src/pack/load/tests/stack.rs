@@ -4,7 +4,7 @@ use crate::{
     Version,
     pack::{
         defs::{Definitions, VisitScripts},
-        load::{LoadSettings, load},
+        load::LoadSettings,
         testing::*,
     },
 };
@@ -34,18 +34,21 @@ fn each_expression_has_its_own_version_unless_one_is_forced() {
         )
     };
     let sources = [
-        pack(&[("manifest.json", &manifest("1.16.0")), ("a.json", &file("a"))]),
-        pack(&[("manifest.json", r#"{"header": {"min_engine_version": "1.21.0"}}"#), ("a.json", &file("b"))]),
-        pack(&[("a.json", &file("c"))]),
+        pack(&[("manifest.json", &manifest("1.16.0")), ("animations/a.json", &file("a"))]),
+        pack(&[
+            ("manifest.json", r#"{"header": {"min_engine_version": "1.21.0"}}"#),
+            ("animations/a.json", &file("b")),
+        ]),
+        pack(&[("animations/a.json", &file("c"))]),
     ];
     let versions = |version| {
         let mut found = Vec::new();
-        for animation in load(&sources, &LoadSettings { version, ..LoadSettings::default() })
+        for animation in load_with(&sources, &LoadSettings { version, ..LoadSettings::default() })
             .definitions
             .animations
             .values()
         {
-            animation.visit_scripts(&mut |script| found.push(script.version.to_string()));
+            animation.get().visit_scripts(&mut |script| found.push(script.language.version.to_string()));
         }
         found
     };
@@ -68,7 +71,7 @@ fn min_engine_version_chooses_among_an_entitys_files() {
                     format!(r#""min_engine_version": "{version}""#)
                 };
                 (
-                    format!("{number}{index}.json"),
+                    format!("entity/{number}{index}.json"),
                     format!(
                         r#"{{"minecraft:client_entity": {{"description": {{"identifier": "e", {field}}}}}}}"#
                     ),
@@ -76,12 +79,13 @@ fn min_engine_version_chooses_among_an_entitys_files() {
             });
             crate::pack::PackSource::files("pack", files.chain([("manifest.json".into(), manifest(version))]))
         });
-        load_stack(&sources.collect::<Vec<_>>()).definitions.entities[0].id.location.file.name[..2].to_owned()
+        load_stack(&sources.collect::<Vec<_>>()).definitions.entities[0].id.location.file.name[7..9]
+            .to_owned()
     };
     assert_eq!(chosen(&[("1.12.0", &["1.8.0", "1.12.0", "1.12.1", ""])]), "01");
     assert_eq!(chosen(&[("1.7.0", &["", "1.8.0"])]), "00");
     assert_eq!(chosen(&[("1.7.0", &["1.9.0", "1.8.0", "1.8.0", "1.10.0"])]), "02");
     assert_eq!(chosen(&[("1.20.0", &["1.8.0", "1.17.0"]), ("1.16.0", &[])]), "00");
-    assert_eq!(chosen(&[("1.20.0", &["1.8.0"]), ("1.16.0", &[""])]), "10");
+    assert_eq!(chosen(&[("1.20.0", &["1.8.0"]), ("1.16.0", &[""])]), "00");
     assert_eq!(chosen(&[("1.20.0", &["1.8.0"]), ("1.16.0", &["1.17.0"])]), "00");
 }

@@ -1,19 +1,23 @@
 //! The load that keeps everything for a checker.
 
-use crate::pack::{
-    defs::ScriptOwner,
-    load::{LoadSettings, Survey, survey},
-    testing::*,
+use std::sync::Arc;
+
+use crate::{
+    Limits,
+    pack::{
+        defs::{Script, ScriptOwner},
+        testing::*,
+    },
 };
 
-fn survey_files(files: &[(&str, &str)]) -> Survey {
-    let found = survey(&[], &[pack(files)], &LoadSettings::default(), &mut |_| {});
+fn survey_files(files: &[(&str, &str)]) -> Vec<Arc<Script>> {
+    let found = survey_within(&[], &[pack(files)], &Limits::default());
     assert_eq!(messages(&found.loaded), [""; 0]);
-    found
+    found.findings.into_iter().flatten().map(|(_, script)| script).collect()
 }
 
-fn other_texts(found: &Survey) -> String {
-    found.other_scripts.iter().flat_map(|group| &group.scripts).map(|script| &*script.text).collect()
+fn texts(scripts: &[Arc<Script>]) -> String {
+    scripts.iter().map(|script| &*script.text).collect()
 }
 
 #[test]
@@ -21,29 +25,28 @@ fn everything_of_the_checked_packs_is_kept() {
     let base = pack(&[("a.json", &animation("base")), ("b.json", &animation("base"))]);
     let checked = pack(&[
         ("bp/manifest.json", r#"{"modules": [{"type": "data"}]}"#),
-        ("bp/a.json", &animation("server")),
+        ("bp/animations/a.json", &animation("server")),
         ("rp/manifest.json", "{}"),
-        ("rp/a.json", &animation("a")),
-        ("rp/b.json", &animation("a")),
+        ("rp/animations/a.json", &animation("a")),
+        ("rp/animations/b.json", &animation("a")),
         ("rp/c.molang", "v.x = 1;"),
-        ("rp/subpacks/x/a.json", &animation("sub")),
+        ("rp/subpacks/x/animations/a.json", &animation("sub")),
     ]);
-    let mut steps = Vec::new();
-    let found = survey(&[base], &[checked], &LoadSettings::default(), &mut |step| steps.push(step));
+    let found = survey_within(&[base], &[checked], &Limits::default());
     assert_eq!(
         found.definitions.iter().map(|definition| &*definition.id().text).collect::<Vec<_>>(),
         ["server", "a", "a", "sub"]
     );
     assert_eq!(
         (animation_ids(&found.loaded), codes(&found.loaded)),
-        (vec!["base", "a"], vec!["duplicate-definition"])
+        (vec!["base", "a", "sub"], vec!["duplicate-definition"])
     );
-    assert_eq!((found.other_scripts[0].owner, &*other_texts(&found)), (ScriptOwner::File, "v.x = 1;"));
-    assert_eq!((steps.len(), steps[5]), (7, 6.0 / 7.0));
+    let (owner, script) = &found.findings.concat()[0];
+    assert_eq!((*owner, &*script.text), (ScriptOwner::File, "v.x = 1;"));
 }
 
 #[test]
-fn particles_give_their_molang_and_curves() {
+fn particles_give_their_molang() {
     let found = survey_files(&[(
         "particles/a.json",
         r##"{"particle_effect": {"description": {"identifier": "x:p"},
@@ -58,11 +61,7 @@ fn particles_give_their_molang_and_curves() {
                 "minecraft:particle_appearance_billboard": {"facing_camera_mode": "no", "direction": {"mode": "no"}, "uv": {"uv": ["i", 0]}},
                 "minecraft:particle_appearance_tinting": {"color": {"gradient": {"0": "#fff", "1": ["j", 1, 1]}}}}}}"##,
     )]);
-    let group = &found.other_scripts[0];
-    assert_eq!(
-        (&*other_texts(&found), &*group.curve_variables[0].text, &*group.scripts[0].context),
-        ("abcdefghij", "size", "particle `x:p`")
-    );
+    assert_eq!((&*texts(&found), &*found[0].context), ("abcdefghij", "particle `x:p`"));
 }
 
 #[test]
@@ -85,5 +84,5 @@ fn behavior_packs_give_their_molang() {
             r#"{"minecraft:feature_rules": {"distribution": {"iterations": "h", "x": {"distribution": "no", "extent": [0, "i"]}}}}"#,
         ),
     ]);
-    assert_eq!((&*other_texts(&found), found.other_scripts.len()), ("abcdefghi", 3));
+    assert_eq!(texts(&found), "abcdefghi");
 }

@@ -1,7 +1,7 @@
 //! Animations and animation controllers.
 
 use crate::pack::{
-    defs::animation::{Channel, LerpMode, Looping, Vector},
+    defs::animation::{Channel, Interpolation, Looping, Vector},
     load::Loaded,
     testing::*,
 };
@@ -22,7 +22,8 @@ fn describe(channel: &Option<Channel>) -> Vec<String> {
             steps.iter().map(|step| format!("{:?} {}", step.axis, show(&step.degrees))).collect()
         }
         Some(Channel::Keyframes(keys)) => {
-            let curved = |mode| if mode == LerpMode::CatmullRom { " ~" } else { "" };
+            let curved =
+                |mode: &Interpolation| if matches!(mode, Interpolation::CatmullRom) { " ~" } else { "" };
             keys.iter()
                 .map(|key| {
                     format!(
@@ -30,7 +31,7 @@ fn describe(channel: &Option<Channel>) -> Vec<String> {
                         key.time,
                         axes(key.value.pre()),
                         axes(&key.value.post),
-                        curved(key.value.lerp_mode)
+                        curved(&key.value.interpolation)
                     )
                 })
                 .collect()
@@ -59,7 +60,7 @@ fn channels_take_every_form() {
     ];
     for (kind, json, expected) in cases {
         let loaded = load_animation(&format!(r#""bones": {{"b": {{"{kind}": {json}}}}}"#));
-        let bone = &loaded.definitions.animations[0].bones[0];
+        let bone = &loaded.definitions.animations[0].get().bones[0];
         assert_eq!([&bone.position, &bone.rotation, &bone.scale].map(describe).concat(), *expected, "{json}");
         assert_eq!(messages(&loaded), [""; 0]);
     }
@@ -76,8 +77,8 @@ fn a_bad_channel_costs_itself_and_gives_one_message() {
         r#"[{"w": 1}]"#,
     ] {
         let loaded = load_animation(&format!(r#""bones": {{"Leg": {{"rotation": {bad}, "scale": 2}}}}"#));
-        let bone = &loaded.definitions.animations[0].bones[0];
-        assert_eq!((&*bone.name.text, bone.rotation.is_none(), bone.scale.is_some()), ("leg", true, true));
+        let bone = &loaded.definitions.animations[0].get().bones[0];
+        assert_eq!((&*bone.name.text, bone.rotation.is_none(), bone.scale.is_some()), ("Leg", true, true));
         assert_eq!(codes(&loaded), ["invalid-field"], "{bad}");
         assert!(loaded.problems[0].message().starts_with("animation `animation.a`, bone `Leg`: expected"));
     }
@@ -90,7 +91,7 @@ fn easings_and_misspelt_fields_give_warnings() {
         r#""bones": {{"b": {{"rotaton": 1, "scale": {{"0": {key}, "1": {key}}}}}}}"#
     ));
     assert_eq!(codes(&loaded), ["unknown-field", "unsupported-easing"]);
-    assert_eq!(describe(&loaded.definitions.animations[0].bones[0].scale).len(), 2);
+    assert_eq!(describe(&loaded.definitions.animations[0].get().bones[0].scale).len(), 2);
 }
 
 #[test]
@@ -102,7 +103,7 @@ fn an_animation_has_every_field() {
         "particle_effects": {"1": [{"effect": "p", "locator": "l", "pre_effect_script": "i", "bind_to_actor": false}]},
         "sound_effects": {"3": {"effect": "s"}}"#,
     );
-    let animation = &loaded.definitions.animations[0];
+    let animation = loaded.definitions.animations[0].get();
     assert_eq!(messages(&loaded), [""; 0]);
     assert_eq!(scripts(&**animation).concat(), "abcdefghi");
     assert_eq!((animation.looping, animation.length), (Looping::HoldOnLastFrame, 3.0));
@@ -119,6 +120,7 @@ fn length_defaults_to_the_last_key() {
     let length = |body: &str| {
         load_animation(&format!(r#"{body} "bones": {{"b": {{"scale": {{"2": 1}}}}}}"#)).definitions.animations
             [0]
+        .get()
         .length
     };
     assert_eq!(["", r#""animation_length": 0,"#, r#""animation_length": -1,"#].map(length), [2.0, 0.0, 2.0]);

@@ -35,8 +35,8 @@ fn an_attachable_has_every_field() {
     );
     assert_eq!(entity.scripts.axis_scale.each_ref().map(Option::is_some), [true, false, true]);
     assert_eq!(
-        (&*entity.scripts.public_variables[0].text, entity.hide_armor, entity.enable_attachables),
-        ("seen", true, false)
+        (entity.scripts.is_public.get("seen"), entity.hide_armor, entity.enable_attachables),
+        (Some(&true), Some(true), None)
     );
     assert_eq!(show(&entity.render_controllers[0].condition), "1");
 }

@@ -18,7 +18,7 @@ fn only_script(loaded: &Loaded) -> Arc<Script> {
         .definitions
         .animations
         .values()
-        .for_each(|item| item.visit_scripts(&mut |script| found.push(script.clone())));
+        .for_each(|item| item.get().visit_scripts(&mut |script| found.push(script.clone())));
     loaded
         .definitions
         .entities

@@ -1,4 +1,4 @@
-//! A script's tree, with what the frame needs to know of it.
+//! A script's tree, with what a frame needs to know of it.
 
 use std::ops::BitOrAssign;
 
@@ -6,7 +6,7 @@ use crate::syntax::{BinaryOp, Binding, Kind, NodeId, Query, Tree};
 
 /// The [`FRAME_QUERIES`](crate::pack::game::FRAME_QUERIES), in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum FrameQuery {
+pub(crate) enum FrameQuery {
     AnimTime,
     KeyFrameLerpTime,
     StateTime,
@@ -16,7 +16,7 @@ pub(super) enum FrameQuery {
 
 /// A set of [`FrameQuery`]s.
 #[derive(Clone, Copy, Default)]
-pub(super) struct QuerySet(u8);
+pub(crate) struct QuerySet(u8);
 
 impl QuerySet {
     fn of(kind: &Kind) -> QuerySet {
@@ -37,7 +37,7 @@ impl BitOrAssign for QuerySet {
     }
 }
 
-pub(super) struct Parsed<'a> {
+pub(crate) struct Parsed<'a> {
     pub tree: Tree<'a>,
     pub queries: QuerySet,
     pub reads_this: bool,
