@@ -63,7 +63,7 @@ fn report(name: &str, root: &Path) {
 fn main() -> std::io::Result<()> {
     let paths: Vec<PathBuf> = support::arguments().iter().map(PathBuf::from).collect();
     paths.iter().for_each(|path| report(&path.to_string_lossy(), path));
-    for (name, mobs, is_indented) in [("indented", 1500, true), ("minified", 5500, false)] {
+    for (name, mobs, is_indented) in [("indented", 1720, true), ("minified", 5900, false)] {
         if paths.is_empty() {
             let root = tempfile::tempdir()?;
             addon::write(root.path(), &addon::Shape { mobs, bones: 40, is_indented })?;

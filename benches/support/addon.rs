@@ -61,7 +61,7 @@ fn mob(index: usize, bones: usize, random: &mut fastrand::Rng) -> [(&'static str
         }
         described
     });
-    let state = |name, to, condition| json!({"animations": [name], "transitions": [{to: condition}], "blend_transition": 0.2});
+    let state = |name, to: &str, condition| json!({"animations": [name], "transitions": [{to: condition}], "blend_transition": 0.2});
     let states = json!({
         "default": state("idle", "walk", "q.modified_move_speed > 0.1"),
         "walk": state("walk", "default", "q.modified_move_speed <= 0.1"),

@@ -163,7 +163,11 @@ impl<W: World, A: Access<W>> EngineBuilder<W, A> {
     }
 
     fn key(&mut self, name: &str, with_args: bool) -> Option<String> {
-        let parsed = HostName::parse(&full_query_name(name)).ok();
+        let parsed = HostName::parse(&full_query_name(name)).ok().and_then(|parsed| match parsed.kind {
+            // Java mods call the members of variables, as in `c.npc.play('wave')`.
+            SlotKind::Variable | SlotKind::Context => HostName::parse(&format!("{name}()")).ok(),
+            _ => Some(parsed),
+        });
         let key =
             parsed.filter(|parsed| parsed.kind == SlotKind::Input && (with_args || parsed.args.is_empty()));
         if key.is_none() {

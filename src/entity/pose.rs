@@ -5,7 +5,7 @@ use std::fmt;
 use glam::{Mat4, Vec3};
 
 use super::channels;
-use super::frame::{Frame, FrameValue, Motion};
+use super::frame::Frame;
 use crate::model::{CHANNELS_PER_BONE, Model, NEUTRAL};
 use crate::runtime::{Batch, Table};
 
@@ -38,17 +38,28 @@ impl<'a> Pose<'a> {
     /// If the type has no bone at `index`.
     #[track_caller]
     pub fn bone(&self, index: usize) -> [f32; CHANNELS_PER_BONE] {
-        let (rest, (offsets, _)) = (self.body().rest_of(index), self.motion(index));
-        std::array::from_fn(|channel| channels::combine(channel, rest[channel], offsets[channel]))
+        self.bone_resting_at(index, self.body().rest_of(index))
+    }
+
+    pub(super) fn bone_resting_at(
+        &self,
+        index: usize,
+        rest: &[f32; CHANNELS_PER_BONE],
+    ) -> [f32; CHANNELS_PER_BONE] {
+        let (offsets, _) = self.motion(index, self.is_posed());
+        std::array::from_fn(|channel| channels::base(channel, rest[channel]) + offsets[channel])
+    }
+
+    #[inline]
+    pub(super) fn is_posed(&self) -> bool {
+        self.frame.posing.posed.number(self.table, self.lane) != 0.0
     }
 
     /// A bone's offsets, and whether it is detached.
-    fn motion(&self, bone: usize) -> ([f32; CHANNELS_PER_BONE], bool) {
-        let (posing, number) = (&self.frame.posing, |value: FrameValue| value.number(self.table, self.lane));
-        let motion =
-            posing.motions.get(&bone).filter(|_| number(posing.posed) != 0.0).unwrap_or(&Motion::NONE);
-        let offsets = std::array::from_fn(|channel| motion.offsets[channel].map_or(NEUTRAL[channel], number));
-        (offsets, motion.detached.is_some_and(|value| number(value) != 0.0))
+    #[inline(always)]
+    fn motion(&self, bone: usize, is_posed: bool) -> ([f32; CHANNELS_PER_BONE], bool) {
+        let motion = self.frame.posing.motions.get(bone).filter(|_| is_posed);
+        motion.map_or((NEUTRAL, false), |motion| motion.read(self.table, self.lane))
     }
 
     /// The scale of the whole model.
@@ -87,7 +98,8 @@ impl<'a> Pose<'a> {
             self.frame.skeleton.models.as_ptr_range().contains(&std::ptr::from_ref(model)),
             "this model is of another entity type"
         );
-        model.matrices(self.scale(), |bone| self.motion(bone), out);
+        let is_posed = self.is_posed();
+        model.matrices(self.scale(), |bone| self.motion(bone, is_posed), out);
     }
 }
 

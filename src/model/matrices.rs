@@ -21,8 +21,9 @@ impl Model {
         // First the frame of each bone, with its origin at the pivot.
         for bone in &self.bones {
             let (own, is_detached) = motion(bone.index);
-            let [position, angles] =
-                [0, 3].map(|at| Vec4::from_slice(&bone.rest[at..]) + Vec4::from_slice(&own[at..]));
+            let [position, angles] = [0, 3].map(|at| {
+                Vec4::from_slice(&bone.rest[at..]) + Vec4::new(own[at], own[at + 1], own[at + 2], 0.0)
+            });
             let parent = bone.parent.map_or(&root, |parent| &out[parent]);
             let basis = if is_detached { &whole } else { parent };
             let axes = [basis.x_axis, basis.y_axis, basis.z_axis];

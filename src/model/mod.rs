@@ -138,8 +138,6 @@ pub(crate) struct Skeleton {
     by_written_name: HashMap<Arc<str>, usize>,
     /// Never empty. The first is the default.
     pub models: Vec<Model>,
-    /// The bones that rest otherwise in some model than in the first that has them.
-    pub varying: Vec<usize>,
 }
 
 impl Skeleton {
@@ -210,9 +208,6 @@ impl Skeleton {
             exceptions.sort_by_key(|&at| bones[at].index);
             exceptions.dedup_by_key(|at| bones[*at].index);
             exceptions.retain(|&at| bones[at].rest != default[bones[at].index]);
-            self.varying.extend(exceptions.iter().map(|&at| bones[at].index));
         }
-        self.varying.sort_unstable();
-        self.varying.dedup();
     }
 }

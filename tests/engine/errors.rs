@@ -82,6 +82,13 @@ fn a_host_cannot_bind_or_look_up_what_is_no_name() {
         let error = Engine::<()>::builder().query(name, |_, _| 0.0).build().unwrap_err();
         assert_eq!(error.to_string(), format!("`{name}` cannot be bound: it is no name for a query"));
     }
+    let engine =
+        Engine::<()>::builder().query("c.npc.twice", |_, call| 2.0 * call.number(0)).build().unwrap();
+    let java = molang_jit::Options::new().dialect(molang_jit::Dialect::Java);
+    assert_eq!(
+        engine.compile_with("context.npc.twice(4)", &java).unwrap().eval(&mut engine.state(), &()),
+        8.0
+    );
     for name in ["", "x", "t.x", "1", "q.f(v.x)", "v.x + 1"] {
         assert!(Engine::new().layout().slot(name).is_err(), "{name}");
     }

@@ -32,13 +32,14 @@ use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use hashbrown::HashMap;
 
-pub(super) use motion::{Motion, Motions};
+pub(super) use motion::Motions;
 pub(super) use render::{RenderUse, Rendering};
 pub(super) use state::ControllerUse;
 pub(super) use value::FrameValue;
 
 use self::playlist::Playlist;
 use self::scripts::{ScriptContext, Scripts};
+use super::channels::Run;
 use super::resources::LoadedPacks;
 use super::{Effect, LoadOptions};
 use crate::backend::Reason;
@@ -97,6 +98,7 @@ pub(super) struct Frame {
     pub problems: Vec<Problem>,
     /// What building it took of [`Limits::entity_size`].
     pub size: usize,
+    pub channel_runs: OnceLock<Vec<Run>>,
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
     /// the address from being reused, and tells when the attachable is gone.
@@ -187,6 +189,7 @@ impl Frame {
             rendering,
             initial_state,
             clocks,
+            channel_runs: OnceLock::new(),
             initializer: OnceLock::new(),
             setups: RwLock::default(),
         })

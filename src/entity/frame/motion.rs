@@ -3,23 +3,66 @@
 //! A position or rotation is kept as an offset from the rest pose, and a scale as it is. So a bone that
 //! nothing moves costs nothing, and one pose serves every model that has the bone.
 
-use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use super::FrameValue;
-use crate::model::CHANNELS_PER_BONE;
+use crate::model::{CHANNELS_PER_BONE, NEUTRAL};
+use crate::runtime::{SlotId, Table, Word};
 
 /// What moves one bone.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::entity) struct Motion {
-    /// `None` for a channel that stays at rest.
-    pub offsets: [Option<FrameValue>; CHANNELS_PER_BONE],
+    /// The offsets of the channels that have no slot.
+    constants: [f32; CHANNELS_PER_BONE],
+    /// The other channels, each with its place in the bone.
+    slots: SmallVec<[(u8, SlotId); 3]>,
     /// Whether it ignores its parents' rotation and scale, unless it never does.
     pub detached: Option<FrameValue>,
 }
 
 impl Motion {
-    pub const NONE: Motion = Motion { offsets: [None; CHANNELS_PER_BONE], detached: None };
+    pub(super) fn set(&mut self, channel: usize, offset: FrameValue) {
+        match offset {
+            FrameValue::Constant(word) => self.constants[channel] = word.float(),
+            FrameValue::Slot(slot) => self.slots.push((channel as u8, slot)),
+        }
+    }
+
+    pub fn offset(&self, channel: usize) -> FrameValue {
+        let slot = self.slots.iter().find(|slot| usize::from(slot.0) == channel);
+        slot.map_or(FrameValue::Constant(Word::number(self.constants[channel])), |it| FrameValue::Slot(it.1))
+    }
+
+    /// One entity's offsets, and whether the bone is detached.
+    #[inline(always)]
+    pub fn read(&self, table: &Table, lane: usize) -> ([f32; CHANNELS_PER_BONE], bool) {
+        let mut offsets = self.constants;
+        self.slots
+            .iter()
+            .for_each(|&(channel, slot)| offsets[usize::from(channel)] = table.word(slot, lane).float());
+        (offsets, self.detached.is_some_and(|value| value.number(table, lane) != 0.0))
+    }
 }
 
-/// By the bone's index, for those that have one.
-pub(in crate::entity) type Motions = IndexMap<usize, Motion, foldhash::fast::RandomState>;
+/// By the bone's index.
+#[derive(Default)]
+pub(in crate::entity) struct Motions(Vec<Option<Box<Motion>>>);
+
+impl Motions {
+    pub(super) fn entry(&mut self, bone: usize) -> &mut Motion {
+        self.0.resize(self.0.len().max(bone + 1), None);
+        self.0[bone].get_or_insert_with(|| {
+            Box::new(Motion { constants: NEUTRAL, slots: SmallVec::new(), detached: None })
+        })
+    }
+
+    /// `None` for a bone that stays at rest.
+    #[inline]
+    pub fn get(&self, bone: usize) -> Option<&Motion> {
+        self.0.get(bone)?.as_deref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Motion)> {
+        self.0.iter().enumerate().filter_map(|(bone, motion)| Some((bone, motion.as_deref()?)))
+    }
+}

@@ -12,7 +12,7 @@ use super::render::{ListedController, Symbols};
 use super::rest::RestPose;
 use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
-use super::{FrameValue, Motion, Motions, Posing, when};
+use super::{FrameValue, Motions, Posing, when};
 use crate::engine::Unit;
 use crate::entity::{Effect, EffectKind};
 use crate::ir::{Builder, LocalId, Term, Type};
@@ -88,7 +88,7 @@ pub(super) fn build<'a>(
     };
     let scale = [0, 1, 2].map(|axis| exports.export(along(axis)));
     let (body, motions) = (exports.export(pose.rest.body), pose.motions(&exports));
-    let posed = (!motions.is_empty()).then(|| scripts.slot()).inspect(|&slot| b.store(slot, b.number(1.0)));
+    let posed = motions.iter().next().map(|_| scripts.slot()).inspect(|&slot| b.store(slot, b.number(1.0)));
 
     let effects = pose.effects.take().into_values().collect();
     drop(pose);
@@ -200,12 +200,13 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         for (&channel, &sum) in self.scripts.metered(&self.sums) {
             let neutral = Property::of_channel(channel).neutral();
             if b.get(sum).operand().as_constant().is_none_or(|word| word.float() != neutral) {
-                let motion = motions.entry(channel / CHANNELS_PER_BONE).or_insert(Motion::NONE);
-                motion.offsets[channel % CHANNELS_PER_BONE] = Some(exports.export(b.get(sum)));
+                motions
+                    .entry(channel / CHANNELS_PER_BONE)
+                    .set(channel % CHANNELS_PER_BONE, exports.export(b.get(sum)));
             }
         }
         for (&bone, &local) in &self.detached {
-            motions.entry(bone).or_insert(Motion::NONE).detached = Some(exports.export(b.get(local)));
+            motions.entry(bone).detached = Some(exports.export(b.get(local)));
         }
         motions
     }

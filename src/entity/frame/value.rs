@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 
+use glam::Vec4;
 use hashbrown::HashMap;
 
 use super::scripts::Scripts;
 use crate::ir::{Operand, Term};
-use crate::runtime::{SlotId, Table, Word};
+use crate::runtime::{GROUP, SlotId, Table, Word};
 
 /// Where to find one result.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +28,34 @@ impl FrameValue {
     #[inline]
     pub fn number(self, table: &Table, lane: usize) -> f32 {
         self.word(table, lane).float()
+    }
+
+    pub fn constant(self) -> Option<f32> {
+        if let FrameValue::Constant(word) = self { Some(word.float()) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn groups(self, table: &Table) -> Groups<'_> {
+        match self {
+            FrameValue::Constant(word) => Groups { column: &[], otherwise: Vec4::splat(word.float()) },
+            FrameValue::Slot(slot) => {
+                Groups { column: table.column(slot).as_chunks().0, otherwise: Vec4::ZERO }
+            }
+        }
+    }
+}
+
+/// One number for the entities of a tile, four at a time.
+#[derive(Clone, Copy)]
+pub(in crate::entity) struct Groups<'a> {
+    column: &'a [[f32; GROUP]],
+    otherwise: Vec4,
+}
+
+impl Groups<'_> {
+    #[inline(always)]
+    pub fn get(self, group: usize) -> Vec4 {
+        self.column.get(group).map_or(self.otherwise, |&numbers| numbers.into())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{
     pack::{
         ProblemCode,
         defs::{Molang, Name, Role, Script, ScriptText, entity::Conditional},
-        json::{self, FieldExt, Json, JsonExt, StringLit},
+        json::{self, Json, JsonExt, StringLit},
     },
     syntax::Language,
 };
@@ -123,9 +123,7 @@ impl Reader<'_> {
     }
 
     fn pairs(&mut self, json: &Json<'_>) -> impl Iterator<Item = (Name, Molang)> {
-        json.fields().iter().filter_map(|field| {
-            Some((self.key(field)?, self.within("entry", field.key(), |r| r.molang(&field.value))?))
-        })
+        json.fields().iter().filter_map(|field| Some((self.key(field)?, self.molang(&field.value)?)))
     }
 
     /// Joins strings and versioned expressions into one script.

@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 use super::layout::is_litter;
 use crate::pack::{Problem, ProblemCode, problem::Origin, problem_list::ProblemList};
 
-/// Everything under `root` that is not a folder, as paths from `root`.
+/// Everything under `root` that is not a folder, as paths from `root`. A pack's `textures` are most of its
+/// files, and are left out.
 pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<PathBuf> {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
     let origin = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
@@ -21,15 +22,31 @@ pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<P
     };
     let mut entered = HashSet::new();
     let mut files = Vec::new();
-    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    // By depth, the folders that lead here, without links.
+    let mut real: Vec<PathBuf> = Vec::new();
+    let walk = WalkDir::new(root)
+        .follow_links(true)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
+        .into_iter();
     let mut walk =
         walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy()));
     while let Some(entry) = walk.next() {
         match entry {
             Ok(entry) if !entry.file_type().is_dir() => files.push(relative(entry.path())),
             Ok(entry) => {
-                if entry.path().canonicalize().is_ok_and(|real| !entered.insert(real)) {
+                real.truncate(entry.depth());
+                let here = match real.last().filter(|_| !entry.path_is_symlink()) {
+                    Some(parent) => parent.join(entry.file_name()),
+                    None => entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned()),
+                };
+                real.push(here.clone());
+                if !entered.insert(here) {
                     problems.push(repeated(entry.path()));
+                    walk.skip_current_dir();
+                } else if entry.depth() > 0
+                    && entry.file_name() == "textures"
+                    && entry.path().with_file_name("manifest.json").exists()
+                {
                     walk.skip_current_dir();
                 }
             }

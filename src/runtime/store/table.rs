@@ -235,14 +235,12 @@ impl Table {
         self.words[slot.index() * self.stride + lane] = word;
     }
 
-    /// The words of a slot, for the lanes that hold an entity, or none if no program has reached it.
+    /// A slot's words as numbers, for every lane, or none if no program has reached it.
     #[cfg(feature = "pack")]
     #[inline]
-    pub fn column(&self, slot: SlotId) -> &[Word] {
-        self.words
-            .get(slot.index() * self.stride..)
-            .and_then(|rest| rest.get(..self.len()))
-            .unwrap_or_default()
+    pub fn column(&self, slot: SlotId) -> &[f32] {
+        let start = slot.index() * self.stride;
+        bytemuck::cast_slice(self.words.get(start..start + self.stride).unwrap_or_default())
     }
 
     /// The words of distinct slots, for the lanes that hold an entity.
