@@ -3,110 +3,24 @@
 //!
 //! Usage: `cargo bench --bench crowd [-- PACK... [--by-type]]`
 
+#[path = "support/scene.rs"]
+mod scene;
 mod support;
 
 use std::hint::black_box;
 use std::time::Duration;
 
 use molang_jit::pack::{Crowd, LoadOptions, PackSource, Resources};
-use molang_jit::{Compile, Engine, Entity, Slot};
+use molang_jit::{Compile, Engine, Entity};
 use rayon::prelude::*;
+use scene::{FRAME_SECONDS, Herd, Scene};
 use serde_json::json;
-use support::{fastest, hash, nanoseconds_each, timed};
+use support::{nanoseconds_each, timed};
 
 const ENTITIES: usize = 10_000;
-const FRAME_SECONDS: f32 = 1.0 / 60.0;
 const CHECKED_FRAMES: u32 = 20;
 
-/// What makes one entity differ from the next. Each is from 0 to 1.
-#[derive(Clone, Copy)]
-struct Traits {
-    age: f32,
-    pace: f32,
-    gaze: f32,
-    baby: bool,
-}
-
-type Input = fn(Traits, f32) -> f32;
-
-fn speed(traits: Traits, time: f32) -> f32 {
-    0.3 + 0.5 * traits.pace + 0.1 * (time + 6.0 * traits.gaze).sin()
-}
-
-const INPUTS: [(&str, Input); 11] = [
-    ("q.life_time", |traits, time| 3600.0 * traits.age + time),
-    ("q.modified_distance_moved", |traits, time| (3600.0 * traits.age + time) * (2.0 + 4.0 * traits.pace)),
-    ("q.walk_distance", |traits, time| (3600.0 * traits.age + time) * (0.5 + traits.pace)),
-    ("q.modified_move_speed", speed),
-    ("q.ground_speed", |traits, time| 4.0 * speed(traits, time)),
-    ("q.is_moving", |_, _| 1.0),
-    ("q.target_x_rotation", |traits, time| 30.0 * (0.7 * time + 6.0 * traits.gaze).sin()),
-    ("q.target_y_rotation", |traits, time| 60.0 * (0.4 * time + 6.0 * traits.pace).cos()),
-    ("q.head_x_rotation(0)", |traits, time| 30.0 * (0.7 * time + 6.0 * traits.gaze).sin()),
-    ("q.head_y_rotation(0)", |traits, time| 60.0 * (0.4 * time + 6.0 * traits.pace).cos()),
-    ("q.is_baby", |traits, _| traits.baby.into()),
-];
-
-struct Herd {
-    crowd: Crowd,
-    traits: Vec<Traits>,
-    inputs: Vec<(Slot, Input)>,
-}
-
-struct Scene {
-    herds: Vec<Herd>,
-    frame: u32,
-}
-
 impl Scene {
-    fn new(resources: &Resources) -> Scene {
-        let mut herds = Vec::new();
-        for kind in resources.entity_ids().filter_map(|id| resources.entity(id)) {
-            // As behind a loading screen. `first-frame` times a host that has none.
-            kind.backend();
-            let read: Vec<_> = kind.reads().iter().map(|name| name.slot()).collect();
-            let inputs =
-                INPUTS.iter().map(|&(name, input)| (kind.layout().slot(name).expect("it is a name"), input));
-            let inputs = inputs.filter(|(slot, _)| read.contains(slot)).collect();
-            herds.push(Herd { crowd: Crowd::new(&kind), traits: Vec::new(), inputs });
-        }
-        assert!(!herds.is_empty(), "the packs have no client entity");
-        let types = herds.len();
-        for entity in 0..ENTITIES {
-            let share = |name: &str| (hash(&format!("{entity}:{name}")) % 1024) as f32 / 1024.0;
-            let herd = &mut herds[entity * types / ENTITIES];
-            herd.crowd.spawn(Entity(entity as u64));
-            herd.traits.push(Traits {
-                age: share("age"),
-                pace: share("pace"),
-                gaze: share("gaze"),
-                baby: entity % 10 == 0,
-            });
-        }
-        Scene { herds, frame: 0 }
-    }
-
-    fn write_inputs(&mut self) {
-        let (time, mut column) = (self.frame as f32 * FRAME_SECONDS, Vec::new());
-        for Herd { crowd, traits, inputs } in &mut self.herds {
-            crowd.advance(FRAME_SECONDS);
-            for &(slot, input) in inputs.iter() {
-                column.clear();
-                column.extend(traits.iter().map(|&traits| input(traits, time)));
-                crowd.states_mut().fill(slot, &column);
-            }
-        }
-        self.frame += 1;
-    }
-
-    /// The fastest time of `job` over many frames, whose inputs are written beforehand.
-    fn time(&mut self, seconds: f64, mut job: impl FnMut(&mut [Herd])) -> Duration {
-        fastest(seconds, || {
-            self.write_inputs();
-            timed(|| job(&mut self.herds))
-        })
-    }
-
     /// Times a way of posing, and sums its channels after the first frames.
     fn report(&mut self, name: &str, pose: impl Fn(&mut [Herd])) {
         for _ in 0..CHECKED_FRAMES {
@@ -160,16 +74,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         paths.push(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample-pack").to_owned());
     }
     let packs: Vec<_> = paths.iter().map(PackSource::path).collect();
-    Scene::new(&load(Compile::Never, &packs)).report("interpreter", pose);
+    Scene::new(&load(Compile::Never, &packs), ENTITIES).report("interpreter", pose);
     let resources = load(Compile::default(), &packs);
-    let mut scene = Scene::new(&resources);
+    let mut scene = Scene::new(&resources, ENTITIES);
     scene.report("jit", pose);
     rayon::ThreadPoolBuilder::new().num_threads(2).build()?.install(|| {
         let pose = |herds: &mut [Herd]| {
             herds.par_iter_mut().with_max_len(1).for_each(|herd| herd.crowd.par_update_poses(&()))
         };
-        Scene::new(&resources).report("jit-2-threads", pose);
+        Scene::new(&resources, ENTITIES).report("jit-2-threads", pose);
     });
+
+    let frame = nanoseconds_each(scene.time_frames(2.0, Scene::frame), ENTITIES);
+    println!("{}", json!({"name": "frame", "ns_per_entity": frame}));
 
     let milliseconds = |time: Duration| (time.as_secs_f64() * 1e5).round() / 100.0;
     let (first_frames, compiles) = first_uses(&packs);
@@ -194,9 +111,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         })
     };
     note("poses-and-channels", scene.time(1.0, pose_as_rows));
+    let mut buffer = scene.matrices.clone();
+    let write = |herds: &mut [Herd]| {
+        _ = herds.iter_mut().fold(0, |used, herd| used + herd.write_matrices(&mut buffer[used..]))
+    };
+    note("matrices", scene.time(1.0, write));
     let mut matrices = Vec::new();
     note(
-        "matrices",
+        "matrices-one-by-one",
         scene.time(1.0, |herds| {
             for crowd in herds.iter().map(|herd| &herd.crowd) {
                 for pose in (0..crowd.states().len()).map(|index| crowd.pose(index)) {

@@ -3,104 +3,116 @@
 //! Run it with `cargo run --example crowd`.
 
 use std::error::Error;
+use std::ops::Range;
 
-use molang_jit::pack::glam::{Mat4, Vec3};
-use molang_jit::pack::{Crowd, LoadOptions, PackSource, Resources};
-use molang_jit::{Engine, Entity, Slot};
+use molang_jit::pack::glam::DVec3;
+use molang_jit::pack::{Crowd, LoadOptions, Matrix3x4, Movement, PackSource, Resources, TextureId, Tick};
+use molang_jit::{Engine, Entity};
 
-const DELTA_TIME: f32 = 1.0 / 60.0;
+const FRAMES_PER_TICK: u32 = 3;
 
-/// The game's own idea of a mob.
-struct Mob {
-    position: Vec3,
-    speed: f32,
-    is_baby: bool,
-}
-
-/// How the game answers one query.
-type Answer = fn(&Mob) -> f32;
-
-/// A query that the game has no answer for keeps its default.
-fn answer(query: &str) -> Option<Answer> {
-    Some(match query {
-        "query.modified_move_speed" => |mob| mob.speed,
-        "query.modified_distance_moved" => |mob| -mob.position.z,
-        "query.is_baby" => |mob| mob.is_baby.into(),
-        _ => return None,
-    })
+/// One bone of one mob, for the GPU to draw.
+struct DrawCall {
+    /// A part of the indices of a model's mesh.
+    indices: Range<usize>,
+    texture: TextureId,
+    matrix: Matrix3x4,
 }
 
 /// Stands in for the GPU and the speakers.
 #[derive(Default)]
 struct Output {
-    /// This frame's unit cubes, each with its place in the world and its texture.
-    cubes: Vec<(Mat4, usize)>,
+    textures: Vec<Vec<u8>>,
+    calls: Vec<DrawCall>,
     effects: usize,
 }
 
+/// What the server says of a mob in a tick.
+fn server(mob: usize, tick: u32) -> Tick {
+    let position = DVec3::new(mob as f64, 0.0, f64::from(tick) * mob as f64 / 500.0);
+    Tick { position, is_baby: mob.is_multiple_of(10), ..Tick::default() }
+}
+
 fn play() -> Result<Output, Box<dyn Error>> {
-    // Once: load the packs, and find the slots of the inputs that this type reads.
+    // Once: load the packs. A real renderer decodes each texture, and uploads it and each model's `mesh()`.
     let pack = PackSource::path(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample-pack"));
     let resources = Resources::load(&Engine::new(), &[pack], &LoadOptions::new());
     resources.problems().iter().for_each(|problem| eprintln!("{problem}"));
     let snuffler = resources.entity("sample:snuffler").ok_or("the pack has no snuffler")?;
-    let inputs: Vec<(Slot, Answer)> =
-        snuffler.reads().into_iter().filter_map(|name| Some((name.slot(), answer(name.query()?)?))).collect();
-    let textures = ["textures/snuffler/russet", "textures/snuffler/grey"];
-
-    // A mob has the same index in `mobs` and in the crowd.
-    let (mut mobs, mut crowd) = (Vec::new(), Crowd::new(&snuffler));
-    for id in 0..100 {
-        mobs.push(Mob { position: Vec3::X * id as f32, speed: id as f32 / 100.0, is_baby: id % 10 == 0 });
-        crowd.spawn(Entity(id));
+    let mut output = Output::default();
+    for path in resources.texture_paths() {
+        output.textures.push(resources.read_texture(path)?.ok_or("a texture is missing")?.bytes);
     }
 
-    let (mut output, mut matrices) = (Output::default(), Vec::new());
-    for _ in 0..120 {
-        crowd.advance(DELTA_TIME);
-        for (index, mob) in mobs.iter_mut().enumerate() {
-            mob.position.z -= mob.speed * DELTA_TIME;
-            inputs.iter().for_each(|&(slot, answer)| crowd.states_mut().set(index, slot, answer(mob)));
+    // A mob has the same index in these lists and in the crowd.
+    let mut crowd = Crowd::new(&snuffler);
+    let mut movements =
+        Vec::from_iter(crowd.spawn_all((0..100).map(Entity)).map(|mob| Movement::new(server(mob, 0))));
+    let (mut transforms, mut ranges, mut matrices) =
+        (vec![Matrix3x4::IDENTITY; 100], vec![0..0; 100], Vec::new());
+
+    for frame in 0..120 {
+        let alpha = (frame % FRAMES_PER_TICK) as f32 / FRAMES_PER_TICK as f32;
+        crowd.advance(0.05 / FRAMES_PER_TICK as f32);
+        for (mob, movement) in movements.iter_mut().enumerate() {
+            if alpha == 0.0 {
+                movement.tick(server(mob, frame / FRAMES_PER_TICK));
+            }
+            crowd.set_movement(mob, movement, alpha);
+            transforms[mob] = movement.transform(alpha, DVec3::ZERO, 1.0);
         }
         crowd.update_poses(&());
         crowd.update_appearances(&());
+        matrices.resize(crowd.matrix_count(), Matrix3x4::IDENTITY);
+        crowd.write_matrices(&transforms, &mut matrices, &mut ranges);
 
-        output.cubes.clear();
-        for (index, mob) in mobs.iter().enumerate() {
-            // Models are measured in sixteenths of a block.
-            let to_world = Mat4::from_translation(mob.position) * Mat4::from_scale(Vec3::splat(1.0 / 16.0));
-            for draw in crowd.appearance(index).draws() {
-                let (Some(model), Some(Some(path))) = (draw.model(), draw.textures().next()) else {
-                    continue;
-                };
-                let texture = textures.iter().position(|known| *known == path).ok_or("no such texture")?;
-                crowd.pose(index).matrices(model, &mut matrices);
-                for (bone, &matrix) in
-                    model.bones().iter().zip(&matrices).filter(|(bone, _)| draw.is_visible(bone))
+        output.calls.clear();
+        for (mob, range) in ranges.iter().enumerate() {
+            // This mob draws only its body. `Pose::matrices` places any other model.
+            let (body, matrices) =
+                (crowd.pose(mob).body(), &matrices[range.start as usize..range.end as usize]);
+            for draw in crowd.appearance(mob).draws() {
+                let Some(Some(texture)) = draw.texture_ids().next() else { continue };
+                for ((bone, indices), &matrix) in
+                    body.bones().iter().zip(&body.mesh().bone_indices).zip(matrices)
                 {
-                    // Cubes never change, so a real renderer makes a mesh of each bone's once.
-                    output.cubes.extend(bone.cubes().map(|cube| (to_world * matrix * cube, texture)));
+                    output.calls.extend(draw.is_visible(bone).then(|| DrawCall {
+                        indices: indices.clone(),
+                        texture,
+                        matrix,
+                    }));
                 }
             }
         }
-        // Each comes with its mob's index, and names a sound or a particle.
-        output.effects += crowd.effects().count();
-        for (index, report) in crowd.states_mut().take_reports() {
-            eprintln!("mob {index}: {report}");
+        // Each comes with its mob's index and its place, and names a sound or a particle.
+        output.effects += crowd.placed_effects().count();
+        for (mob, report) in crowd.states_mut().take_reports() {
+            eprintln!("mob {mob}: {report}");
         }
     }
     Ok(output)
 }
 
+impl Output {
+    fn triangles(&self) -> usize {
+        self.calls.iter().map(|call| call.indices.len() / 3).sum()
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let Output { cubes, effects } = play()?;
-    println!("{} cubes in the last frame, and {effects} effects in all", cubes.len());
+    let output = play()?;
+    println!("{} triangles in the last frame, and {} effects in all", output.triangles(), output.effects);
+    if let Some(DrawCall { texture: TextureId(id), matrix, .. }) = output.calls.last() {
+        println!("the last has a texture of {} bytes, and {matrix:?}", output.textures[*id as usize].len());
+    }
     Ok(())
 }
 
 #[test]
 fn every_mob_is_drawn_and_sniffs_once() {
     let output = play().unwrap();
-    assert_eq!((output.cubes.len(), output.effects), (100 * 13, 100));
-    assert!(output.cubes.iter().all(|(cube, _)| cube.is_finite()));
+    assert_eq!((output.triangles(), output.effects, output.textures.len()), (100 * 13 * 12, 100, 2));
+    assert!(
+        output.calls.iter().flat_map(|call| call.matrix.0.as_flattened()).all(|number| number.is_finite())
+    );
 }

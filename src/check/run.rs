@@ -66,7 +66,7 @@ pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn 
         variables.unset(&Suppliers::of_entities(&all, &definitions, checker.underneath())).into_vec(),
     );
     problems.extend(resources.missing(&all, &definitions, &checked).into_vec().into_iter().filter(is_own));
-    let packs = LoadedPacks { analyser, options: LoadOptions::new(), definitions: all };
+    let packs = LoadedPacks::new(analyser, LoadOptions::new(), all);
     problems.extend(sizes::check(&packs, extents));
     progress(1.0);
     problems.into_vec()

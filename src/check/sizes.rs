@@ -7,7 +7,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     Code,
-    entity::LoadedPacks,
+    entity::{LoadedPacks, Recipe},
     pack::{
         Problem, ProblemCode,
         defs::{Definitions, VisitScripts, entity::Entity},
@@ -22,23 +22,34 @@ const WORK_FOR_ALL: usize = 12;
 /// A type is small if this much of `entity_size` for each byte of its text would still fit.
 const SIZE_PER_BYTE: usize = 8;
 
-pub(super) fn check(packs: &LoadedPacks, extents: Vec<(Arc<Entity>, Extent)>) -> Vec<Problem> {
+pub(super) fn check(packs: &Arc<LoadedPacks>, extents: Vec<(Arc<Entity>, Extent)>) -> Vec<Problem> {
     let (limit, mut problems, mut work) = (packs.analyser.core.limits.entity_size, Vec::new(), 0usize);
     let with_bytes = |(entity, extent): (Arc<Entity>, Extent)| {
-        (extent.bytes.saturating_add(own_bytes(&packs.definitions, &entity)), entity)
+        (extent.bytes.saturating_add(own_bytes(&packs.definitions, &entity)), Recipe::of(&entity))
     };
     let mut types: Vec<_> = extents.into_iter().map(with_bytes).collect();
+    // In a Java mod, the animation is what plays.
+    let animations =
+        packs.definitions.animations.iter().filter(|(key, it)| it.id.is_java() && *key == &*it.id.text);
+    let large = animations.filter(|(_, it)| it.bytes().saturating_mul(SIZE_PER_BYTE) >= limit);
+    types.extend(
+        large.map(|(_, it)| (it.bytes(), Recipe { solo: Some(it.get().clone()), ..Recipe::default() })),
+    );
     types.sort_by_key(|&(bytes, _)| Reverse(bytes));
-    for (bytes, entity) in types {
+    for (bytes, recipe) in types {
         if bytes.saturating_mul(SIZE_PER_BYTE) < limit && work / WORK_FOR_SMALL > limit {
             break;
         }
         if work / WORK_FOR_ALL > limit {
             let message = "the packs have too many large entities for the size of the rest to be checked";
-            problems.push(Problem::warning(ProblemCode::LimitExceeded, entity.id.location.clone(), message));
+            problems.push(Problem::warning(
+                ProblemCode::LimitExceeded,
+                recipe.name().location.clone(),
+                message,
+            ));
             break;
         }
-        let (found, size) = packs.try_out(&entity);
+        let (found, size) = packs.try_out(&recipe);
         // The other faults of lowering are those of arrays, which have a check of their own.
         let is_limit = |code| matches!(code, ProblemCode::LimitExceeded | ProblemCode::Molang(Code::Limit));
         problems.extend(found.into_iter().filter(|problem| is_limit(problem.code())));

@@ -47,6 +47,11 @@ pub(crate) struct Core {
 }
 
 impl Core {
+    #[cfg(feature = "pack")]
+    pub fn width(&self) -> crate::interp::Width {
+        crate::interp::Width::of(self.scheduler.compiler.target)
+    }
+
     pub fn policy(&self) -> Compile {
         self.scheduler.policy
     }

@@ -140,6 +140,9 @@ impl Unit {
         host: &dyn Host,
         Tile { table, peers, signals, out }: Tile<'_>,
     ) {
+        if table.none_is_active() {
+            return;
+        }
         let machine =
             &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
         match route {
@@ -178,6 +181,15 @@ impl Unit {
     pub(crate) fn interpret_one(&self, host: &dyn Host, Tile { table, peers, .. }: Tile<'_>, lane: usize) {
         let machine = &mut Machine { peers: Some(peers), ..Machine::new(table, host, &self.core.limits) };
         self.run_general(self.function(), machine, lane, &mut []);
+        machine.table.tidy();
+    }
+
+    /// Runs one entity of a tile for its effects, within the budget that an earlier run has opened.
+    #[cfg(feature = "pack")]
+    pub(crate) fn continue_one(self: &Arc<Self>, host: &dyn Host, tile: &mut Tile<'_>, lane: usize) {
+        let (peers, signals) = (Some(&mut *tile.peers as _), tile.signals.as_deref_mut());
+        let machine = &mut Machine { peers, signals, ..Machine::new(tile.table, host, &self.core.limits) };
+        let _ = self.scalar_kernel(false).run(machine, lane..lane + 1, &mut []);
         machine.table.tidy();
     }
 

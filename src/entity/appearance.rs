@@ -2,21 +2,36 @@
 
 use std::fmt;
 
-use super::frame::{Frame, FrameValue, RenderUse};
-use crate::model::{Bone, Model};
+use super::extra::Extra;
+use super::frame::{Frame, FrameValue, RenderUse, Resource};
+use super::{MaterialId, Skin, TextureId};
+use crate::model::{Bone, Material, Model};
 use crate::pack::defs::render::ResourceKind;
-use crate::runtime::Table;
+use crate::runtime::{Batch, Table, Value};
 
 /// What to draw for one entity, as of the last
 /// [`Crowd::update_appearances`](super::Crowd::update_appearances).
 #[derive(Clone, Copy)]
 pub struct Appearance<'a> {
-    pub(super) frame: &'a Frame,
-    pub(super) table: &'a Table,
-    pub(super) lane: usize,
+    frame: &'a Frame,
+    table: &'a Table,
+    lane: usize,
+    skin: Option<&'a Skin>,
 }
 
 impl<'a> Appearance<'a> {
+    #[inline]
+    #[track_caller]
+    pub(super) fn new(frame: &'a Frame, states: &'a Batch, index: usize) -> Self {
+        let (table, lane) = states.lane(index);
+        Self {
+            frame,
+            table,
+            lane,
+            skin: Extra::at(states, table, lane).and_then(|extra| extra.skin.as_ref()),
+        }
+    }
+
     fn number(&self, value: FrameValue) -> f32 {
         self.table.reading(value.word(self.table, self.lane))
     }
@@ -58,7 +73,8 @@ impl<'a> Appearance<'a> {
 
     /// The items that an attachable stands for, of those whose condition holds.
     pub fn items(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (entity, items) = (*self, self.frame.definition.iter().flat_map(|entity| entity.items.values()));
+        let (entity, items) =
+            (*self, self.frame.definition().into_iter().flat_map(|entity| entity.items.values()));
         items
             .zip(&self.frame.rendering.items)
             .filter(move |(_, holds)| entity.holds(**holds))
@@ -96,13 +112,27 @@ pub struct Draw<'a> {
 }
 
 impl<'a> Draw<'a> {
-    fn resolve(&self, kind: ResourceKind, value: FrameValue) -> Option<(usize, &'a str)> {
-        let Appearance { frame, table, lane } = self.entity;
-        frame
-            .rendering
-            .symbols
-            .resolve(kind, value, table, lane)
-            .map(|resource| (resource.index, &*resource.id))
+    fn resolve(&self, kind: ResourceKind, value: FrameValue) -> Option<&'a Resource> {
+        let Appearance { frame, table, lane, .. } = self.entity;
+        frame.rendering.symbols.resolve(kind, value, table, lane)
+    }
+
+    /// A texture's path or the host's name for it, and its number if it is a pack's.
+    fn texture(&self, value: FrameValue) -> Option<(&'a str, Option<TextureId>)> {
+        let Appearance { table, lane, skin, .. } = self.entity;
+        let Some(named) = self.resolve(ResourceKind::Texture, value) else {
+            let Value::String(path) = table.object(value.word(table, lane))? else { return None };
+            return Some((path, None));
+        };
+        let of_skin = skin.and_then(|skin| skin.texture(named.index));
+        Some(of_skin.map_or((&named.id, Some(TextureId(named.number))), |name| (name, None)))
+    }
+
+    fn material_of(&self, bone: &Bone) -> Option<&'a Resource> {
+        self.resolve(
+            ResourceKind::Material,
+            self.entity.frame.rendering.bone_rules.value(self.used.materials, bone)?,
+        )
     }
 
     /// The render controller's identifier.
@@ -112,19 +142,33 @@ impl<'a> Draw<'a> {
 
     /// The geometry.
     pub fn model(&self) -> Option<&'a Model> {
-        self.entity.frame.skeleton.models.get(self.resolve(ResourceKind::Geometry, self.used.geometry?)?.0)
+        self.entity
+            .frame
+            .model(self.entity.skin, self.resolve(ResourceKind::Geometry, self.used.geometry?)?.index)
     }
 
-    /// The path of each layer's texture.
+    /// The path of each layer's texture. One that the host has supplied, by a [`Skin`] or by a string such
+    /// as `v.trim_path`, has the host's own name for it.
     pub fn textures(&self) -> impl ExactSizeIterator<Item = Option<&'a str>> + use<'a> {
         let draw = *self;
-        self.used.textures.iter().map(move |&value| Some(draw.resolve(ResourceKind::Texture, value)?.1))
+        self.used.textures.iter().map(move |&value| Some(draw.texture(value)?.0))
     }
 
-    /// The material of a bone of the model.
+    /// The number of each of the [`textures`](Self::textures), but for those that the host has supplied.
+    pub fn texture_ids(&self) -> impl ExactSizeIterator<Item = Option<TextureId>> + use<'a> {
+        let draw = *self;
+        self.used.textures.iter().map(move |&value| draw.texture(value)?.1)
+    }
+
+    /// The name of the material of a bone of the model.
     pub fn material(&self, bone: &Bone) -> Option<&'a str> {
-        let value = self.entity.frame.rendering.bone_rules.value(self.used.materials, bone)?;
-        Some(self.resolve(ResourceKind::Material, value)?.1)
+        Some(&self.material_of(bone)?.id)
+    }
+
+    /// The number of that material, and what it does.
+    pub fn shading(&self, bone: &Bone) -> Option<(MaterialId, Material)> {
+        let id = MaterialId(self.material_of(bone)?.number);
+        Some((id, self.entity.frame.packs.catalog().material(id)))
     }
 
     /// Whether to draw a bone of the model. It says nothing of the bone's children.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Mat4, Vec4};
 
 use super::Pose;
+use super::extra::Extra;
 use super::frame::{Frame, FrameValue};
 use crate::model::{CHANNELS_PER_BONE, NEUTRAL};
 use crate::runtime::{Batch, GROUP, Table, Word};
@@ -62,6 +63,11 @@ fn runs(frame: &Frame) -> Vec<Run> {
 /// Writes the channels that can differ from the default rest pose. The rows hold that, or older poses.
 fn fill(frame: &Frame, runs: &[Run], states: &Batch, table: &Table, rows: &mut [f32]) {
     let width = rows.len() / table.len();
+    // A skin or a played animation may have changed any channel of a row.
+    if states.has_marks() {
+        rows.chunks_exact_mut(width.max(1))
+            .for_each(|row| row.copy_from_slice(&frame.skeleton.models[0].rest));
+    }
     for run in runs {
         let columns = run.offsets.map(|offset| offset.groups(table));
         for (group, rows) in rows.chunks_mut(GROUP * width).enumerate() {
@@ -74,12 +80,15 @@ fn fill(frame: &Frame, runs: &[Run], states: &Batch, table: &Table, rows: &mut [
         }
     }
     for (lane, row) in rows.chunks_exact_mut(width.max(1)).enumerate() {
-        let pose = Pose { frame, table, lane, states, index: 0 };
+        let pose = Pose { frame, table, lane, states, index: 0, extra: Extra::at(states, table, lane) };
         if !pose.is_posed() {
             row.copy_from_slice(&frame.skeleton.models[0].rest);
         }
         for (bone, rest) in pose.body().own_rest() {
             row.as_chunks_mut().0[bone] = pose.bone_resting_at(bone, rest);
+        }
+        for &(bone, _) in pose.extra.iter().flat_map(|extra| &extra.playing.bones) {
+            row.as_chunks_mut().0[bone] = pose.bone(bone);
         }
     }
 }

@@ -3,11 +3,17 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Appearance, Effect, EntityType, Pose, channels};
+use glam::Mat4;
+
+use super::attach::{HolderValues, WithHolders};
+use super::effect::Edge;
+use super::movement::MovementSlots;
+use super::{Appearance, Effect, EntityType, Pose, channels, play, sight};
 use crate::engine::Unit;
 use crate::pack::defs::Molang;
-use crate::runtime::{Destination, SlotId, SlotKind, Tile, Word};
-use crate::{Access, Batch, Entity, Name, Owned, Struct, Value, World};
+use crate::runtime::{Call, Destination, Host, Word};
+use crate::syntax::CallbackId;
+use crate::{Access, Batch, Entity, Owned, Value, World};
 
 /// The entities of one type.
 ///
@@ -18,14 +24,18 @@ use crate::{Access, Batch, Entity, Name, Owned, Struct, Value, World};
 /// Entities have the indices of their states. Results are those of the last update, and follow their
 /// entity when others are removed. Methods panic if an index is out of range.
 pub struct Crowd<W = (), A: Access<W> = Owned> {
-    entity_type: EntityType<W, A>,
-    states: Batch,
+    pub(super) entity_type: EntityType<W, A>,
+    pub(super) states: Batch,
+    pub(super) holder_values: HolderValues,
+    pub(super) movement_slots: MovementSlots,
 }
 
 impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// A crowd with no entities yet.
     pub fn new(entity_type: &EntityType<W, A>) -> Self {
-        Self { entity_type: entity_type.clone(), states: Batch::new(entity_type.layout()) }
+        let (states, (holder_values, movement_slots)) =
+            (Batch::new(entity_type.layout()), Default::default());
+        Self { entity_type: entity_type.clone(), states, holder_values, movement_slots }
     }
 
     /// The type of its entities.
@@ -38,13 +48,14 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
         &self.states
     }
 
-    /// The entities' states, to write inputs, take reports, or remove an entity.
+    /// The entities' states, to write inputs and take reports.
     pub fn states_mut(&mut self) -> &mut Batch {
         &mut self.states
     }
 
     /// Adds an entity, and gives its index. The variables that the game would supply have working
-    /// defaults; it is alive and on the ground, and its other inputs are 0.
+    /// defaults; it is alive and on the ground, its properties and its model's queries are answered, and
+    /// its other inputs are 0.
     pub fn spawn(&mut self, entity: Entity) -> usize {
         self.spawn_all([entity]).start
     }
@@ -52,12 +63,26 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// Adds entities as [`spawn`](Self::spawn) does, and gives their indices.
     #[track_caller]
     pub fn spawn_all(&mut self, entities: impl IntoIterator<Item = Entity>) -> Range<usize> {
-        self.states.spawn(&self.entity_type.frame.initial_state, entities)
+        let defaults = &self.entity_type.frame.defaults;
+        let spawned = self.states.spawn(&defaults.state, entities);
+        if let Some(unit) = &defaults.properties {
+            for index in spawned.clone() {
+                self.states.with_tile_of(index, |tile, lane| unit.interpret_one(&Unanswered, tile, lane));
+            }
+        }
+        spawned
+    }
+
+    /// Removes an entity, in constant time. The last one takes its index, as in `Vec::swap_remove`, and keeps
+    /// its own pose.
+    #[track_caller]
+    pub fn despawn(&mut self, index: usize) {
+        self.states.swap_drop(index);
     }
 
     /// The host may have put another batch in the place of ours.
     #[track_caller]
-    fn check_states(&self) {
+    pub(super) fn check_states(&self) {
         assert!(
             self.states.layout() == self.entity_type.layout(),
             "a crowd's states must be of its type's layout"
@@ -81,7 +106,10 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     pub fn update_poses(&mut self, world: &A::World<'w>) {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Kept);
+        self.holder_values.is_used = true;
+        let host = &WithHolders { host: callbacks.with(world), holders: &self.holder_values };
+        frame.posing.unit.run_batch(&mut self.states, host, Destination::Kept);
+        play::run_all(frame, &mut self.states, host);
     }
 
     /// [`update_poses`](Self::update_poses) on rayon's threads, with the same results. Small crowds
@@ -94,22 +122,25 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.posing.unit.par_run_batch(&mut self.states, &callbacks.with(world), Destination::Kept);
+        self.holder_values.is_used = true;
+        let host = &WithHolders { host: callbacks.with(world), holders: &self.holder_values };
+        frame.posing.unit.par_run_batch(&mut self.states, host, Destination::Kept);
+        play::run_all(frame, &mut self.states, host);
     }
 
     /// Runs an attachable's `parent_setup` on the entity that holds it. Call it in each frame that
-    /// the entity does, between the two updates.
+    /// the entity does, between the two updates. [`follow`](Self::follow) does that, and more.
     #[track_caller]
     pub fn equip(&mut self, index: usize, attachable: &EntityType<W, A>, world: &A::World<'w>) {
         if let Some(Molang::Source(script)) =
-            attachable.frame.definition.as_ref().and_then(|held| held.scripts.parent_setup.as_ref())
+            attachable.frame.definition().and_then(|held| held.scripts.parent_setup.as_ref())
         {
             self.run_on(index, &self.entity_type.frame.setup(script), world);
         }
     }
 
     #[track_caller]
-    fn run_on(&mut self, index: usize, unit: &Unit, world: &A::World<'w>) {
+    pub(super) fn run_on(&mut self, index: usize, unit: &Unit, world: &A::World<'w>) {
         self.check_states();
         let host = self.entity_type.callbacks.with(world);
         self.states.with_tile_of(index, |tile, lane| unit.interpret_one(&host, tile, lane));
@@ -120,7 +151,10 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     pub fn update_appearances(&mut self, world: &A::World<'w>) {
         self.check_states();
         let EntityType { frame, callbacks } = &self.entity_type;
-        frame.rendering.unit.run_batch(&mut self.states, &callbacks.with(world), Destination::Rows(&mut []));
+        let host = &WithHolders { host: callbacks.with(world), holders: &self.holder_values };
+        sight::with_flags(frame, &mut self.states, |states| {
+            frame.rendering.unit.run_batch(states, host, Destination::Rows(&mut []));
+        });
     }
 
     /// Every entity's [`Pose::channels`], one entity after another.
@@ -132,77 +166,53 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// One entity's pose.
     #[track_caller]
     pub fn pose(&self, index: usize) -> Pose<'_> {
-        let (table, lane) = self.states.lane(index);
-        Pose { frame: &self.entity_type.frame, table, lane, states: &self.states, index }
+        Pose::new(&self.entity_type.frame, &self.states, index)
     }
 
     /// What to draw for one entity.
     #[track_caller]
     pub fn appearance(&self, index: usize) -> Appearance<'_> {
-        let (table, lane) = self.states.lane(index);
-        Appearance { frame: &self.entity_type.frame, table, lane }
+        Appearance::new(&self.entity_type.frame, &self.states, index)
     }
 
     /// The effects that the last update of the poses started, each with its entity's index. One
     /// entity's effects come in order.
     pub fn effects(&self) -> impl Iterator<Item = (usize, &Effect)> {
-        let effects = &self.entity_type.frame.posing.effects;
-        self.states.signals().map(|(index, signal)| (index, &effects[signal.0 as usize]))
+        self.effects_at(Edge::Start)
     }
 
-    /// Changes to another type, such as the same entity of a stack that was loaded anew. Entities
-    /// keep their indices and groups, and by name their inputs and variables. The new `initialize` runs for
-    /// those that have had a frame, and adds only what they lack. Animations start again, and
-    /// poses are at rest until the next update.
-    ///
-    /// The new type has a layout of its own, so look its [`Slot`](crate::Slot)s up anew.
-    pub fn reload(&mut self, entity_type: &EntityType<W, A>, world: &A::World<'w>) {
-        let old = std::mem::replace(self, Crowd::new(entity_type));
-        let (frame, layout) = (&entity_type.frame, entity_type.layout());
-        let kept = old.states.layout().names().filter(|name| name.info().member.is_none());
-        // An input that still has its default, such as a bone's pivot, takes the new type's.
-        let default = |name: Name<'_>| {
-            old.entity_type
-                .frame
-                .initial_state
-                .get(name.slot())
-                .filter(|_| name.info().kind == SlotKind::Input)
-        };
-        let moves: Vec<_> = kept
-            .filter_map(|name| {
-                Some((name.slot().id, layout.find(name.info().kind, name.key())?, default(name)))
-            })
-            .collect();
-        for index in 0..old.states.len() {
-            let (from, lane) = old.states.lane(index);
-            self.spawn(from.entity(lane));
-            self.states.set_active(index, old.states.is_active(index));
-            self.states.set_group(index, old.states.group(index));
-            let copy = |crowd: &mut Self| {
-                crowd.states.with_tile_of(index, |Tile { table: to, .. }, lane| {
-                    for (old, new, default) in &moves {
-                        if let Some(value) =
-                            from.read(*old, lane).filter(|value| Some(value) != default.as_ref())
-                        {
-                            to.set_any(*new, lane, overlay(value, to.read(*new, lane)));
-                        }
-                    }
-                    to.put(SlotId::RANDOM, lane, from.word(SlotId::RANDOM, lane));
-                });
-            };
-            copy(self);
-            let is_new = old
-                .entity_type
-                .frame
-                .posing
-                .initialized
-                .is_some_and(|slot| from.word(slot, lane) == Word::ZERO);
-            if let Some(initialized) = frame.posing.initialized.filter(|_| !is_new) {
-                self.run_on(index, frame.initializer(), world);
-                self.states.with_tile_of(index, |tile, lane| tile.table.put(initialized, lane, Word::ONE));
-                copy(self);
-            }
-        }
+    /// The same [`effects`](Self::effects), each with the place and axes of its locator in model space. One
+    /// with none is at the model's origin.
+    pub fn placed_effects(&self) -> impl Iterator<Item = (usize, &Effect, Mat4)> {
+        self.effects().map(|(index, effect)| {
+            let pose = self.pose(index);
+            let at_locator = effect.locator.as_ref().and_then(|name| pose.locator(name));
+            (index, effect, at_locator.unwrap_or_else(|| Mat4::from_scale(pose.scale())))
+        })
+    }
+
+    /// The effects of the states that the last update of the poses left. Stop those with the same entity and
+    /// [`key`](Effect::key) before starting that update's own.
+    pub fn ended_effects(&self) -> impl Iterator<Item = (usize, &Effect)> {
+        self.effects_at(Edge::End)
+    }
+
+    fn effects_at(&self, edge: Edge) -> impl Iterator<Item = (usize, &Effect)> {
+        let effects = &self.entity_type.frame.posing.effects;
+        self.states.signals().filter_map(move |(index, signal)| Some((index, effects.of(signal, edge)?)))
+    }
+}
+
+/// The host of a script that runs where there is no world. Its callbacks give 0.
+struct Unanswered;
+
+impl Host for Unanswered {
+    fn world(&self) -> &dyn World {
+        &()
+    }
+
+    fn call(&self, _: CallbackId, _: &mut Call<'_>) -> Value {
+        Value::default()
     }
 }
 
@@ -214,16 +224,6 @@ fn add_to_clock(time: f32, residual: f32, step: f32) -> (Word, Word) {
     let sum = time + step;
     let lost = step - (sum - time);
     (Word::number(sum), Word::number(if lost.is_finite() { lost } else { 0.0 }))
-}
-
-/// `top`, with the members that only `under` has, if both are structs.
-fn overlay(top: Value, under: Option<Value>) -> Value {
-    let (Value::Struct(members), Some(Value::Struct(under))) = (&top, under) else { return top };
-    let merged = members
-        .members()
-        .iter()
-        .map(|(name, value)| (name.clone(), overlay(value.clone(), under.get(name).cloned())));
-    Struct::new(under.members().iter().cloned().chain(merged).collect()).into()
 }
 
 impl<W, A: Access<W>> fmt::Debug for Crowd<W, A> {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::{Molang, animation};
+use crate::pack::defs::{Molang, animation::EffectCue, controller::State};
+use crate::runtime::Signal;
 
 /// What an [`Effect`] starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,10 +18,28 @@ pub enum EffectKind {
     Event,
 }
 
+/// Tells one of a type's effects from the others, to match its end with its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EffectKey(u32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Edge {
+    Start,
+    End,
+}
+
+impl EffectKey {
+    pub(super) fn signal(self, edge: Edge) -> Signal {
+        Signal(self.0 << 1 | u32::from(edge == Edge::End))
+    }
+}
+
 /// An effect that an animation or a controller's state starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Effect {
+    /// Its own among those of its type.
+    pub key: EffectKey,
     /// What it starts.
     pub kind: EffectKind,
     /// The entity's short name for it.
@@ -35,14 +54,36 @@ pub struct Effect {
     pub bind_to_actor: bool,
 }
 
+/// The effects that a state starts.
+pub(super) fn cues(state: &State) -> impl Iterator<Item = (EffectKind, &EffectCue)> {
+    let particles = state.particle_effects.iter().map(|cue| (EffectKind::Particle, cue));
+    particles.chain(state.sound_effects.iter().map(|cue| (EffectKind::Sound, cue)))
+}
+
+/// The effects of a type, by key. Played animations add theirs.
+#[derive(Default)]
+pub(super) struct Effects(boxcar::Vec<Effect>);
+
+impl Effects {
+    pub fn add(&self, kind: EffectKind, cue: &EffectCue, entity: Option<&Entity>) -> EffectKey {
+        EffectKey(self.0.push_with(|at| Effect::new(EffectKey(at as u32), kind, cue, entity)) as u32)
+    }
+
+    /// The effect of a signal, if that is of this edge.
+    pub fn of(&self, signal: Signal, edge: Edge) -> Option<&Effect> {
+        self.0.get(signal.0 as usize >> 1).filter(|effect| effect.key.signal(edge) == signal)
+    }
+}
+
 impl Effect {
-    pub(super) fn new(kind: EffectKind, effect: &animation::EffectCue, entity: Option<&Entity>) -> Self {
+    fn new(key: EffectKey, kind: EffectKind, effect: &EffectCue, entity: Option<&Entity>) -> Self {
         let names = entity.and_then(|entity| match kind {
             EffectKind::Particle => Some(&entity.particle_effects),
             EffectKind::Sound => Some(&entity.sound_effects),
             EffectKind::Event => None,
         });
         Self {
+            key,
             kind,
             name: effect.name.text.clone(),
             id: names.and_then(|names| names.get(&effect.name.text)).map(|id| id.text.clone()),

@@ -7,8 +7,8 @@ use super::frame::Frame;
 use crate::engine::Callbacks;
 use crate::ir::Function;
 use crate::model::Model;
-use crate::pack::Problem;
-use crate::runtime::Routine;
+use crate::pack::{Problem, game};
+use crate::runtime::{Routine, SlotKind};
 use crate::{Access, Backend, Layout, Name, Owned};
 
 /// A client entity or an attachable. It is `Send + Sync` and cheap to clone.
@@ -42,17 +42,17 @@ impl<W, A: Access<W>> EntityType<W, A> {
 
     /// `enable_attachables`: whether the items that it holds and wears are drawn as attachables.
     pub fn enables_attachables(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.enable_attachables == Some(true))
+        self.frame.definition().is_some_and(|entity| entity.enable_attachables == Some(true))
     }
 
     /// `hide_armor`.
     pub fn hides_armor(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.hide_armor == Some(true))
+        self.frame.definition().is_some_and(|entity| entity.hide_armor == Some(true))
     }
 
     /// `held_item_ignores_lighting`.
     pub fn held_item_ignores_lighting(&self) -> bool {
-        self.frame.definition.as_ref().is_some_and(|entity| entity.held_item_ignores_lighting == Some(true))
+        self.frame.definition().is_some_and(|entity| entity.held_item_ignores_lighting == Some(true))
     }
 
     fn functions(&self) -> impl Iterator<Item = &Function> {
@@ -66,7 +66,28 @@ impl<W, A: Access<W>> EntityType<W, A> {
     /// The inputs, variables and context variables that it may read on its own entities.
     /// [`Name::query`] tells the inputs, which a host has to fill.
     pub fn reads(&self) -> Vec<Name<'_>> {
-        self.frame.posing.unit.names(self.functions().flat_map(|function| function.reads(self.layout())))
+        let clips = self.frame.clips.units();
+        let functions = self.functions().chain(clips.iter().map(|unit| unit.function()));
+        self.frame.posing.unit.names(functions.flat_map(|function| function.reads(self.layout())))
+    }
+
+    /// Those of its [`reads`](Self::reads) that are the host's to supply: the context, the variables that the
+    /// game sets, and all inputs but the clocks and its model's queries.
+    pub fn supplied_by_host(&self) -> Vec<Name<'_>> {
+        let Frame { defaults, clocks, .. } = &*self.frame;
+        let mut names = self.reads();
+        names.retain(|name| match name.info().kind {
+            SlotKind::Variable => {
+                game::is_entity_variable(name.key()) && !defaults.own_variables.contains(name.key())
+            }
+            _ => !clocks.iter().chain(&defaults.of_model).any(|&slot| slot == name.slot().id),
+        });
+        names
+    }
+
+    /// The path that it gives the texture with this short name.
+    pub fn texture(&self, short_name: &str) -> Option<&str> {
+        Some(&self.frame.definition()?.textures.get(short_name)?.text)
     }
 
     /// The inputs and variables that it may read through `->`, as an attachable does on its holder.
@@ -84,7 +105,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
     pub fn callbacks(&self) -> Vec<&str> {
         let name = |routine: &Routine| match routine {
             Routine::Query { callback, .. } => {
-                Some(&*self.frame.analyser.core.bindings.callbacks[callback.0 as usize].name)
+                Some(&*self.frame.packs.analyser.core.bindings.callbacks[callback.0 as usize].name)
             }
             _ => None,
         };

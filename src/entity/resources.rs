@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use hashbrown::HashSet;
 
 use super::EntityType;
-use super::frame::Frame;
+use super::catalog::Catalog;
+use super::frame::{Frame, Recipe};
 use crate::engine::Callbacks;
 use crate::pack::analysis::Analyser;
 use crate::pack::defs::animation::Animation;
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::{Deferred, Definition, Definitions, Table};
+use crate::pack::defs::{Deferred, Definition, Definitions, Name, Table};
 use crate::pack::load::{self, LoadSettings, Loaded};
 use crate::pack::references::{self, Underneath};
 use crate::pack::{PackSource, Problem};
@@ -76,6 +77,7 @@ pub(crate) struct LoadedPacks {
     pub analyser: Analyser,
     pub options: LoadOptions,
     pub definitions: Definitions,
+    catalog: OnceLock<Catalog>,
 }
 
 /// A loaded stack of packs.
@@ -84,11 +86,11 @@ pub(crate) struct LoadedPacks {
 /// code when the engine's [`Compile`](crate::Compile) policy says so. Its code is freed when this and every
 /// [`EntityType`] and [`Crowd`](super::Crowd) of it are gone.
 pub struct Resources<W = (), A: Access<W> = Owned> {
-    packs: LoadedPacks,
+    pub(super) packs: Arc<LoadedPacks>,
     callbacks: Arc<Callbacks<W, A>>,
     problems: Vec<Problem>,
-    entities: Vec<OnceLock<Arc<Frame>>>,
-    attachables: Vec<OnceLock<Arc<Frame>>>,
+    entities: Vec<OnceLock<EntityType<W, A>>>,
+    attachables: Vec<OnceLock<EntityType<W, A>>>,
 }
 
 impl<W: World, A: Access<W>> Resources<W, A> {
@@ -108,7 +110,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
             .chain(definitions.entities.values().cloned().map(Definition::Entity))
             .chain(definitions.attachables.values().cloned().map(Definition::Attachable));
         references::check_all(&definitions, owners, Underneath::Loaded, &engine.core.limits, &mut problems);
-        let packs = LoadedPacks { analyser, options: options.clone(), definitions };
+        let packs = LoadedPacks::new(analyser, options.clone(), definitions);
         let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
         let (entities, attachables) =
             (unbuilt(&packs.definitions.entities), unbuilt(&packs.definitions.attachables));
@@ -160,26 +162,54 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
     }
 
+    /// The identifiers of the geometries. Those of Java mods are `path#key`.
+    pub fn geometry_ids(&self) -> impl Iterator<Item = &str> {
+        let all = self.packs.definitions.geometries.iter().map(|(key, geometry)| (key, &*geometry.id().text));
+        all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
+    }
+
     /// The client entity with this identifier, in any letter case.
     pub fn entity(&self, id: &str) -> Option<EntityType<W, A>> {
-        self.entity_type(&self.packs.definitions.entities, &self.entities, id)
+        let (all, index) = (&self.packs.definitions.entities, self.packs.definitions.entities.index_of(id)?);
+        Some(self.entities[index].get_or_init(|| self.build(&Recipe::of(&all[index]))).clone())
     }
 
     /// The attachable with this identifier, in any letter case.
     pub fn attachable(&self, id: &str) -> Option<EntityType<W, A>> {
-        self.entity_type(&self.packs.definitions.attachables, &self.attachables, id)
+        let (all, index) =
+            (&self.packs.definitions.attachables, self.packs.definitions.attachables.index_of(id)?);
+        let build = || self.build(&Recipe { has_own_rest: true, ..Recipe::of(&all[index]) });
+        Some(self.attachables[index].get_or_init(build).clone())
     }
 
-    fn entity_type(
-        &self,
-        table: &Table<Arc<Entity>>,
-        frames: &[OnceLock<Arc<Frame>>],
-        id: &str,
-    ) -> Option<EntityType<W, A>> {
-        let index = table.index_of(id)?;
-        let frame =
-            frames[index].get_or_init(|| Arc::new(Frame::new(&self.packs, Some(&table[index]), None)));
-        Some(EntityType { frame: frame.clone(), callbacks: self.callbacks.clone() })
+    fn build(&self, recipe: &Recipe) -> EntityType<W, A> {
+        EntityType { frame: Arc::new(Frame::new(&self.packs, recipe)), callbacks: self.callbacks.clone() }
+    }
+
+    /// A new type like `base`, whose entities can wear [`Skin`](super::Skin)s, as the player's always can.
+    /// It poses a little more slowly, since each entity may have a rest pose of its own.
+    pub fn skinnable(&self, base: &EntityType<W, A>) -> EntityType<W, A> {
+        self.rebuild(base, Recipe { has_own_rest: true, ..base.frame.recipe.clone() })
+    }
+
+    /// A new type like `base`, with this geometry in place of its default one. That of a Java mod also goes
+    /// by the end of its file's path, as in `fox.geo.json` or `fox`.
+    pub fn with_geometry(&self, base: &EntityType<W, A>, id: &str) -> Option<EntityType<W, A>> {
+        let all = &self.packs.definitions.geometries;
+        let found =
+            all.get(id).or_else(|| all.values().rfind(|it| it.id().is_java() && is_in_file(it.id(), id)))?;
+        Some(self.rebuild(base, Recipe { geometry: Some(found.clone()), ..base.frame.recipe.clone() }))
+    }
+
+    /// A type that was left out for its size stays so.
+    fn rebuild(&self, base: &EntityType<W, A>, recipe: Recipe) -> EntityType<W, A> {
+        if recipe.entity.is_none() && recipe.solo.is_none() {
+            return base.clone();
+        }
+        EntityType {
+            frame: Arc::new(Frame::new(&base.frame.packs, &recipe)),
+            callbacks: self.callbacks.clone(),
+        }
     }
 
     /// A new type that plays one animation alone, at weight 1. Given `on`, it has that type's
@@ -188,12 +218,11 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     /// An animation of a Java mod also goes by the end of its path, as in `fox.animation.json#idle` or
     /// `fox#idle`, or by its key alone. If several files fit, the last is taken.
     pub fn animation(&self, id: &str, on: Option<&EntityType<W, A>>) -> Option<EntityType<W, A>> {
-        let (animation, entity) =
-            (self.packs.animation(id)?.get(), on.and_then(|on| on.frame.definition.as_ref()));
-        Some(EntityType {
-            frame: Arc::new(Frame::new(&self.packs, entity, Some(animation))),
-            callbacks: self.callbacks.clone(),
-        })
+        let recipe = Recipe {
+            solo: Some(self.packs.animation(id)?.get().clone()),
+            ..on.map(|on| on.frame.recipe.clone()).unwrap_or_default()
+        };
+        Some(self.build(&recipe))
     }
 }
 
@@ -212,24 +241,35 @@ impl<W, A: Access<W>> fmt::Debug for Resources<W, A> {
 }
 
 impl LoadedPacks {
+    pub(crate) fn new(analyser: Analyser, options: LoadOptions, definitions: Definitions) -> Arc<Self> {
+        Arc::new(Self { analyser, options, definitions, catalog: OnceLock::new() })
+    }
+
+    pub(super) fn catalog(&self) -> &Catalog {
+        self.catalog.get_or_init(|| Catalog::new(&self.definitions))
+    }
+
     /// Builds a type only to find what stops it from playing. Gives that, and the size of the work.
-    pub(crate) fn try_out(&self, entity: &Arc<Entity>) -> (Vec<Problem>, usize) {
-        let Frame { problems, size, .. } = Frame::unprepared(self, Some(entity), None);
+    pub(crate) fn try_out(self: &Arc<Self>, recipe: &Recipe) -> (Vec<Problem>, usize) {
+        let Frame { problems, size, .. } = Frame::unprepared(self, recipe);
         (problems, size)
     }
 
     /// The animation with this identifier. That of a Java mod may be given by the end of its file's path.
-    fn animation(&self, id: &str) -> Option<&Deferred<Animation>> {
+    pub(super) fn animation(&self, id: &str) -> Option<&Deferred<Animation>> {
         let all = &self.definitions.animations;
         let by_file = || {
             let (file, key) = id.rsplit_once('#')?;
-            all.values().rfind(|animation| {
-                let path = &*animation.id.location.file.name;
-                let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
-                animation.id.key_in_file().is_some_and(|own| own.eq_ignore_ascii_case(key))
-                    && (stem == Some(file) || path.strip_suffix(file).is_some_and(|rest| rest.ends_with('/')))
-            })
+            all.values()
+                .rfind(|animation| animation.id.key_in_file() == Some(key) && is_in_file(&animation.id, file))
         };
         all.get(id).or_else(by_file).map(|animation| &**animation)
     }
+}
+
+/// Whether `file` is the path of the file that has `name`, its end, or that file's name up to the first dot.
+fn is_in_file(name: &Name, file: &str) -> bool {
+    let path = &*name.location.file.name;
+    let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
+    stem == Some(file) || path.strip_suffix(file).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }

@@ -1,35 +1,42 @@
-//! An entity type's bones, and the models that are built on them.
+//! Models: their bones, meshes, locators and matrices, and how materials draw them.
+//!
+//! *Model space* is right-handed and in sixteenths of a block, with its origin between the feet: Y is up,
+//! the entity faces −Z, and its right is +X. That is a pack's space with X negated.
 
-mod matrices;
+mod material;
+pub(crate) mod matrices;
+mod mesh;
+pub(crate) mod queries;
 pub(crate) mod rotation;
+mod skeleton;
+pub(crate) mod wide;
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec3A, Vec4};
-use hashbrown::HashMap;
-use indexmap::IndexSet;
+use glam::{Affine3A, Mat4, Vec3};
+pub use material::{Blend, Cutout, Layering, Material, Shade};
+pub use matrices::Matrix3x4;
+pub use mesh::{Image, Mesh, Vertex};
+pub(crate) use skeleton::Skeleton;
 
-use self::rotation::rotate;
-use crate::pack::defs::{Name, fold, geometry};
+use self::rotation::rotation_about;
+use crate::pack::defs::geometry::{self, Geometry};
 
 /// Numbers in a pose for each bone: position, rotation and scale, each along X, Y and Z.
 pub const CHANNELS_PER_BONE: usize = 9;
 
+pub(crate) type Channels = [f32; CHANNELS_PER_BONE];
+
 /// Where a root bone's position is measured from.
 const ROOT: Vec3 = Vec3::new(0.0, 24.0, 0.0);
 
-/// The channels of a bone that no geometry places.
-pub(crate) const NEUTRAL: [f32; CHANNELS_PER_BONE] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+/// The channels of a bone that no geometry places, and the offsets of one that nothing moves.
+pub(crate) const NEUTRAL: Channels = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0];
 
-/// A point of a pack's files in model space, whose X axis points the other way.
+/// A point of a pack's files in model space.
+#[inline(always)]
 fn to_model_space(point: Vec3) -> Vec3 {
     Vec3::new(-point.x, point.y, point.z)
-}
-
-fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
-    let [x, y, z] = rotate([Vec4::X, Vec4::Y, Vec4::Z], degrees.extend(0.0)).map(Vec3A::from_vec4);
-    let (matrix3, pivot) = (Mat3A::from_cols(x, y, z), Vec3A::from(to_model_space(pivot)));
-    Affine3A { matrix3, translation: pivot - matrix3 * pivot }
 }
 
 /// A bone of one [`Model`].
@@ -37,10 +44,10 @@ fn rotation_about(pivot: Vec3, degrees: Vec3) -> Affine3A {
 pub struct Bone {
     pub(crate) index: usize,
     parent: Option<usize>,
-    rest: [f32; CHANNELS_PER_BONE],
-    /// What takes the pivot to the origin, as a point.
-    from_pivot: Vec4,
-    geometry: Arc<geometry::Geometry>,
+    pub(crate) rest: Channels,
+    /// In model space.
+    pivot: Vec3,
+    geometry: Arc<Geometry>,
     position: usize,
     name: Arc<str>,
     /// For each list of rules of its type's render controllers, the last one that matches it.
@@ -52,7 +59,8 @@ impl Bone {
         &self.geometry.bones[self.position]
     }
 
-    /// Its place in [`EntityType::bones`](crate::pack::EntityType::bones), and so in a pose.
+    /// Its place in [`EntityType::bones`](crate::pack::EntityType::bones), and so in a pose. That of a
+    /// bone which only a skin has lies past their end.
     pub fn index(&self) -> usize {
         self.index
     }
@@ -69,34 +77,74 @@ impl Bone {
 
     /// The point that it turns about, in model space.
     pub fn pivot(&self) -> Vec3 {
-        to_model_space(self.definition().pivot)
+        self.pivot
     }
 
     /// The boxes that are drawn for it. Each matrix takes the cube from (0, 0, 0) to (1, 1, 1) to
     /// model space, before the bone is posed. A `neverRender` bone has none.
     pub fn cubes(&self) -> impl Iterator<Item = Mat4> {
-        let bone = self.definition();
-        let bind_pose = rotation_about(bone.pivot, bone.bind_pose_rotation);
-        bone.cubes.iter().filter(|_| !bone.never_render).map(move |cube| {
+        self.placed_cubes().filter(|_| !self.definition().never_render).map(|(_, placed)| placed.into())
+    }
+
+    fn bind_pose(&self) -> Affine3A {
+        rotation_about(self.definition().pivot, self.definition().bind_pose_rotation)
+    }
+
+    fn placed_cubes(&self) -> impl Iterator<Item = (&geometry::Cube, Affine3A)> {
+        let bind_pose = self.bind_pose();
+        self.definition().cubes.iter().map(move |cube| {
             let corner = to_model_space(cube.origin + Vec3::X * cube.size.x) - cube.inflate;
             let placed =
                 Affine3A::from_translation(corner) * Affine3A::from_scale(cube.size + 2.0 * cube.inflate);
-            (bind_pose * rotation_about(cube.pivot, cube.rotation) * placed).into()
+            (cube, bind_pose * rotation_about(cube.pivot, cube.rotation) * placed)
         })
     }
 }
 
-/// One of an entity type's geometries.
+/// A named point on a bone, for effects and leads.
+#[derive(Clone, Copy, Debug)]
+pub struct Locator<'a> {
+    bone: usize,
+    definition: &'a geometry::Locator,
+}
+
+impl<'a> Locator<'a> {
+    /// Its name, as written.
+    pub fn name(&self) -> &'a str {
+        &self.definition.name
+    }
+
+    /// Its bone's place in [`Model::bones`].
+    pub fn bone(&self) -> usize {
+        self.bone
+    }
+
+    /// Its place and axes, given the matrix of its bone.
+    pub fn transform(&self, bone: Mat4) -> Mat4 {
+        let geometry::Locator { offset, rotation, ignore_inherited_scale, .. } = *self.definition;
+        let placed = bone
+            * Mat4::from_translation(to_model_space(offset))
+            * Mat4::from(rotation_about(Vec3::ZERO, rotation));
+        let [x, y, z] = [placed.x_axis, placed.y_axis, placed.z_axis].map(glam::Vec4::normalize_or_zero);
+        if ignore_inherited_scale { Mat4::from_cols(x, y, z, placed.w_axis) } else { placed }
+    }
+}
+
+/// One of an entity type's geometries, or of a skin's.
 #[derive(Debug)]
 pub struct Model {
     id: Arc<str>,
     index: usize,
+    geometry: Arc<Geometry>,
     pub(crate) bones: Vec<Bone>,
     /// The type's default rest pose, which all its models share: each bone rests as in the first
     /// model that has it.
     pub(crate) rest: Arc<[f32]>,
     /// The places in `bones` of those that rest otherwise in this model, in order of their indices.
     exceptions: Vec<usize>,
+    mesh: OnceLock<Mesh>,
+    /// The place in `bones` of each name, and each locator by its lower-case name.
+    names: OnceLock<skeleton::Names>,
 }
 
 impl Model {
@@ -105,7 +153,8 @@ impl Model {
         &self.id
     }
 
-    /// Its place in [`EntityType::models`](crate::pack::EntityType::models), to find its mesh by.
+    /// Its place in [`EntityType::models`](crate::pack::EntityType::models), to find its mesh by. A skin's
+    /// has that of the model that it replaces.
     pub fn index(&self) -> usize {
         self.index
     }
@@ -115,99 +164,53 @@ impl Model {
         &self.bones
     }
 
-    /// The index and channels of each bone whose rest pose differs from the default.
-    pub(crate) fn own_rest(&self) -> impl Iterator<Item = (usize, &[f32; CHANNELS_PER_BONE])> {
+    /// The place in [`bones`](Self::bones) of the one with this name, in any letter case.
+    pub fn find_bone(&self, name: &str) -> Option<usize> {
+        self.names().bone(name)
+    }
+
+    /// Its locators, by bone.
+    pub fn locators(&self) -> impl Iterator<Item = Locator<'_>> {
+        let of_bone =
+            |bone: usize| self.geometry.bones[bone].fittings.locators.iter().map(move |it| (bone, it));
+        (0..self.bones.len()).flat_map(of_bone).map(|(bone, definition)| Locator { bone, definition })
+    }
+
+    /// The locator with this name, in any letter case.
+    pub fn locator(&self, name: &str) -> Option<Locator<'_>> {
+        let (bone, at) = self.names().locator(name)?;
+        Some(Locator { bone, definition: &self.geometry.bones[bone].fittings.locators[at] })
+    }
+
+    /// The lowest and the highest corner of the box to cull it by, in model space.
+    pub fn visible_bounds(&self) -> [Vec3; 2] {
+        let description = &self.geometry.description;
+        let [width, height] = description.bounds_size.map(|size| size.unwrap_or(1.0).clamp(0.1, 50.0));
+        let centre = to_model_space(description.bounds_offset.unwrap_or_default());
+        [-0.5, 0.5].map(|side| (centre + side * Vec3::new(width, height, width)) * 16.0)
+    }
+
+    fn names(&self) -> &skeleton::Names {
+        self.names.get_or_init(|| skeleton::Names::of(self))
+    }
+
+    /// The index and channels of each bone of the type whose rest pose differs from the default.
+    pub(crate) fn own_rest(&self) -> impl Iterator<Item = (usize, &Channels)> {
         self.exceptions.iter().map(|&at| (self.bones[at].index, &self.bones[at].rest))
     }
 
     /// The rest pose of any bone of the type, when this model is the body.
     #[inline]
-    pub(crate) fn rest_of(&self, index: usize) -> &[f32; CHANNELS_PER_BONE] {
+    #[track_caller]
+    pub(crate) fn rest_of(&self, index: usize) -> &Channels {
         match self.exceptions.binary_search_by_key(&index, |&at| self.bones[at].index) {
             Ok(found) => &self.bones[self.exceptions[found]].rest,
-            Err(_) => &self.rest.as_chunks().0[index],
-        }
-    }
-}
-
-/// All the bones of an entity type's models, by lower-case name.
-#[derive(Debug, Default)]
-pub(crate) struct Skeleton {
-    pub bones: IndexSet<Arc<str>, foldhash::fast::RandomState>,
-    /// The places in `bones` of those of a Java mod, by their names as written.
-    by_written_name: HashMap<Arc<str>, usize>,
-    /// Never empty. The first is the default.
-    pub models: Vec<Model>,
-}
-
-impl Skeleton {
-    /// The index of the bone that an animation or a geometry calls `name`.
-    pub fn find(&self, name: &Name) -> Option<usize> {
-        match name.is_java() && !self.by_written_name.is_empty() {
-            true => self.by_written_name.get(&name.text).copied(),
-            false => self.bones.get_index_of(&*fold(&name.text)),
-        }
-    }
-
-    /// The same, for a bone that is added if it is new.
-    pub fn add_bone(&mut self, name: &Name) -> usize {
-        let lowered = name.clone().lowercased().text;
-        if !name.is_java() {
-            return self.bones.insert_full(lowered).0;
-        }
-        *self.by_written_name.entry(name.text.clone()).or_insert_with(|| {
-            // A name that is taken in both spellings gets a number.
-            let spellings =
-                [lowered, name.text.clone(), format!("{}#{}", name.text, self.bones.len()).into()];
-            let free = spellings.iter().find(|it| !self.bones.contains(*it)).unwrap_or(&spellings[2]);
-            self.bones.insert_full(free.clone()).0
-        })
-    }
-
-    /// Adds a model, which is empty if its geometry is missing.
-    pub fn add_model(&mut self, id: Arc<str>, geometry: Option<&Arc<geometry::Geometry>>) {
-        let bones = geometry
-            .iter()
-            .flat_map(|&geometry| geometry.bones.iter().enumerate().map(move |bone| (geometry, bone)));
-        let bones = bones.map(|(geometry, (position, bone))| {
-            let mut rest = NEUTRAL;
-            (bone.pivot - bone.parent.map_or(ROOT, |parent| geometry.bones[parent].pivot))
-                .write_to_slice(&mut rest);
-            bone.rotation.write_to_slice(&mut rest[3..]);
-            // Files often hold `-0`. Frames rely on there being no negative zero.
-            let rest = rest.map(|channel| channel + 0.0);
-            let index = self.add_bone(&bone.name);
-            let (name, matched_rules) = (self.bones[index].clone(), OnceLock::new());
-            let from_pivot = (-to_model_space(bone.pivot)).extend(1.0);
-            Bone {
-                index,
-                parent: bone.parent,
-                rest,
-                from_pivot,
-                geometry: geometry.clone(),
-                position,
-                name,
-                matched_rules,
-            }
-        });
-        let (bones, index) = (bones.collect(), self.models.len());
-        self.models.push(Model { id, index, bones, rest: Arc::default(), exceptions: Vec::new() });
-    }
-
-    /// Works out the rest poses, once every bone is known.
-    pub fn finish(&mut self) {
-        let mut default = vec![NEUTRAL; self.bones.len()];
-        for bone in self.models.iter().rev().flat_map(|model| &model.bones) {
-            default[bone.index] = bone.rest;
-        }
-        let shared: Arc<[f32]> = default.as_flattened().into();
-        for Model { bones, rest, exceptions, .. } in &mut self.models {
-            *rest = shared.clone();
-            // Of two bones with one name, the later counts.
-            exceptions.extend((0..bones.len()).rev());
-            exceptions.sort_by_key(|&at| bones[at].index);
-            exceptions.dedup_by_key(|at| bones[*at].index);
-            exceptions.retain(|&at| bones[at].rest != default[bones[at].index]);
+            Err(_) => match self.rest.as_chunks().0.get(index) {
+                Some(rest) => rest,
+                None => {
+                    &self.bones.iter().find(|bone| bone.index == index).expect("there is no such bone").rest
+                }
+            },
         }
     }
 }

@@ -34,13 +34,23 @@ pub(crate) struct Pack {
     pub(crate) side: Side,
     /// If it is a subpack, whether it is the chosen one.
     pub(crate) chosen_subpack: Option<bool>,
+    /// Its root lies within a mod's `bedrock` folder.
+    pub(crate) is_cobblemons: bool,
 }
 
 impl Pack {
     /// A pack of which nothing is known.
     pub(crate) fn bare(name: &str) -> Self {
-        let (version, dialect, side) = Default::default();
-        Self { name: name.into(), version, is_version_forced: false, dialect, side, chosen_subpack: None }
+        let (version, dialect, side, is_cobblemons) = Default::default();
+        Self {
+            name: name.into(),
+            version,
+            is_version_forced: false,
+            dialect,
+            side,
+            chosen_subpack: None,
+            is_cobblemons,
+        }
     }
 }
 
@@ -63,13 +73,6 @@ pub(crate) struct SourceFile {
 impl SourceFile {
     pub(crate) fn new(pack: Arc<Pack>, name: Arc<str>, text: String) -> Self {
         Self { pack, name, text, checkpoints: OnceLock::new() }
-    }
-
-    /// Whether it lies below a folder of this name in its pack, or in its mod's assets.
-    pub(crate) fn is_in_folder(&self, folder: &str) -> bool {
-        let outer: Vec<_> = self.pack.name.split(['/', '\\']).collect();
-        self.name.split('/').any(|part| part == folder)
-            || outer.array_windows().any(|&[assets, _, part]| assets == "assets" && part == folder)
     }
 
     /// The position of the character that starts at byte `offset`.

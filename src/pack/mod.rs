@@ -1,4 +1,5 @@
 #![doc = include_str!("../../docs/packs.md")]
+#![doc = include_str!("../../docs/drawing.md")]
 
 // Loading turns files into plain definitions:
 //
@@ -26,11 +27,15 @@ pub(crate) mod testing;
 
 pub use glam;
 pub use problem::{Problem, ProblemCode};
-pub use source::PackSource;
+pub use source::{ImageFormat, PackSource, TextureFile};
 
 // This module is also the public path of the layers that are built on it. Nothing in it uses them.
 pub use crate::check::Checker;
 pub use crate::entity::{
-    Appearance, ColorKind, Crowd, Draw, Effect, EffectKind, EntityType, LoadOptions, Pose, Resources,
+    Appearance, ColorKind, Crowd, Draw, Effect, EffectKey, EffectKind, EntityType, ItemSlot, LoadOptions,
+    MaterialId, Movement, Play, PlayError, Pose, Resources, Skin, SkinError, TextureId, Tick,
 };
-pub use crate::model::{Bone, CHANNELS_PER_BONE, Model};
+pub use crate::model::{
+    Blend, Bone, CHANNELS_PER_BONE, Cutout, Image, Layering, Locator, Material, Matrix3x4, Mesh, Model,
+    Shade, Vertex,
+};

@@ -16,6 +16,8 @@ pub(crate) enum Builtin {
     Log,
     CombineEntities,
     ApproxEq,
+    /// `q.item_slot_to_bone_name`.
+    SlotBone,
 }
 
 /// The position of a callback among those that the host has bound.
@@ -81,6 +83,7 @@ fn builtin(name: &str) -> Option<Builtin> {
         "count" => Builtin::Count,
         "log" | "debug_output" => Builtin::Log,
         "combine_entities" => Builtin::CombineEntities,
+        "item_slot_to_bone_name" => Builtin::SlotBone,
         "approx_eq" => Builtin::ApproxEq,
         _ => return None,
     })

@@ -5,7 +5,7 @@ use super::playlist::AnimationNode;
 use super::pose::{PoseBuilder, once};
 use super::scripts::ScriptContext;
 use super::when;
-use crate::entity::EffectKind;
+use crate::entity::effect::{Edge, EffectKind};
 use crate::ir::Term;
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Animation, Looping};
@@ -165,7 +165,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         effects.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
         for together in self.scripts.metered(effects.chunk_by(|a, b| a.1.time == b.1.time)) {
             when(passed(together[0].1.time), || {
-                together.iter().for_each(|(kind, effect)| self.raise(*kind, &effect.value));
+                together.iter().for_each(|(kind, effect)| self.raise(*kind, &effect.value, Edge::Start));
             });
         }
     }

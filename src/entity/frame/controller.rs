@@ -6,7 +6,7 @@ use super::scripts::ScriptContext;
 use super::state::{CurrentState, OptionalState, StateId};
 use super::summary::{fade_of, has_entry_actions};
 use super::{curve, when};
-use crate::entity::EffectKind;
+use crate::entity::effect::{Edge, cues};
 use crate::ir::{Term, Want};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::controller::State;
@@ -28,8 +28,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             });
         }
 
-        let mut is_target = vec![false; node.states.len()];
-        let target = self.leave(node, is_undecided, context, &mut is_target);
+        let target = self.leave(node, is_undecided, context);
         if node.summary.may_skip_initial {
             let context = self.state_context(node, initial, context);
             when(is_undecided & !target.is_some(), || self.scripts.run(&state.on_entry, &context));
@@ -39,9 +38,6 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             self.store(node.clock.time, b.number(0.0));
             self.store(node.clock.residual, b.number(0.0));
             for (id, state) in self.scripts.metered(StateId::all(node.controller)) {
-                if !is_target[id.0] {
-                    continue;
-                }
                 let mut slots = Vec::new();
                 playlist::for_each_entry(self.scripts, &node.states[id.0], &mut |entry| {
                     slots.extend(entry.slots())
@@ -65,17 +61,18 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     }
 
     /// Sets the current state's variables and tries its transitions. If one holds, leaves the state.
-    /// Gives the state to go to, and marks in `is_target` all that it can be.
+    /// Gives the state to go to.
     fn leave(
         &self,
         node: &ControllerNode<'a>,
         skips_exit: Term<'b>,
         context: &ScriptContext<'_, 'b>,
-        is_target: &mut [bool],
     ) -> OptionalState<'b> {
         let (b, scripts) = (self.b, self.scripts);
         let (current, decided, none) =
             (self.current_state(node), b.block(), OptionalState::constant(b, None));
+        let (is_handed_back, target) = current.handed_back();
+        b.branch_if(is_handed_back, decided, target.0);
         for (id, state) in scripts.metered(StateId::all(node.controller)) {
             if state.variables.is_empty() && state.transitions.is_empty() {
                 continue;
@@ -84,13 +81,13 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 let context = self.state_context(node, id, context);
                 self.set_variables(state, &context);
                 // With nothing to do on the way out, a transition goes straight to its target.
-                let has_exit_actions = !state.on_exit.is_empty() || node.fading.is_some();
+                let has_effects = self.has_effects(state, &node.states[id.0]);
+                let has_exit_actions = has_effects || !state.on_exit.is_empty() || node.fading.is_some();
                 let leaving = if has_exit_actions { b.block() } else { decided };
                 for transition in scripts.metered_by_name(&state.transitions, |transition| &transition.name) {
                     let Some(target) = node.controller.states.index_of(&transition.name.text) else {
                         continue;
                     };
-                    is_target[target] = true;
                     let holds = scripts.number(&transition.condition, &context, 0.0).is_true();
                     b.branch_if(holds, leaving, OptionalState::constant(b, Some(StateId(target))).0);
                 }
@@ -98,6 +95,9 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                     b.jump(decided, none.0);
                     let target = b.join(leaving, none.0);
                     when(!skips_exit, || scripts.run(&state.on_exit, &context));
+                    if has_effects {
+                        self.end_effects(state, &node.states[id.0]);
+                    }
                     self.store(node.fading, OptionalState::constant(b, fade_of(state).map(|_| id)).0);
                     b.jump(decided, target);
                 }
@@ -123,7 +123,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
 
     /// Whether all, and any, of `entries` have played through. A controller has when all the
     /// entries of its current state have. One that is idle holds nothing up.
-    fn finished(&self, entries: &[Entry<'a>]) -> (Term<'b>, Term<'b>) {
+    pub fn finished(&self, entries: &[Entry<'a>]) -> (Term<'b>, Term<'b>) {
         let (always, never) = (self.b.number(1.0), self.b.number(0.0));
         let each = self.scripts.metered(entries).map(|entry| {
             (
@@ -147,9 +147,33 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     }
 
     fn start_effects(&self, state: &State) {
-        let scripts = self.scripts;
-        scripts.metered(&state.particle_effects).for_each(|cue| self.raise(EffectKind::Particle, cue));
-        scripts.metered(&state.sound_effects).for_each(|cue| self.raise(EffectKind::Sound, cue));
+        self.scripts.metered(cues(state)).for_each(|(kind, cue)| self.raise(kind, cue, Edge::Start));
+    }
+
+    /// Whether a state has effects, or a state of a controller among its `entries` has.
+    fn has_effects(&self, state: &State, entries: &[Entry<'a>]) -> bool {
+        let mut found = cues(state).next().is_some();
+        playlist::for_each_entry(self.scripts, entries, &mut |entry| {
+            if let Node::Controller(node) = &entry.node {
+                found |= node.controller.states.values().any(|state| cues(state).next().is_some());
+            }
+        });
+        found
+    }
+
+    /// Ends the effects of a state, and those of the current states of the controllers within it.
+    fn end_effects(&self, state: &State, entries: &[Entry<'a>]) {
+        self.scripts.metered(cues(state)).for_each(|(kind, cue)| self.raise(kind, cue, Edge::End));
+        for entry in self.scripts.metered(entries) {
+            let Node::Controller(node) = &entry.node else { continue };
+            let has_started = node.started.map_or(self.b.number(1.0), |slot| self.load(Some(slot)).is_true());
+            for (id, entries) in self.scripts.metered(node.entries()) {
+                let state = &node.controller.states[id.0];
+                if self.has_effects(state, entries) {
+                    when(has_started & self.current_state(node).is(id), || self.end_effects(state, entries));
+                }
+            }
+        }
     }
 
     fn set_variables(&self, state: &'a State, context: &ScriptContext<'_, 'b>) {

@@ -13,6 +13,7 @@ mod animation;
 mod blend;
 mod bone_rules;
 mod channels;
+mod clip;
 mod clock;
 mod controller;
 mod curve;
@@ -21,6 +22,7 @@ mod keyframes;
 mod motion;
 mod playlist;
 mod pose;
+mod recipe;
 mod render;
 mod rest;
 mod scripts;
@@ -32,25 +34,29 @@ use std::sync::{Arc, OnceLock, RwLock, Weak};
 
 use hashbrown::HashMap;
 
+pub(super) use clip::{Clip, Clips};
+pub(super) use defaults::Defaults;
 pub(super) use motion::Motions;
-pub(super) use render::{RenderUse, Rendering};
+pub(crate) use recipe::Recipe;
+pub(super) use render::{RenderUse, Rendering, Resource, geometries};
 pub(super) use state::ControllerUse;
 pub(super) use value::FrameValue;
 
 use self::playlist::Playlist;
+use self::rest::OwnRest;
 use self::scripts::{ScriptContext, Scripts};
+use super::LoadOptions;
 use super::channels::Run;
+use super::effect::Effects;
 use super::resources::LoadedPacks;
-use super::{Effect, LoadOptions};
 use crate::backend::Reason;
 use crate::engine::{Backend, Compile, Unit};
 use crate::ir::{Term, Type};
-use crate::model::{Bone, Model, Skeleton};
-use crate::pack::analysis::Analyser;
+use crate::model::{Bone, Model, Skeleton, wide::Steps};
 use crate::pack::defs::entity::Entity;
-use crate::pack::defs::{Definitions, Molang, Script, animation::Animation};
+use crate::pack::defs::{Molang, Script, geometry::Geometry};
 use crate::pack::{Problem, ProblemCode};
-use crate::runtime::{Layout, Limits, Routine, SlotId, SlotKind, State};
+use crate::runtime::{Layout, Limits, Routine, SlotId, SlotKind};
 use crate::stack;
 
 /// Builds `body` so that it runs only where `condition` holds.
@@ -74,8 +80,9 @@ pub(super) struct Posing {
     pub posed: FrameValue,
     pub motions: Motions,
     pub controllers: Vec<ControllerUse>,
-    /// By signal.
-    pub effects: Vec<Effect>,
+    pub effects: Effects,
+    /// Only a type that takes skins, or an attachable, has these.
+    pub own_rest: Option<OwnRest>,
 }
 
 type Setup = (Weak<Script>, Arc<Unit>);
@@ -83,15 +90,13 @@ type Setup = (Weak<Script>, Arc<Unit>);
 /// An entity type, compiled.
 pub(super) struct Frame {
     pub id: Arc<str>,
-    pub definition: Option<Arc<Entity>>,
-    pub analyser: Analyser,
-    options: LoadOptions,
+    pub recipe: Recipe,
+    pub packs: Arc<LoadedPacks>,
     pub layout: Layout,
     pub skeleton: Skeleton,
     pub posing: Posing,
     pub rendering: Rendering,
-    /// The defaults of what the game supplies.
-    pub initial_state: State,
+    pub defaults: Defaults,
     /// The slots of `q.delta_time`, `q.life_time`, and what rounding has left out of that. Every type
     /// has them, as an attachable or a reloaded type may read what this one does not.
     pub clocks: [SlotId; 3],
@@ -99,6 +104,9 @@ pub(super) struct Frame {
     /// What building it took of [`Limits::entity_size`].
     pub size: usize,
     pub channel_runs: OnceLock<Vec<Run>>,
+    /// By model.
+    pub matrix_steps: Box<[OnceLock<Steps>]>,
+    pub clips: Clips,
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
     /// the address from being reused, and tells when the attachable is gone.
@@ -106,9 +114,8 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// With `solo`, that animation plays in place of the entity's `animate` list.
-    pub fn new(packs: &LoadedPacks, entity: Option<&Arc<Entity>>, solo: Option<&Arc<Animation>>) -> Frame {
-        let frame = Self::unprepared(packs, entity, solo);
+    pub fn new(packs: &Arc<LoadedPacks>, recipe: &Recipe) -> Frame {
+        let frame = Self::unprepared(packs, recipe);
         if packs.analyser.core.policy() == Compile::Now {
             frame.prepare();
         }
@@ -116,46 +123,38 @@ impl Frame {
     }
 
     /// The same, with no machine code whatever the engine's policy.
-    pub fn unprepared(
-        packs: &LoadedPacks,
-        entity: Option<&Arc<Entity>>,
-        solo: Option<&Arc<Animation>>,
-    ) -> Frame {
-        let name = entity
-            .map(|entity| &entity.id)
-            .or(solo.map(|solo| &solo.id))
-            .expect("there is something to play");
-        let (limits, size) = (&packs.analyser.core.limits, packs.analyser.core.limits.entity_size);
-        let build = || Self::build(packs, &packs.options, name.text.clone(), entity, solo, size);
+    pub fn unprepared(packs: &Arc<LoadedPacks>, recipe: &Recipe) -> Frame {
+        let (name, limits) = (recipe.name(), &packs.analyser.core.limits);
+        let build = || Self::build(packs, &packs.options, name.text.clone(), recipe, limits.entity_size);
         let built = stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), build);
         built.unwrap_or_else(|limit| {
             let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));
-            let mut empty = Self::empty(packs, name.text.clone());
-            empty.problems.push(Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message));
-            Frame { size, ..empty }
+            let problem = Problem::error(ProblemCode::LimitExceeded, name.location.clone(), message);
+            let empty =
+                Self::build(packs, &LoadOptions::new(), name.text.clone(), &Recipe::default(), usize::MAX);
+            let empty = empty.expect("it needs no name, and has no limit");
+            Frame { size: limits.entity_size, problems: vec![problem], ..empty }
         })
     }
 
-    fn empty(packs: &LoadedPacks, id: Arc<str>) -> Frame {
-        Self::build(packs, &LoadOptions::new(), id, None, None, usize::MAX)
-            .expect("it needs no name, and has no limit")
+    pub fn definition(&self) -> Option<&Entity> {
+        self.recipe.entity.as_deref()
     }
 
     /// Fails with the limit that the type passes. `size` is that of its meter.
     fn build(
-        packs: &LoadedPacks,
+        packs: &Arc<LoadedPacks>,
         options: &LoadOptions,
         id: Arc<str>,
-        entity: Option<&Arc<Entity>>,
-        solo: Option<&Arc<Animation>>,
+        recipe: &Recipe,
         size: usize,
     ) -> Result<Frame, String> {
-        let (layout, described, definitions) = (Layout::new(), entity.map(|it| &**it), &packs.definitions);
+        let (layout, described, definitions) = (Layout::new(), recipe.entity.as_deref(), &packs.definitions);
         let scripts = Scripts::new(&packs.analyser, options, &layout, size);
         let parts = || {
-            let symbols = render::Symbols::new(&scripts, described);
-            let playlist = Playlist::new(&scripts, definitions, described, solo.map(|solo| &**solo));
-            let skeleton = skeleton(&scripts, definitions, described, &playlist)?;
+            let symbols = render::Symbols::new(&scripts, packs.catalog(), described);
+            let playlist = Playlist::new(&scripts, definitions, described, recipe.solo.as_deref());
+            let (skeleton, geometries) = skeleton(&scripts, recipe.geometries(definitions), &playlist)?;
             let controllers = render::controllers(&scripts, definitions, described);
             described
                 .into_iter()
@@ -163,13 +162,21 @@ impl Frame {
                 .for_each(|script| drop(scripts.analyse(script, None)));
             controllers.iter().for_each(|it| scripts.include(&**it.definition, Some(&it.arrays)));
             scripts.keep_temps();
-            let posing = pose::build(&scripts, described, playlist, &skeleton, &symbols, &controllers)?;
+            let posing = pose::build(
+                &scripts,
+                described,
+                playlist,
+                &skeleton,
+                &symbols,
+                &controllers,
+                recipe.has_own_rest,
+            )?;
             let rendering =
-                render::build(&scripts, definitions, described, &skeleton, symbols, &controllers)?;
-            let initial_state = defaults::initial_state(&scripts, described, &skeleton);
-            (!scripts.meter.is_spent()).then_some((skeleton, posing, rendering, initial_state))
+                render::build(&scripts, &geometries, described, &skeleton, symbols, &controllers)?;
+            let defaults = Defaults::new(&scripts, definitions, described, &skeleton.models[0])?;
+            (!scripts.meter.is_spent()).then_some((skeleton, posing, rendering, defaults))
         };
-        let (skeleton, posing, rendering, initial_state) = parts().ok_or_else(|| scripts.limit_passed())?;
+        let (skeleton, posing, rendering, defaults) = parts().ok_or_else(|| scripts.limit_passed())?;
         let clocks = [
             (SlotKind::Input, "delta_time"),
             (SlotKind::Input, "life_time"),
@@ -178,16 +185,17 @@ impl Frame {
         .map(|(kind, name)| layout.intern(kind, name, &[], usize::MAX).unwrap_or(SlotId::THIS));
         Ok(Frame {
             id,
-            definition: entity.cloned(),
-            analyser: packs.analyser.clone(),
+            recipe: recipe.clone(),
+            packs: packs.clone(),
             size: size - scripts.meter.left(),
-            options: packs.options.clone(),
             problems: scripts.into_problems(),
             layout,
+            matrix_steps: skeleton.models.iter().map(|_| OnceLock::new()).collect(),
+            clips: Clips::default(),
             skeleton,
             posing,
             rendering,
-            initial_state,
+            defaults,
             clocks,
             channel_runs: OnceLock::new(),
             initializer: OnceLock::new(),
@@ -199,7 +207,7 @@ impl Frame {
     /// a spent budget.
     fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
         let build = |size, refused: bool| {
-            let scripts = Scripts::new(&self.analyser, &self.options, &self.layout, size);
+            let scripts = Scripts::new(&self.packs.analyser, &self.packs.options, &self.layout, size);
             let b = scripts.builder(16);
             if refused {
                 b.call(Routine::ReportBudget, &[], Type::Number);
@@ -210,11 +218,11 @@ impl Frame {
             }
             b.finish()
         };
-        let Limits { depth, entity_size, .. } = self.analyser.core.limits;
+        let Limits { depth, entity_size, .. } = self.packs.analyser.core.limits;
         let function =
             stack::with_room(depth, || build(entity_size, false).or_else(|| build(usize::MAX, true)));
         let function = function.expect("the report has no limit");
-        Unit::from_function(&self.analyser.core, &self.layout, function)
+        Unit::from_function(&self.packs.analyser.core, &self.layout, function)
     }
 
     /// Makes all the machine code that frames need, and tells how poses are computed.
@@ -227,7 +235,7 @@ impl Frame {
 
     /// `initialize` alone.
     pub fn initializer(&self) -> &Unit {
-        let script = self.definition.as_ref().and_then(|entity| entity.scripts.initialize.as_ref());
+        let script = self.definition().and_then(|entity| entity.scripts.initialize.as_ref());
         self.initializer.get_or_init(|| self.script_unit(script))
     }
 
@@ -250,19 +258,16 @@ impl Frame {
 /// meter is spent.
 fn skeleton<'a>(
     scripts: &Scripts<'a>,
-    definitions: &'a Definitions,
-    entity: Option<&Entity>,
+    geometries: impl Iterator<Item = (Arc<str>, Option<&'a Arc<Geometry>>)>,
     playlist: &Playlist<'_>,
-) -> Option<Skeleton> {
-    let mut skeleton = Skeleton::default();
-    for (_, id) in render::geometries(entity) {
-        let geometry = definitions.geometries.get(&id.text).map(|stored| stored.get());
+) -> Option<(Skeleton, Vec<Option<&'a Arc<Geometry>>>)> {
+    let (mut skeleton, mut used) = (Skeleton::default(), Vec::new());
+    for (id, geometry) in geometries {
+        used.push(geometry);
         let bones = || geometry.iter().flat_map(|geometry| &geometry.bones);
         bones().for_each(|bone| scripts.include(&bone.binding, None));
         let bytes: usize = bones().map(|bone| size_of::<Bone>() + bone.name.text.len()).sum();
-        scripts
-            .count_bytes(size_of::<Model>() + bytes)
-            .then(|| skeleton.add_model(id.text.clone(), geometry))?;
+        scripts.count_bytes(size_of::<Model>() + bytes).then(|| skeleton.add_model(id, geometry))?;
     }
     if skeleton.models.is_empty() {
         skeleton.add_model("".into(), None);
@@ -272,5 +277,5 @@ fn skeleton<'a>(
         scripts.metered(bones).for_each(|bone| _ = skeleton.add_bone(&bone.name));
     }
     skeleton.finish();
-    (!scripts.meter.is_spent()).then_some(skeleton)
+    (!scripts.meter.is_spent()).then_some((skeleton, used))
 }

@@ -94,7 +94,34 @@ impl<'a> Playlist<'a> {
         entity: Option<&'a Entity>,
         solo: Option<&'a Animation>,
     ) -> Self {
-        let mut unfolder = Unfolder {
+        let mut unfolder = Unfolder::new(scripts, definitions, entity);
+        unfolder.wants_script_clock = entity
+            .is_some_and(|entity| scripts.queries(&entity.scripts.pre_animation).has(FrameQuery::AnimTime));
+        let entries = match solo {
+            Some(animation) => {
+                vec![Entry { weight: None, idle: None, node: unfolder.animation(animation, false) }]
+            }
+            None => unfolder.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
+        };
+        unfolder.finish(entries)
+    }
+
+    /// The one animation or controller with this identifier, which tells when it has finished.
+    pub fn of_one(
+        scripts: &Scripts<'a>,
+        definitions: &'a Definitions,
+        entity: Option<&'a Entity>,
+        id: &str,
+    ) -> Self {
+        let mut unfolder = Unfolder::new(scripts, definitions, entity);
+        let entry = unfolder.node(id, true).map(|node| Entry { weight: None, idle: None, node });
+        unfolder.finish(entry.into_iter().collect())
+    }
+}
+
+impl<'s, 'a> Unfolder<'s, 'a> {
+    fn new(scripts: &'s Scripts<'a>, definitions: &'a Definitions, entity: Option<&'a Entity>) -> Self {
+        Unfolder {
             scripts,
             definitions,
             entity,
@@ -103,23 +130,16 @@ impl<'a> Playlist<'a> {
             played: IndexMap::default(),
             controllers: Vec::new(),
             path: Vec::new(),
-            wants_script_clock: entity.is_some_and(|entity| {
-                scripts.queries(&entity.scripts.pre_animation).has(FrameQuery::AnimTime)
-            }),
+            wants_script_clock: false,
             script_clock: None,
-        };
-        let entries = match solo {
-            Some(animation) => {
-                vec![Entry { weight: None, idle: None, node: unfolder.animation(animation, false) }]
-            }
-            None => unfolder.entries(entity.map_or(&[], |entity| &entity.scripts.animate), false),
-        };
-        let Unfolder { played, controllers, script_clock, .. } = unfolder;
+        }
+    }
+
+    fn finish(self, entries: Vec<Entry<'a>>) -> Playlist<'a> {
+        let Unfolder { played, controllers, script_clock, .. } = self;
         Playlist { entries, animations: played.into_values().collect(), controllers, script_clock }
     }
-}
 
-impl<'a> Unfolder<'_, 'a> {
     /// A slot whose absence changes what is computed.
     fn slot_if(&self, wanted: bool) -> Option<SlotId> {
         wanted.then(|| self.scripts.slot())
@@ -137,21 +157,13 @@ impl<'a> Unfolder<'_, 'a> {
 
     /// Entries that name nothing, close a cycle or lie too deep are left out; loading has reported them.
     fn entries(&mut self, plays: &'a [Play], tracks_finished: bool) -> Vec<Entry<'a>> {
-        let (scripts, definitions) = (self.scripts, self.definitions);
+        let scripts = self.scripts;
         if !scripts.count_bytes(size_of::<Vec<Entry<'_>>>() + plays.len() * size_of::<Entry<'_>>()) {
             return Vec::new();
         }
         let mut entries = Vec::with_capacity(plays.len());
         for play in scripts.metered_by_name(plays, |play| &play.name) {
-            let Some(id) = self.resolve(play) else { continue };
-            let node = if let Some(animation) = definitions.animations.get(&id.text) {
-                self.animation(animation.get(), tracks_finished)
-            } else if let Some(controller) = definitions.controllers.get(&id.text)
-                && !self.path.iter().any(|outer| Arc::ptr_eq(outer, controller))
-                && self.path.len() < scripts.core.limits.controller_depth
-            {
-                self.controller(controller, tracks_finished)
-            } else {
+            let Some(node) = self.resolve(play).and_then(|id| self.node(&id.text, tracks_finished)) else {
                 continue;
             };
             let may_idle = !matches!(play.weight, Molang::Number(f32::EPSILON..));
@@ -162,6 +174,16 @@ impl<'a> Unfolder<'_, 'a> {
             });
         }
         entries
+    }
+
+    fn node(&mut self, id: &str, tracks_finished: bool) -> Option<Node<'a>> {
+        if let Some(animation) = self.definitions.animations.get(id) {
+            return Some(self.animation(animation.get(), tracks_finished));
+        }
+        let controller = self.definitions.controllers.get(id)?;
+        let is_cycle = self.path.iter().any(|outer| Arc::ptr_eq(outer, controller));
+        (!is_cycle && self.path.len() < self.scripts.core.limits.controller_depth)
+            .then(|| self.controller(controller, tracks_finished))
     }
 
     fn animation_summary(&mut self, animation: &'a Animation) -> Rc<AnimationSummary<'a>> {
@@ -219,7 +241,7 @@ impl<'a> Unfolder<'_, 'a> {
         let tracks_finished = tracks_finished || summary.asks_if_finished();
         let is_timed = summary.fades || queries.has(FrameQuery::StateTime);
 
-        let state = self.slot_if_used(summary.has_transitions);
+        let state = self.slot_if(summary.has_transitions);
         let started = self.slot_if_used(
             is_timed || has_entry_actions(&controller.states[initial.0]) || summary.may_skip_initial,
         );
@@ -227,7 +249,12 @@ impl<'a> Unfolder<'_, 'a> {
             Clock { time: self.slot_if_used(is_timed), residual: self.slot_if(summary.needs_residual) };
         let fading = self.slot_if_used(summary.fades);
         let current = state.map_or(FrameValue::Constant(Word::ZERO), FrameValue::Slot);
-        self.controllers.push(ControllerUse { controller: controller.clone(), initial, current });
+        self.controllers.push(ControllerUse {
+            controller: controller.clone(),
+            initial,
+            current,
+            effects: Vec::new(),
+        });
 
         let scripts = self.scripts;
         self.path.push(controller);

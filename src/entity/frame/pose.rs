@@ -3,24 +3,24 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use indexmap::IndexMap;
+use hashbrown::HashMap;
 
 use super::channels::{ChannelSet, Property};
 use super::clock::is_finite;
 use super::playlist::{Entry, Node, Playlist};
 use super::render::{ListedController, Symbols};
-use super::rest::RestPose;
+use super::rest::{OwnRest, RestPose};
 use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
 use super::{FrameValue, Motions, Posing, when};
 use crate::engine::Unit;
-use crate::entity::{Effect, EffectKind};
+use crate::entity::effect::{Edge, EffectKey, EffectKind, Effects, cues};
 use crate::ir::{Builder, LocalId, Term, Type};
 use crate::model::{CHANNELS_PER_BONE, Skeleton};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::EffectCue;
 use crate::pack::defs::entity::Entity;
-use crate::runtime::{Routine, Signal, SlotId, Word};
+use crate::runtime::{Routine, SlotId, Word};
 
 /// All that the parts of a pose share.
 pub(super) struct PoseBuilder<'s, 'a, 'b> {
@@ -30,25 +30,27 @@ pub(super) struct PoseBuilder<'s, 'a, 'b> {
     entity: Option<&'a Entity>,
     /// Always finite.
     pub delta_time: Term<'b>,
-    rest: RestPose<'s, 'b>,
+    pub rest: RestPose<'s, 'b>,
     /// By bone: the channels that some animation can change.
     pub moved: Vec<ChannelSet>,
     /// The offset so far of each of those channels. The others stay at rest.
-    sums: BTreeMap<usize, LocalId>,
+    pub sums: BTreeMap<usize, LocalId>,
     /// Whether a bone's rotation is relative to the entity, for those that an animation makes so.
     pub detached: BTreeMap<usize, LocalId>,
-    /// By signal. All uses of a cue share one.
-    effects: RefCell<IndexMap<*const EffectCue, Effect, foldhash::fast::RandomState>>,
+    effects: &'s Effects,
+    /// All uses of a cue share one.
+    keys: RefCell<HashMap<*const EffectCue, EffectKey>>,
 }
 
 /// Gives `None` if the meter is spent.
 pub(super) fn build<'a>(
     scripts: &Scripts<'a>,
     entity: Option<&'a Entity>,
-    playlist: Playlist<'a>,
+    mut playlist: Playlist<'a>,
     skeleton: &Skeleton,
     symbols: &Symbols,
     render_controllers: &[ListedController<'a>],
+    has_own_rest: bool,
 ) -> Option<Posing> {
     let builder = scripts.builder(256);
     let b = &builder;
@@ -64,21 +66,11 @@ pub(super) fn build<'a>(
     });
     scripts.run(own.and_then(|own| own.pre_animation.as_ref()), &context);
 
-    let rest = RestPose::new(scripts, &context, skeleton, symbols, render_controllers);
-    let delta_time = scripts.query("q.delta_time", b);
-    let mut pose = PoseBuilder {
-        b,
-        scripts,
-        skeleton,
-        entity,
-        delta_time: is_finite(delta_time).select(delta_time, 0.0),
-        rest,
-        moved: Vec::new(),
-        sums: BTreeMap::new(),
-        detached: BTreeMap::new(),
-        effects: RefCell::default(),
-    };
-    pose.declare_locals(&playlist);
+    let mut rest = RestPose::new(scripts, &context, skeleton, symbols, render_controllers);
+    let own_body = has_own_rest.then(|| scripts.slot()).inspect(|&slot| rest.allow_own(slot));
+    let effects = Effects::default();
+    let mut pose = PoseBuilder::new(b, scripts, entity, (skeleton, rest), &effects);
+    pose.declare_locals(&playlist, false);
     pose.play(&playlist.entries, b.number(1.0), &ScriptContext::outside(b));
 
     let exports = Exports::new(scripts);
@@ -90,7 +82,14 @@ pub(super) fn build<'a>(
     let (body, motions) = (exports.export(pose.rest.body), pose.motions(&exports));
     let posed = motions.iter().next().map(|_| scripts.slot()).inspect(|&slot| b.store(slot, b.number(1.0)));
 
-    let effects = pose.effects.take().into_values().collect();
+    let (keys, own_rest) =
+        (pose.keys.take(), own_body.map(|body| OwnRest { body, channels: pose.rest.own_slots() }));
+    for used in &mut playlist.controllers {
+        for (at, state) in used.controller.states.values().enumerate() {
+            used.effects
+                .extend(cues(state).filter_map(|(_, cue)| Some((at, *keys.get(&std::ptr::from_ref(cue))?))));
+        }
+    }
     drop(pose);
     let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish()?);
     let posed = posed.map_or(FrameValue::Constant(Word::ONE), FrameValue::Slot);
@@ -103,6 +102,7 @@ pub(super) fn build<'a>(
         motions,
         controllers: playlist.controllers,
         effects,
+        own_rest,
     })
 }
 
@@ -114,16 +114,32 @@ pub(super) fn once(b: &Builder, flag: SlotId, body: impl FnOnce()) {
     });
 }
 
-impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
+impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
+    pub fn new(
+        b: &'b Builder,
+        scripts: &'s Scripts<'a>,
+        entity: Option<&'a Entity>,
+        (skeleton, rest): (&'s Skeleton, RestPose<'s, 'b>),
+        effects: &'s Effects,
+    ) -> Self {
+        let (step, (moved, sums, detached, keys)) = (scripts.query("q.delta_time", b), Default::default());
+        let delta_time = is_finite(step).select(step, 0.0);
+        Self { b, scripts, skeleton, entity, delta_time, rest, moved, sums, detached, effects, keys }
+    }
+
     /// Gives a local to all that an animation can change, or in the plain build to every channel.
-    fn declare_locals(&mut self, playlist: &Playlist<'a>) {
+    /// `is_on_top` is whether the playlist starts from a pose, which an animation may override.
+    pub fn declare_locals(&mut self, playlist: &Playlist<'a>, is_on_top: bool) {
         let (b, scripts) = (self.b, self.scripts);
         let (mut moved, mut detached) =
             (vec![ChannelSet::default(); self.skeleton.bones.len()], BTreeMap::new());
-        for (index, bone, channels) in playlist.animations.iter().flat_map(|summary| self.bones_of(summary)) {
-            moved[index] |= channels;
-            if bone.rotation_relative_to_entity {
-                detached.entry(index).or_insert_with(|| b.local_number(b.number(0.0)));
+        for summary in &playlist.animations {
+            let resets = is_on_top && summary.animation.override_previous_animation;
+            for (index, bone, channels) in self.bones_of(summary) {
+                moved[index] |= if resets { ChannelSet::ALL } else { channels };
+                if resets || bone.rotation_relative_to_entity {
+                    detached.entry(index).or_insert_with(|| b.local_number(b.number(0.0)));
+                }
             }
         }
         let summed = moved.iter().enumerate().flat_map(|(bone, &moved)| self.or_all(moved).of_bone(bone));
@@ -186,12 +202,11 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         slot.inspect(|&slot| self.b.store(slot, value));
     }
 
-    /// Tells the host to start an effect.
-    pub fn raise(&self, kind: EffectKind, cue: &EffectCue) {
-        let effects = &mut *self.effects.borrow_mut();
-        let entry = effects.entry(std::ptr::from_ref(cue));
-        self.b.call(Routine::Raise(Signal(entry.index() as u32)), &[], Type::Number);
-        entry.or_insert_with(|| Effect::new(kind, cue, self.entity));
+    /// Tells the host to start or end an effect.
+    pub fn raise(&self, kind: EffectKind, cue: &EffectCue, edge: Edge) {
+        let add = || self.effects.add(kind, cue, self.entity);
+        let key = *self.keys.borrow_mut().entry(std::ptr::from_ref(cue)).or_insert_with(add);
+        self.b.call(Routine::Raise(key.signal(edge)), &[], Type::Number);
     }
 
     /// Leaves in slots the offsets that are not constant.

@@ -11,9 +11,11 @@ use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
 use super::{FrameValue, when};
 use crate::engine::Unit;
+use crate::entity::catalog::Catalog;
 use crate::ir::{Arrays, Term, This, Want};
 use crate::model::Skeleton;
 use crate::pack::defs::entity::Entity;
+use crate::pack::defs::geometry::Geometry;
 use crate::pack::defs::render::{RenderController, ResourceKind};
 use crate::pack::defs::{Definitions, Molang, Name};
 use crate::runtime::{SlotKind, Table, Value, Word};
@@ -32,7 +34,7 @@ pub(super) fn color_variable(color: usize, component: usize) -> String {
 }
 
 /// An entity's short names for geometries, the default first.
-pub(super) fn geometries(entity: Option<&Entity>) -> Vec<(&str, &Name)> {
+pub(in crate::entity) fn geometries(entity: Option<&Entity>) -> Vec<(&str, &Name)> {
     let mut named: Vec<_> = entity.iter().flat_map(|entity| entity.geometries.iter()).collect();
     named.sort_by_key(|(short, _)| *short != "default");
     named
@@ -44,6 +46,8 @@ pub(in crate::entity) struct Resource {
     /// Its place among those of its kind, which for a geometry is its model's.
     pub index: usize,
     pub id: Arc<str>,
+    /// A texture's or a material's place among those of the whole stack.
+    pub number: u32,
 }
 
 /// The entity's short names, by the words that stand for them.
@@ -54,7 +58,7 @@ pub(in crate::entity) struct Symbols {
 }
 
 impl Symbols {
-    pub(super) fn new(scripts: &Scripts<'_>, entity: Option<&Entity>) -> Self {
+    pub(super) fn new(scripts: &Scripts<'_>, catalog: &Catalog, entity: Option<&Entity>) -> Self {
         let mut symbols = Symbols::default();
         let Some(described) = entity else { return symbols };
         for (kind, prefix, names) in [
@@ -68,7 +72,10 @@ impl Symbols {
                 else {
                     break;
                 };
-                symbols.resources.insert(word, Resource { kind, index, id: id.text.clone() });
+                symbols.resources.insert(
+                    word,
+                    Resource { kind, index, id: id.text.clone(), number: catalog.number(kind, &id.text) },
+                );
                 symbols.geometries.extend((kind == ResourceKind::Geometry).then_some(word));
             }
         }
@@ -152,7 +159,7 @@ pub(in crate::entity) struct Rendering {
 /// Gives `None` if the meter is spent.
 pub(super) fn build<'a>(
     scripts: &Scripts<'a>,
-    definitions: &'a Definitions,
+    geometries: &[Option<&'a Arc<Geometry>>],
     entity: Option<&'a Entity>,
     skeleton: &Skeleton,
     symbols: Symbols,
@@ -180,12 +187,7 @@ pub(super) fn build<'a>(
         .collect();
 
     let mut bindings = HashMap::new();
-    for bone in skeleton
-        .models
-        .iter()
-        .filter_map(|model| definitions.geometries.get(model.id()))
-        .flat_map(|geometry| &geometry.get().bones)
-    {
+    for bone in geometries.iter().flatten().flat_map(|geometry| &geometry.bones) {
         if let Some(binding) = &bone.binding
             && let Some(index) = skeleton.find(&bone.name)
         {

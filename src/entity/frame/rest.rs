@@ -1,12 +1,16 @@
 //! The rest pose of an entity that has several geometries, which depends on the one that it wears.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 
 use super::curve::{self, MOST_COMPARISONS};
 use super::render::{ListedController, Symbols};
 use super::scripts::{ScriptContext, Scripts};
-use crate::ir::{Term, Want};
+use crate::ir::{Builder, Term, Type, Want};
 use crate::model::{CHANNELS_PER_BONE, Skeleton};
+use crate::runtime::SlotId;
 
 pub(super) struct RestPose<'s, 'b> {
     /// The index of the model whose rest pose the entity takes.
@@ -14,6 +18,16 @@ pub(super) struct RestPose<'s, 'b> {
     skeleton: &'s Skeleton,
     /// By channel, the models that differ from the default, each with its value.
     exceptions: HashMap<usize, Vec<(usize, f32)>>,
+    /// Where an entity has a rest pose of its own, if any can, and the slots of the channels that are read.
+    own: Option<(Term<'b>, RefCell<BTreeMap<usize, SlotId>>)>,
+}
+
+/// The slots in which an entity has its own rest pose, for `this`.
+pub(in crate::entity) struct OwnRest {
+    /// One more than the index of the body for which they count, or −1 for any.
+    pub body: SlotId,
+    /// By channel.
+    pub channels: BTreeMap<usize, SlotId>,
 }
 
 impl<'s, 'b> RestPose<'s, 'b> {
@@ -34,10 +48,35 @@ impl<'s, 'b> RestPose<'s, 'b> {
                 exceptions.entry(channel).or_default().push((model.index(), value));
             }
         }
-        RestPose { body: body.unwrap_or(context.b.number(0.0)), skeleton, exceptions }
+        RestPose { body: body.unwrap_or(context.b.number(0.0)), skeleton, exceptions, own: None }
+    }
+
+    /// A rest pose that is always in slots.
+    pub fn in_slots(b: &'b Builder, skeleton: &'s Skeleton) -> Self {
+        let own = Some((b.number(1.0).is_true(), RefCell::default()));
+        RestPose { body: b.number(0.0), skeleton, exceptions: HashMap::new(), own }
+    }
+
+    /// Lets an entity have its own. `body` is that of [`OwnRest`].
+    pub fn allow_own(&mut self, body: SlotId) {
+        let wanted = self.body.builder().load(body, Type::Number);
+        self.own = Some((wanted.eq(self.body + 1.0) | wanted.lt(0.0), RefCell::default()));
+    }
+
+    /// The slots of the channels that have been read.
+    pub fn own_slots(&self) -> BTreeMap<usize, SlotId> {
+        self.own.as_ref().map(|own| own.1.take()).unwrap_or_default()
     }
 
     pub fn channel(&self, scripts: &Scripts<'_>, channel: usize) -> Term<'b> {
+        let shared = self.shared_channel(scripts, channel);
+        self.own.as_ref().map_or(shared, |(is_own, slots)| {
+            let slot = *slots.borrow_mut().entry(channel).or_insert_with(|| scripts.slot());
+            is_own.select(shared.builder().load(slot, Type::Number), shared)
+        })
+    }
+
+    fn shared_channel(&self, scripts: &Scripts<'_>, channel: usize) -> Term<'b> {
         let (body, models) = (self.body, &self.skeleton.models);
         let (usual, exceptions) =
             (models[0].rest[channel], self.exceptions.get(&channel).map_or(&[][..], |it| it));

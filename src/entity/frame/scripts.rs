@@ -20,7 +20,7 @@ use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, Qu
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
 use crate::runtime::{Layout, Meter, SlotId, SlotKind};
-use crate::syntax::{Kind, Language, Scope, Tree};
+use crate::syntax::{CompileError, Kind, Language, Scope, Tree};
 
 /// This many bytes, kept or searched, count as much as one instruction.
 const BYTES_PER_UNIT: usize = 32;
@@ -80,6 +80,8 @@ pub(super) struct Scripts<'a> {
     /// `None` for a script that does not compile, which loading has reported.
     by_address: RefCell<HashMap<*const Script, Option<Runnable<'a>>>>,
     out_of_names: Cell<bool>,
+    /// How many slots it has taken, if it shares them with the type's other played animations.
+    scratch: Option<Cell<usize>>,
     problems: RefCell<Vec<Problem>>,
 }
 
@@ -88,7 +90,22 @@ impl<'a> Scripts<'a> {
     pub fn new(analyser: &'a Analyser, options: &'a LoadOptions, layout: &'a Layout, size: usize) -> Self {
         let (by_address, out_of_names, problems) = Default::default();
         let (core, analyses) = (&analyser.core, Analyses::new(analyser, 0));
-        Self { core, layout, meter: Meter::new(size), options, analyses, by_address, out_of_names, problems }
+        Self {
+            core,
+            layout,
+            meter: Meter::new(size),
+            options,
+            analyses,
+            by_address,
+            out_of_names,
+            scratch: None,
+            problems,
+        }
+    }
+
+    /// For a function whose own slots hold nothing from one run to the next.
+    pub fn with_scratch_slots(self) -> Self {
+        Self { scratch: Some(Cell::new(0)), ..self }
     }
 
     /// If not, the type is built the plain way, which takes no shortcut and gives the same bits.
@@ -160,6 +177,10 @@ impl<'a> Scripts<'a> {
         if !self.meter.count(1) {
             return SlotId::THIS;
         }
+        if let Some(taken) = &self.scratch {
+            return self
+                .named_slot(SlotKind::Engine, &format!("<scratch {}>", taken.replace(taken.get() + 1)));
+        }
         // Its key is `#` and its own index, a letter for every four bits.
         let index = self.layout.len();
         let key: [u8; 9] =
@@ -215,6 +236,19 @@ impl<'a> Scripts<'a> {
             self.lower_tree(&parsed.tree, &ScriptContext::outside(b), Want::Number).ok()
         };
         analysis.runnable().and_then(lower).unwrap_or(b.number(0.0))
+    }
+
+    /// Appends a text that is in no pack, and gives its number.
+    pub fn text<'b>(
+        &self,
+        text: &'a str,
+        language: Language,
+        context: &ScriptContext<'_, 'b>,
+    ) -> Result<Term<'b>, CompileError> {
+        let (analysis, _) = self.analyses.of_text(text, language, None);
+        CompileError::sift(analysis.diagnostics().to_vec())?;
+        let parsed = analysis.runnable().expect("it has no error");
+        Ok(self.lower_tree(&parsed.tree, context, Want::Number)?)
     }
 
     /// The variables that the scripts so far both guard with `??` and assign.

@@ -2,12 +2,19 @@
 //!
 //! A state's *code* is one more than its index, which leaves 0 for no state. The slot of the current
 //! state holds its code less that of the initial state, so that a slot of 0 starts the controller.
+//! While a played animation has taken the controller over, the slot holds [`TAKEN`], and to hand it back,
+//! that plus the code of the state to enter.
 
 use std::sync::Arc;
 
 use super::FrameValue;
+use crate::entity::EffectKey;
 use crate::ir::{Builder, Term};
 use crate::pack::defs::controller::{Controller, State};
+use crate::runtime::{Table, Word};
+
+/// Past the code of any state.
+const TAKEN: f32 = (1 << 22) as f32;
 
 /// A state, by its index in its controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +70,11 @@ impl<'b> CurrentState<'b> {
     pub fn is(self, state: StateId) -> Term<'b> {
         self.stored.eq(state.code() - self.initial.code())
     }
+
+    /// The state that it is being handed back to, which counts only where the flag holds.
+    pub fn handed_back(self) -> (Term<'b>, OptionalState<'b>) {
+        (self.stored.gt(TAKEN), OptionalState(self.stored - TAKEN))
+    }
 }
 
 /// One use of a controller, for telling its state after a frame.
@@ -71,12 +83,23 @@ pub(in crate::entity) struct ControllerUse {
     pub(super) initial: StateId,
     /// What [`CurrentState`] has stored.
     pub current: FrameValue,
+    /// The effects of its states, each with the index of its state.
+    pub effects: Vec<(usize, EffectKey)>,
 }
 
 impl ControllerUse {
-    /// The state that the number in [`current`](Self::current) stands for.
-    pub fn state(&self, stored: f32) -> &State {
-        let states = &self.controller.states;
-        &states[((stored + self.initial.0 as f32) as usize).min(states.len() - 1)]
+    /// The index of an entity's state, unless the controller is taken over.
+    pub fn state(&self, table: &Table, lane: usize) -> Option<usize> {
+        let stored = self.current.number(table, lane);
+        let index = if stored > TAKEN { stored - TAKEN - 1.0 } else { stored + self.initial.0 as f32 };
+        Some(index as usize).filter(|&index| index < self.controller.states.len())
+    }
+
+    /// Stops it for one entity, or with `Some`, has it enter that state in the next frame. One that has no
+    /// transition plays on.
+    pub fn force(&self, table: &mut Table, lane: usize, state: Option<usize>) {
+        if let FrameValue::Slot(slot) = self.current {
+            table.put(slot, lane, Word::number(TAKEN + state.map_or(0.0, |index| StateId(index).code())));
+        }
     }
 }

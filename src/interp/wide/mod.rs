@@ -28,6 +28,11 @@ impl Width {
         Width(if target == Target::Host { Level::new() } else { Level::baseline() })
     }
 
+    #[cfg(feature = "pack")]
+    pub fn level(self) -> Level {
+        self.0
+    }
+
     /// Runs the steps at the start of `steps` that only compute or check, and gives their number.
     pub(super) fn compute(self, steps: &[Step], columns: &Columns<'_>) -> Result<usize, Bailed> {
         let start = columns.window.start;

@@ -43,7 +43,7 @@ impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
     pub(super) fn query(&mut self, id: NodeId, query: &Query) -> Term<'b> {
         let arg_want = match query.binding {
-            Binding::Callback { .. } | Binding::Builtin(Builtin::Log) => Want::Kept,
+            Binding::Callback { .. } | Binding::Builtin(Builtin::Log | Builtin::SlotBone) => Want::Kept,
             Binding::Builtin(Builtin::ApproxEq) => Want::Number,
             _ => Want::Inspected,
         };
@@ -62,7 +62,7 @@ impl<'b> Lowerer<'_, 'b> {
         let whole = match (query.binding, self.subject) {
             (Binding::Zero, _) => return self.zero(),
             (Binding::Supplied(index), None) => self.expression.supplied[usize::from(index)],
-            (Binding::Builtin(builtin), _) => self.builtin(builtin, &args),
+            (Binding::Builtin(builtin), _) => self.builtin(id, builtin, &args),
             (Binding::Callback { id: callback, pure }, subject) => {
                 if !pure {
                     self.settle();
@@ -108,7 +108,7 @@ impl<'b> Lowerer<'_, 'b> {
         }
     }
 
-    fn builtin(&mut self, builtin: Builtin, args: &[Term<'b>]) -> Term<'b> {
+    fn builtin(&mut self, id: NodeId, builtin: Builtin, args: &[Term<'b>]) -> Term<'b> {
         let (always, never) = (self.b.number(1.0), self.zero());
         let (first, rest) = args.split_first().map_or((never, args), |(first, rest)| (*first, rest));
         let holds = match builtin {
@@ -133,6 +133,15 @@ impl<'b> Lowerer<'_, 'b> {
                 self.settle();
                 self.b.call(Routine::Log, args, Type::Any);
                 return first;
+            }
+            Builtin::SlotBone => {
+                return [["main_hand", "rightitem"], ["off_hand", "leftitem"]].into_iter().fold(
+                    first,
+                    |name, pair| {
+                        let [slot, bone] = pair.map(|text| self.b.word(self.symbol(false, text, id)));
+                        self.equal(first, slot).select(bone, name)
+                    },
+                );
             }
             Builtin::CombineEntities => return self.fallible(always, Routine::CombineEntities, args, never),
         };

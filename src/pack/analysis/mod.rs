@@ -50,6 +50,10 @@ impl<'s> Analysis<'s> {
         self.parsed.as_ref().filter(|_| !self.has_error)
     }
 
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     pub(crate) fn is_clean(&self) -> bool {
         self.diagnostics.is_empty()
     }

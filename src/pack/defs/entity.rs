@@ -69,9 +69,15 @@ impl Entity {
             *lower = higher.or(lower.take());
         }
         self.lower_files.push(std::mem::replace(&mut self.id, higher.id).location.file);
-        let (own, scripts) = (&mut self.scripts, higher.scripts);
-        // The higher list may play controllers of format 1.8 by their short names.
-        for play in own.animate.iter().filter(|_| scripts.animate.0.is_some()) {
+        let (own, mut scripts) = (&mut self.scripts, higher.scripts);
+        if scripts.animate.0.is_some()
+            && (!scripts.lacks_animate || own.lacks_animate || own.animate.0.is_none())
+        {
+            std::mem::swap(&mut own.animate, &mut scripts.animate);
+            own.lacks_animate = scripts.lacks_animate;
+        }
+        // The list that counts may play the other's controllers of format 1.8 by their short names.
+        for play in scripts.animate.iter() {
             if let (Some(id), None) = (&play.id, self.animations.get(&play.name.text)) {
                 self.animations.insert(&play.name.text, id.clone());
             }
@@ -84,7 +90,6 @@ impl Entity {
         self.sound_effects.overlay(higher.sound_effects);
         self.items.overlay(higher.items);
         own.is_public.overlay(scripts.is_public);
-        replace(&mut own.animate.0, scripts.animate.0);
         replace(&mut self.render_controllers.0, higher.render_controllers.0);
         replace(&mut self.enable_attachables, higher.enable_attachables);
         replace(&mut self.hide_armor, higher.hide_armor);
@@ -136,6 +141,8 @@ pub(crate) struct EntityScripts {
     pub(crate) parent_setup: Option<Molang>,
     /// The `animate` list, or for want of one the `animation_controllers` of format 1.8.
     pub(crate) animate: List<Play>,
+    /// That list is the `animation_controllers`.
+    pub(crate) lacks_animate: bool,
     pub(crate) scale: Option<Molang>,
     /// `scaleX`, `scaleY` and `scaleZ`.
     pub(crate) axis_scale: [Option<Molang>; 3],

@@ -2,6 +2,7 @@
 
 pub(crate) mod animation;
 pub(crate) mod controller;
+pub(crate) mod declared;
 pub(crate) mod entity;
 pub(crate) mod geometry;
 mod name;
@@ -14,11 +15,15 @@ pub(crate) use name::{Name, Table, fold};
 pub(crate) use script::{Molang, Role, Script, ScriptText, VisitScripts};
 
 use self::{
-    animation::Animation, controller::Controller, entity::Entity, geometry::GeometrySource,
+    animation::Animation,
+    controller::Controller,
+    declared::{DeclaredMaterial, Properties},
+    entity::Entity,
+    geometry::GeometrySource,
     render::RenderController,
 };
-use super::load::StoredGeometry;
 pub(crate) use super::read::Deferred;
+use super::{load::StoredGeometry, source::Images};
 
 /// The definitions in force in a stack of packs, by identifier. The animations and geometries of Java
 /// mods are also under their [keys](Name::key_in_file), where the last file wins.
@@ -30,6 +35,11 @@ pub(crate) struct Definitions {
     pub(crate) controllers: Table<Arc<Controller>>,
     pub(crate) render_controllers: Table<Arc<RenderController>>,
     pub(crate) geometries: Table<Arc<StoredGeometry>>,
+    pub(crate) materials: Table<Arc<DeclaredMaterial>>,
+    /// By the identifier of their entity.
+    pub(crate) properties: Table<Arc<Properties>>,
+    /// Those of each resource pack, lowest first.
+    pub(crate) images: Vec<Images>,
 }
 
 /// One definition as a file gives it, before any is chosen over another.
@@ -41,6 +51,8 @@ pub(crate) enum Definition {
     Controller(Arc<Controller>),
     RenderController(Arc<RenderController>),
     Geometry(Arc<GeometrySource>),
+    Material(Arc<DeclaredMaterial>),
+    Properties(Arc<Properties>),
 }
 
 impl Definition {
@@ -58,7 +70,9 @@ impl Definition {
             Self::Animation(animation) => &animation.id,
             Self::Controller(controller) => &controller.id,
             Self::RenderController(controller) => &controller.id,
-            Self::Geometry(geometry) => &geometry.bones.id,
+            Self::Geometry(geometry) => &geometry.declared.id,
+            Self::Material(material) => &material.id,
+            Self::Properties(properties) => &properties.id,
         }
     }
 
@@ -66,7 +80,7 @@ impl Definition {
     pub(crate) fn release(&mut self) {
         match self {
             Self::Animation(animation) => Arc::get_mut(animation).map(Deferred::release),
-            Self::Geometry(geometry) => Arc::get_mut(geometry).map(|geometry| geometry.bones.release()),
+            Self::Geometry(geometry) => Arc::get_mut(geometry).map(|geometry| geometry.declared.release()),
             _ => None,
         };
     }
@@ -79,7 +93,9 @@ impl VisitScripts for Definition {
             Self::Animation(animation) => animation.get().visit_scripts(visit),
             Self::Controller(controller) => controller.visit_scripts(visit),
             Self::RenderController(controller) => controller.visit_scripts(visit),
-            Self::Geometry(geometry) => geometry.bones.get().visit_scripts(visit),
+            Self::Geometry(geometry) => geometry.declared.get().visit_scripts(visit),
+            // A checker finds the scripts of properties among the others of their entity.
+            Self::Material(_) | Self::Properties(_) => {}
         }
     }
 }

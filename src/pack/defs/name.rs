@@ -67,8 +67,13 @@ impl<T> Table<T> {
         self.0.insert(fold(name).into(), value)
     }
 
+    /// The same for a name that heeds case, which only [`get`](Self::get) finds.
+    pub(crate) fn insert_as_written(&mut self, name: &str, value: T) -> Option<T> {
+        self.0.insert(name.into(), value)
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&T> {
-        self.0.get(&*fold(name))
+        self.0.get(name).or_else(|| self.0.get(&*fold(name)))
     }
 
     pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut T> {

@@ -85,6 +85,9 @@ impl<F> FileReader<'_, F> {
             FileKind::Molang => {
                 Some(Content { other_scripts: vec![read::molang_file(r)?], ..Content::default() })
             }
+            FileKind::Material => {
+                r.with_json(|r, root| Content { definitions: read::materials(r, root), ..Content::default() })
+            }
             _ => r.with_json(|r, root| Content {
                 definitions: read::definitions(r, root),
                 other_scripts: if purpose == Purpose::Check {

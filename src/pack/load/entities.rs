@@ -73,6 +73,25 @@ impl EntityFiles {
                 chosen.insert(&new.id.text, new.clone());
             }
         }
+        for (at, unused) in merged.values().enumerate() {
+            let Some(used) = chosen.get(&unused.id.text) else { continue };
+            let is_from_higher_pack = merged.get_index_of(&key(used)).is_some_and(|place| place < at)
+                && unused.lower_files.is_empty()
+                && used.files().all(|file| !Arc::ptr_eq(&file.pack, &unused.id.location.file.pack));
+            if let (true, Some(version)) = (is_from_higher_pack, used.min_engine_version) {
+                let message = format!(
+                    "this file is not used: a lower pack's file for {} wins by its `min_engine_version`",
+                    Quoted(&used.id.text)
+                );
+                problems.push(
+                    Problem::warning(ProblemCode::Skipped, unused.id.location.clone(), message).with_help(
+                        format!(
+                            "give the description the `min_engine_version` \"{version}\" to merge with it"
+                        ),
+                    ),
+                );
+            }
+        }
         for entity in chosen.values() {
             let Some(version) = entity.min_engine_version.filter(|&version| version > engine) else {
                 continue;

@@ -8,7 +8,7 @@ use crate::pack::{
     Problem, ProblemCode,
     defs::{
         Name, Table,
-        geometry::{DeclaredBone, Geometry, GeometrySource},
+        geometry::{DeclaredGeometry, Geometry, GeometrySource},
     },
     problem::Quoted,
     problem_list::ProblemList,
@@ -30,19 +30,23 @@ impl StoredGeometry {
     }
 
     pub(crate) fn id(&self) -> &Name {
-        &self.source.bones.id
+        &self.source.declared.id
     }
 
     /// The size of its text.
     pub(crate) fn bytes(&self) -> usize {
-        self.source.bones.bytes()
+        self.source.declared.bytes()
     }
 
     pub(crate) fn get(&self) -> &Arc<Geometry> {
         self.finished.get_or_init(|| {
             // Loading has reported its problems.
             let problems = &mut ProblemList::default();
-            Arc::new(skeleton::build(self.id(), &mut self.merged(Vec::new(), problems), problems))
+            Arc::new(skeleton::build(
+                self.id(),
+                &mut self.merged(DeclaredGeometry::default(), problems),
+                problems,
+            ))
         })
     }
 
@@ -55,16 +59,18 @@ impl StoredGeometry {
         poses
     }
 
-    /// Its bones, laid over those of its parent.
-    fn merged(&self, mut bones: Vec<DeclaredBone>, problems: &mut ProblemList) -> Vec<DeclaredBone> {
-        let mut own = Arc::unwrap_or_clone(self.source.bones.peek());
-        for bone in
-            own.iter_mut().filter(|bone| bone.bind_pose_rotation.is_none() && !self.inherited.is_empty())
+    /// Itself, laid over its parent.
+    fn merged(&self, mut merged: DeclaredGeometry, problems: &mut ProblemList) -> DeclaredGeometry {
+        let mut own = Arc::unwrap_or_clone(self.source.declared.peek());
+        for bone in own
+            .bones
+            .iter_mut()
+            .filter(|bone| bone.bind_pose_rotation.is_none() && !self.inherited.is_empty())
         {
             bone.bind_pose_rotation = self.inherited.get(&*bone.name.bone_key()).copied();
         }
-        skeleton::merge(self.id(), &mut bones, own, problems);
-        bones
+        skeleton::merge(self.id(), &mut merged.bones, own.bones, problems);
+        DeclaredGeometry { description: own.description.or(merged.description), ..merged }
     }
 }
 
@@ -77,21 +83,25 @@ pub(super) fn resolve(
     inheritance: &Meter,
     problems: &mut ProblemList,
 ) -> Table<Arc<StoredGeometry>> {
-    let parent_of = |geometry: &StoredGeometry| stored.index_of(&geometry.source.parent.as_ref()?.text);
+    let parent_of = |geometry: &StoredGeometry| {
+        let parent = geometry.source.parent.as_ref()?;
+        let in_own_file = || stored.index_of(&format!("{}#{}", parent.location.file.name, parent.text));
+        stored.index_of(&parent.text).or_else(|| parent.is_java().then(in_own_file)?)
+    };
     let mut parents: Vec<_> = stored.values().map(parent_of).collect();
     let (order, _) = skeleton::parents_first(&mut parents);
     let (mut has_heir, mut is_refused) = (vec![false; stored.len()], vec![false; stored.len()]);
     parents.iter().flatten().for_each(|&parent| has_heir[parent] = true);
-    let mut merged: Vec<Option<(Vec<DeclaredBone>, usize)>> = vec![None; stored.len()];
+    let mut merged: Vec<Option<(DeclaredGeometry, usize)>> = vec![None; stored.len()];
     for index in order {
         let geometry = &stored[index];
-        let bones = match &geometry.source.parent {
+        let whole = match &geometry.source.parent {
             None if !has_heir[index] => continue,
             None => {
-                let (problems, mut bones) = (&mut ProblemList::default(), Vec::new());
-                bones = geometry.merged(bones, problems);
-                skeleton::link(geometry.id(), &mut bones, problems);
-                bones
+                let problems = &mut ProblemList::default();
+                let mut whole = geometry.merged(DeclaredGeometry::default(), problems);
+                skeleton::link(geometry.id(), &mut whole.bones, problems);
+                whole
             }
             Some(parent) => {
                 let say = |fault| {
@@ -111,7 +121,7 @@ pub(super) fn resolve(
                             parent.location.clone(),
                             message,
                         ));
-                        Ok(Vec::new())
+                        Ok(DeclaredGeometry::default())
                     }
                     Some(None) => Err(None),
                     Some(Some((_, bytes))) if !inheritance.count(*bytes) => Err(error(
@@ -124,15 +134,15 @@ pub(super) fn resolve(
                     is_refused[index] = true;
                     continue;
                 };
-                let mut bones = geometry.merged(inherited, problems);
+                let mut whole = geometry.merged(inherited, problems);
                 geometry
                     .finished
-                    .get_or_init(|| Arc::new(skeleton::build(geometry.id(), &mut bones, problems)));
-                bones
+                    .get_or_init(|| Arc::new(skeleton::build(geometry.id(), &mut whole, problems)));
+                whole
             }
         };
-        let bytes = bones.iter().map(DeclaredBone::merged_bytes).sum();
-        merged[index] = has_heir[index].then_some((bones, bytes));
+        let bytes = whole.merged_bytes();
+        merged[index] = has_heir[index].then_some((whole, bytes));
     }
     let mut geometries = Table::default();
     for (geometry, _) in stored.into_values().zip(is_refused).filter(|(_, is_refused)| !is_refused) {

@@ -5,6 +5,7 @@
 
 mod bind_poses;
 mod content;
+mod dragon;
 mod entities;
 mod inherit;
 mod skeleton;
@@ -109,11 +110,16 @@ pub(crate) fn survey<F: Send>(
             || problem.severity() == Severity::Error && is_of_reading
     };
     let (mut packs, mut files) = (Vec::new(), Vec::<(RawFile, Purpose)>::new());
+    let mut images = Vec::new();
     for (sources, purpose) in [(base, Purpose::Play), (checked, Purpose::Check)] {
         let mut found = ProblemList::default();
         for raw in
             sources.iter().flat_map(|it| source::gather(it, purpose, settings, &mut budget, &mut found))
         {
+            images.extend(
+                Some(raw.images)
+                    .filter(|_| raw.pack.side == Side::Resources && raw.pack.chosen_subpack != Some(false)),
+            );
             packs.push((raw.pack, purpose));
             files.extend(raw.files.into_iter().map(|file| (file, purpose)));
         }
@@ -146,7 +152,7 @@ pub(crate) fn survey<F: Send>(
             if purpose == Purpose::Check && definition.as_entity().is_none() {
                 definitions.push(definition.clone());
             }
-            if file.pack.side == Side::Resources {
+            if file.pack.side == Side::Resources || matches!(definition, Definition::Properties(_)) {
                 found.extend(stack.add(definition));
             }
         }
@@ -162,7 +168,7 @@ pub(crate) fn survey<F: Send>(
     definitions
         .extend(entities.into_iter().filter(|entity| checked.contains(&entity.id().location.file.pack)));
     Survey {
-        loaded: Loaded { definitions: all, problems: problems.into_vec() },
+        loaded: Loaded { definitions: Definitions { images, ..all }, problems: problems.into_vec() },
         definitions,
         findings,
         checked,

@@ -2,11 +2,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::dragon;
 use crate::pack::{
     Problem, ProblemCode,
     defs::{
         Name,
-        geometry::{Bone, Cube, DeclaredBone, Geometry, GeometrySource},
+        geometry::{Bone, Cube, DeclaredBone, DeclaredGeometry, Geometry, GeometrySource},
     },
     problem::Quoted,
     problem_list::ProblemList,
@@ -37,7 +38,7 @@ pub(super) fn parents_first(parents: &mut [Option<usize>]) -> (Vec<usize>, Vec<u
 
 /// Reports the problems of a geometry that inherits from none.
 pub(super) fn check(source: &GeometrySource, problems: &mut ProblemList) {
-    let (id, bones, mut seen) = (&source.bones.id, source.bones.get(), HashSet::new());
+    let (id, bones, mut seen) = (&source.declared.id, &source.declared.get().bones, HashSet::new());
     let is_in_order = |bone| {
         let DeclaredBone { name, parent, .. } = bone as &DeclaredBone;
         parent.as_ref().is_none_or(|parent| seen.contains(&parent.bone_key())) && seen.insert(name.bone_key())
@@ -87,9 +88,14 @@ fn overlay(bone: &mut DeclaredBone, mut own: DeclaredBone) {
     bone.never_render = own.never_render.or(bone.never_render);
     bone.binding = own.binding.or(bone.binding.take());
     bone.inflate = own.inflate.or(bone.inflate);
+    bone.mirror = own.mirror.or(bone.mirror);
+    let fittings = &mut bone.fittings;
     if own.reset {
-        bone.cubes.clear();
+        (bone.cubes, fittings.poly_mesh, fittings.texture_meshes) = Default::default();
     }
+    fittings.poly_mesh = own.fittings.poly_mesh.or(fittings.poly_mesh.take());
+    fittings.texture_meshes.append(&mut own.fittings.texture_meshes);
+    fittings.locators.append(&mut own.fittings.locators);
     bone.cubes.append(&mut own.cubes);
 }
 
@@ -122,14 +128,16 @@ pub(super) fn link(
     (order, parents)
 }
 
-pub(super) fn build(id: &Name, declared: &mut [DeclaredBone], problems: &mut ProblemList) -> Geometry {
+pub(super) fn build(id: &Name, geometry: &mut DeclaredGeometry, problems: &mut ProblemList) -> Geometry {
+    let declared = &mut geometry.bones;
+    dragon::assemble(id, declared);
     let (order, parents) = link(id, declared, problems);
     let mut new_index = vec![0; order.len()];
     for (new, &old) in order.iter().enumerate() {
         new_index[old] = new;
     }
     let bones = order.iter().map(|&old| finish(&declared[old], parents[old].map(|parent| new_index[parent])));
-    Geometry { bones: bones.collect() }
+    Geometry { description: geometry.description, bones: bones.collect() }
 }
 
 fn finish(bone: &DeclaredBone, parent: Option<usize>) -> Bone {
@@ -137,6 +145,8 @@ fn finish(bone: &DeclaredBone, parent: Option<usize>) -> Bone {
         origin: cube.origin,
         size: cube.size,
         inflate: cube.inflate.or(bone.inflate).unwrap_or(0.0),
+        mirror: cube.mirror.or(bone.mirror).unwrap_or(false),
+        uv: cube.uv.clone(),
         pivot: cube.pivot.unwrap_or(cube.origin + cube.size / 2.0),
         rotation: cube.rotation,
     });
@@ -149,5 +159,6 @@ fn finish(bone: &DeclaredBone, parent: Option<usize>) -> Bone {
         never_render: bone.never_render.unwrap_or(false),
         binding: bone.binding.clone(),
         cubes: cubes.collect(),
+        fittings: bone.fittings.clone(),
     }
 }

@@ -34,14 +34,17 @@ impl Stack {
         let replaced = match definition {
             Definition::Entity(new) => return self.entities.add(new),
             Definition::Attachable(new) => return self.attachables.add(new),
-            Definition::Animation(new) => {
-                if let Some(key) = id.key_in_file() {
-                    all.animations.insert(key, new.clone());
+            Definition::Animation(new) => match id.key_in_file() {
+                Some(key) => {
+                    all.animations.insert_as_written(key, new.clone());
+                    all.animations.insert_as_written(&id.text, new)?.id.clone()
                 }
-                replace(&mut all.animations, &id, new)?.id.clone()
-            }
+                None => replace(&mut all.animations, &id, new)?.id.clone(),
+            },
             Definition::Controller(new) => replace(&mut all.controllers, &id, new)?.id.clone(),
             Definition::RenderController(new) => replace(&mut all.render_controllers, &id, new)?.id.clone(),
+            Definition::Material(new) => return replace(&mut all.materials, &id, new).and(None),
+            Definition::Properties(new) => return replace(&mut all.properties, &id, new).and(None),
             Definition::Geometry(new) => self.add_geometry(&id, new)?,
         };
         duplicate(&replaced, &id)

@@ -28,7 +28,7 @@ const FIELDS: &[&str] = &[
 
 pub(super) fn animation(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Option<Animation> {
     r.only_fields(json, FIELDS)?;
-    let is_cobblemon = r.is_java() && r.file.is_in_folder("bedrock");
+    let is_cobblemon = r.is_java() && crate::pack::source::is_cobblemons(r.file);
     let looping = r.optional(json, "loop", looping).filter(|&it| !is_cobblemon || it == Looping::Repeat);
     let mut animation = Animation {
         id,

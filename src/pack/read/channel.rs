@@ -148,7 +148,11 @@ impl ChannelReader<'_, '_> {
         let name = easing.text().unwrap_or(&self.r.text[easing.span()]);
         if !self.warned_of_easing && !["linear", "none"].iter().any(|it| name.eq_ignore_ascii_case(it)) {
             self.warned_of_easing = true;
-            let cause = if self.r.is_java() { "is not GeckoLib's" } else { "is not the game's" };
+            let cause = if self.r.is_java() {
+                "is not one of GeckoLib's curves between two keys"
+            } else {
+                "is not the game's"
+            };
             let message = format!("the easing {} {cause}, and plays as linear", Quoted(name));
             self.r.warn(ProblemCode::UnsupportedEasing, easing.span(), message);
         }

@@ -72,6 +72,7 @@ fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {
         }
     }
     entity.scripts.animate.0.get_or_insert(listed.into());
+    entity.scripts.lacks_animate = !has_animate;
     entity
 }
 
@@ -107,6 +108,7 @@ fn scripts(r: &mut Reader<'_>, json: &Json<'_>) -> Option<EntityScripts> {
     };
     let lowers_case = r.has_format_below(KEEPS_CASE_IN_SCRIPTS);
     Some(EntityScripts {
+        lacks_animate: false,
         initialize: action(r, "initialize", lowers_case),
         pre_animation: action(r, "pre_animation", lowers_case),
         parent_setup: action(r, "parent_setup", false),

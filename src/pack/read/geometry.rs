@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use super::{Deferred, Reader};
+use super::{
+    Deferred, Reader,
+    shapes::{cube, fittings, vec3},
+};
 use crate::pack::{
     defs::{
         Name,
-        geometry::{DeclaredBone, DeclaredCube, Geometry, GeometrySource},
+        geometry::{DeclaredBone, DeclaredGeometry, Description, Geometry, GeometrySource},
     },
-    json::{Field, FieldExt, Json},
+    json::{Field, FieldExt, Json, JsonExt},
 };
 
 /// Reads an entry of `minecraft:geometry`, the format from 1.12 on.
@@ -37,18 +38,36 @@ fn geometry(
     json: &Json<'_>,
 ) -> Option<Arc<GeometrySource>> {
     let qualified = r.identifier(id.clone());
-    let bones = r.within("geometry", &id.text, |r| Deferred::new(r, qualified, json, bones))?;
+    let declared = r.within("geometry", &id.text, |r| Deferred::new(r, qualified, json, declared))?;
     let posed = |bone: &DeclaredBone| Some((bone.name.bone_key().into(), bone.bind_pose_rotation?));
-    let bind_poses =
-        bones.get().iter().filter(|bone| bone.bind_pose_rotation.is_some()).filter_map(posed).collect();
-    Some(Arc::new(GeometrySource { bones, parent, bind_poses }))
+    let bind_poses = declared
+        .get()
+        .bones
+        .iter()
+        .filter(|bone| bone.bind_pose_rotation.is_some())
+        .filter_map(posed)
+        .collect();
+    Some(Arc::new(GeometrySource { declared, parent, bind_poses }))
 }
 
-fn bones(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<Vec<DeclaredBone>> {
+fn declared(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<DeclaredGeometry> {
     r.object(json)?;
-    let bones: Vec<_> = r.collection(json, "bones", |r, json| r.list(json, bone));
-    let merged_bytes: usize = bones.iter().map(DeclaredBone::merged_bytes).sum();
-    r.meter.keep(size_of::<GeometrySource>() + size_of::<Geometry>() + merged_bytes).then_some(bones)
+    // The old format has the description among its other fields, and spells some without underscores.
+    let described = json.get("description").unwrap_or(json);
+    let mut number = |keys: &[&str]| keys.iter().find_map(|key| r.optional(described, key, Reader::number));
+    let description = Description {
+        texture_size: [
+            number(&["texture_width", "texturewidth"]),
+            number(&["texture_height", "textureheight"]),
+        ],
+        bounds_size: [number(&["visible_bounds_width"]), number(&["visible_bounds_height"])],
+        bounds_offset: r.optional(described, "visible_bounds_offset", vec3),
+    };
+    let geometry =
+        DeclaredGeometry { description, bones: r.collection(json, "bones", |r, json| r.list(json, bone)) };
+    r.meter
+        .keep(size_of::<GeometrySource>() + size_of::<Geometry>() + geometry.merged_bytes())
+        .then_some(geometry)
 }
 
 fn bone(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredBone> {
@@ -62,22 +81,9 @@ fn bone(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredBone> {
         never_render: r.optional(json, "neverRender", Reader::boolean),
         binding: r.optional(json, "binding", Reader::molang),
         inflate: r.optional(json, "inflate", Reader::number),
+        mirror: r.optional(json, "mirror", Reader::boolean),
+        fittings: fittings(r, json),
         reset: r.flag(json, "reset"),
         cubes: r.collection(json, "cubes", |r, json| r.list(json, cube)),
     }))
-}
-
-fn cube(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredCube> {
-    r.object(json)?;
-    Some(DeclaredCube {
-        origin: r.optional(json, "origin", vec3).unwrap_or_default(),
-        size: r.optional(json, "size", vec3).unwrap_or_default(),
-        inflate: r.optional(json, "inflate", Reader::number),
-        pivot: r.optional(json, "pivot", vec3),
-        rotation: r.optional(json, "rotation", vec3).unwrap_or_default(),
-    })
-}
-
-fn vec3(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Vec3> {
-    r.array(json, Reader::number).map(Vec3::from_array)
 }

@@ -17,6 +17,8 @@ pub(in crate::pack) struct Manifest {
     pub(in crate::pack) side: Side,
     /// In lower case.
     pub(in crate::pack) uuid: String,
+    /// That of the pack itself.
+    pub(in crate::pack) own_version: Option<Version>,
     /// It has the form of a pack's manifest, and not of some other program's.
     pub(in crate::pack) is_games: bool,
 }
@@ -34,6 +36,7 @@ pub(in crate::pack) fn manifest(r: &mut Reader<'_>, root: &Json<'_>) -> Manifest
             _ => Side::Resources,
         },
         uuid: in_header("uuid").and_then(JsonExt::text).unwrap_or_default().to_ascii_lowercase(),
+        own_version: in_header("version").and_then(version),
         is_games: root.get("header").is_some(),
     }
 }
@@ -44,6 +47,7 @@ pub(in crate::pack) struct ActivePack {
     /// From 1 for the lowest.
     pub(in crate::pack) rank: usize,
     pub(in crate::pack) subpack: Option<String>,
+    pub(in crate::pack) version: Option<Version>,
 }
 
 /// Reads `world_resource_packs.json`, which lists the highest pack first. Each comes with its `uuid`.
@@ -53,7 +57,7 @@ pub(in crate::pack) fn active_packs(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<
         rank -= 1;
         let uuid = r.required(entry, "pack_id").and_then(|id| r.name(id))?.text.to_ascii_lowercase();
         let subpack = r.optional(entry, "subpack", Reader::name).map(|name| name.text.to_string());
-        Some((uuid, ActivePack { rank, subpack }))
+        Some((uuid, ActivePack { rank, subpack, version: entry.get("version").and_then(version) }))
     })
 }
 

@@ -6,6 +6,7 @@
 mod animation;
 mod channel;
 mod controller;
+mod declared;
 mod deferred;
 mod entity;
 mod geometry;
@@ -14,11 +15,13 @@ mod molang;
 mod other;
 mod reader;
 mod render;
+mod shapes;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+pub(super) use declared::materials;
 pub(crate) use deferred::Deferred;
 pub(super) use manifest::{ActivePack, Manifest, active_packs, manifest};
 pub(super) use other::{molang_file, other_scripts};
@@ -27,6 +30,7 @@ pub(super) use reader::Reader;
 use super::{
     ProblemCode,
     defs::Definition,
+    file::Side,
     json::{Field, FieldExt, Json, JsonExt},
     source::Category,
 };
@@ -36,6 +40,9 @@ pub(super) fn definitions(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Definition
     r.format = root.get("format_version").and_then(manifest::version);
     let mut found = Vec::new();
     for field in root.fields() {
+        if field.key() == "minecraft:entity" && r.file.pack.side == Side::Behavior {
+            found.extend(declared::properties(r, &field.value));
+        }
         let Some(category) = category(r, root, field) else { continue };
         if !r.placement.admits(category) {
             let message = format!("this is not loaded, as the game looks for it in `{}/`", category.folder());

@@ -113,14 +113,10 @@ impl Archive {
         budget: &Budget<'_>,
         totals: &mut ArchiveTotals,
     ) -> Result<Handle, Refusal> {
-        let entry = self.zip.by_index_data(index)?;
-        if entry.is_symlink() {
-            return Err(Refusal::unreadable("it is a link inside an archive"));
-        }
-        let overlap = || Refusal::unreadable("the archive's entries overlap").fatal();
-        self.unclaimed = self.unclaimed.checked_sub(entry.compressed_size()).ok_or_else(overlap)?;
-        let size =
-            Size { bytes: entry.size(), packed: self.packed(LOCAL_HEADER_BYTES + entry.compressed_size()) };
+        let (handle, overlap) =
+            (self.handle(index)?, || Refusal::unreadable("the archive's entries overlap").fatal());
+        let (size, own) = (handle.size()?, self.zip.by_index_data(index)?.compressed_size());
+        self.unclaimed = self.unclaimed.checked_sub(own).ok_or_else(overlap)?;
         if !budget.count_decompressor(size.packed) {
             let message = "it is left out, as the archives have too many tiny files (limit `load_reserve`)";
             return Err(Refusal::past_limit(message.into()));
@@ -131,6 +127,15 @@ impl Archive {
             let message = format!("the archive unpacks to more than {most} bytes (limit `archive_bytes`)");
             return Err(Refusal::past_limit(message).fatal());
         }
-        Ok(Handle::Zipped(self.zip.clone(), index, size))
+        Ok(handle)
+    }
+
+    pub(super) fn handle(&self, index: usize) -> Result<Handle, Refusal> {
+        let entry = self.zip.by_index_data(index)?;
+        if entry.is_symlink() {
+            return Err(Refusal::unreadable("it is a link inside an archive"));
+        }
+        let packed = self.packed(entry.compressed_size().saturating_add(LOCAL_HEADER_BYTES));
+        Ok(Handle::Zipped(self.zip.clone(), index, Size { bytes: entry.size(), packed }))
     }
 }

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    MemoryFiles,
+    Images, MemoryFiles,
     archive::{Archive, ArchiveBytes, ArchiveTotals, DIRECTORY_RECORD_BYTES},
     handle::Handle,
     layout::Entry,
     refusal::Refusal,
 };
-use crate::pack::budget::Budget;
+use crate::pack::{budget::Budget, file::Pack};
 
 pub(super) enum Container<'a> {
-    Folder { root: &'a Path, files: Vec<PathBuf> },
+    Folder { root: &'a Path, files: Vec<PathBuf>, is_whole: bool },
     Memory(&'a MemoryFiles),
     Archive(Archive),
 }
@@ -50,9 +50,27 @@ impl Container<'_> {
         totals: &mut ArchiveTotals,
     ) -> Result<Handle, Refusal> {
         match self {
-            Self::Folder { root, files } => Ok(Handle::Disk(root.join(&files[index]).into())),
+            Self::Folder { root, files, .. } => Ok(Handle::Disk(root.join(&files[index]).into())),
             Self::Memory(files) => Ok(Handle::Memory(files.clone(), index)),
             Self::Archive(archive) => archive.claim(index, max, budget, totals),
+        }
+    }
+
+    /// The images among the `entries` of the pack at `root`. Each is counted only when it is read.
+    pub(super) fn images(&self, pack: &Pack, root: &str, entries: &[Entry]) -> Images {
+        let handle = |entry: &Entry| match self {
+            Self::Memory(files) => Some(Handle::Memory(MemoryFiles::clone(files), entry.index)),
+            Self::Archive(archive) => archive.handle(entry.index).ok(),
+            Self::Folder { .. } => None,
+        };
+        let listed = |entry: &Entry| Some((entry.path.to_ascii_lowercase(), handle(entry)?));
+        let images = entries.iter().filter(|entry| entry.kind.may_hold_image());
+        match self {
+            // The folder around a loose file may be anything, and is not searched.
+            Self::Folder { root: folder, is_whole: true, .. } => {
+                Images::on_disk(pack.name.clone(), folder.join(root))
+            }
+            _ => Images::listed(pack.name.clone(), images.filter_map(listed).collect()),
         }
     }
 

@@ -8,9 +8,15 @@ use walkdir::WalkDir;
 use super::layout::is_litter;
 use crate::pack::{Problem, ProblemCode, problem::Origin, problem_list::ProblemList};
 
-/// Everything under `root` that is not a folder, as paths from `root`. A pack's `textures` are most of its
-/// files, and are left out.
-pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<PathBuf> {
+/// Whether to enter a pack's `textures`, which are most of its files.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Textures {
+    Listed,
+    Skipped,
+}
+
+/// Everything under `root` that is not a folder, as paths from `root`.
+pub(super) fn list(root: &Path, name: &str, textures: Textures, problems: &mut ProblemList) -> Vec<PathBuf> {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
     let origin = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
     let repeated = |path: &Path| {
@@ -43,7 +49,8 @@ pub(super) fn list(root: &Path, name: &str, problems: &mut ProblemList) -> Vec<P
                 if !entered.insert(here) {
                     problems.push(repeated(entry.path()));
                     walk.skip_current_dir();
-                } else if entry.depth() > 0
+                } else if textures == Textures::Skipped
+                    && entry.depth() > 0
                     && entry.file_name() == "textures"
                     && entry.path().with_file_name("manifest.json").exists()
                 {

@@ -3,7 +3,7 @@
 use super::layout::{FileKind, is_any};
 use crate::{
     Dialect,
-    pack::file::{Pack, Side},
+    pack::file::{Pack, Side, SourceFile},
 };
 
 /// How much of a pack is wanted.
@@ -122,10 +122,23 @@ pub(super) fn below_assets(path: &str) -> Option<&str> {
 
 /// Whether a path that starts outside a source leads into a mod's animations or models.
 pub(super) fn leads_into_mod(path: &str) -> bool {
+    leads_into(path, JAVA_MODS)
+}
+
+/// The same for the folder in which Cobblemon keeps them.
+pub(super) fn leads_into_cobblemon(path: &str) -> bool {
+    leads_into(path, &["bedrock"])
+}
+
+fn leads_into(path: &str, folders: &[&str]) -> bool {
     let parts: Vec<_> = path.split(['/', '\\']).collect();
-    parts
-        .array_windows()
-        .any(|[assets, _, folder, _]| is_any(assets, &["assets"]) && is_any(folder, JAVA_MODS))
+    parts.array_windows().any(|[assets, _, folder, _]| is_any(assets, &["assets"]) && is_any(folder, folders))
+}
+
+/// Whether a file of a Java mod is played by Cobblemon's rules.
+pub(in crate::pack) fn is_cobblemons(file: &SourceFile) -> bool {
+    let mut folders = below_assets(&file.name).unwrap_or(&file.name).split('/');
+    file.pack.is_cobblemons || folders.any(|folder| is_any(folder, &["bedrock"]))
 }
 
 /// Whether a file beside a mod's assets is the mod's too.
@@ -141,7 +154,13 @@ pub(super) fn place(
     (path, kind): (&str, FileKind),
     purpose: Purpose,
 ) -> Option<Placement> {
-    if purpose == Purpose::Play && (kind == FileKind::Molang || pack.side != Side::Resources) {
+    if kind == FileKind::Material {
+        return path.split_once('/').filter(|it| is_any(it.0, &["materials"])).map(|_| Placement::Other);
+    }
+    // A client has a use for the properties of a behaviour pack's entities.
+    let is_entity = || path.split_once('/').is_some_and(|it| is_any(it.0, &["entities"]));
+    if purpose == Purpose::Play && (kind == FileKind::Molang || pack.side != Side::Resources && !is_entity())
+    {
         return None;
     }
     let below = below_assets(path).filter(|_| !has_folders);

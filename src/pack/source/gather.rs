@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Content, FileKind, PackSource, Placement, Purpose, RawFile,
+    Content, FileKind, Images, PackSource, Placement, Purpose, RawFile,
     archive::{ArchiveBytes, ArchiveTotals},
     container::Container,
     folder, folders,
@@ -38,6 +38,7 @@ pub(super) const MAX_PATH: usize = 1024;
 pub(in crate::pack) struct RawPack {
     pub(in crate::pack) pack: Arc<Pack>,
     pub(in crate::pack) files: Vec<RawFile>,
+    pub(in crate::pack) images: Images,
     /// How high its world stacks it. Those that no world lists have 0.
     pub(super) rank: usize,
 }
@@ -51,13 +52,21 @@ pub(in crate::pack) fn gather(
     problems: &mut ProblemList,
 ) -> Vec<RawPack> {
     let (reported, (packs, totals, world)) = (problems.len(), Default::default());
-    let mut gatherer = Gatherer { purpose, settings, budget, problems, packs, totals, world, depth: 0 };
+    let real_root = match &source.content {
+        Content::Path(path) => path.canonicalize().ok(),
+        _ => None,
+    };
+    let real_root =
+        real_root.as_deref().and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
+    let real_root = real_root.map(|root| root.to_string_lossy().into_owned()).unwrap_or_default();
+    let mut gatherer =
+        Gatherer { purpose, settings, budget, problems, packs, totals, world, real_root, depth: 0 };
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
-            let mut files = folder::list(root, name, gatherer.problems);
+            let mut files = folder::list(root, name, folder::Textures::Skipped, gatherer.problems);
             let outer = outer_manifest(root, false, &mut files);
-            gatherer.container(name, Container::Folder { root, files }, outer)
+            gatherer.container(name, Container::Folder { root, files, is_whole: true }, outer)
         }
         Content::Path(path) => gatherer.lone_file(path),
         Content::Archive(bytes) => gatherer.archive(name, Ok(ArchiveBytes::in_memory(bytes.clone(), 0))),
@@ -91,6 +100,8 @@ pub(super) struct Gatherer<'a, 'l> {
     pub(super) totals: ArchiveTotals,
     /// The packs that the source's world has turned on, by their identifiers.
     world: hashbrown::HashMap<String, ActivePack>,
+    /// The source's folder on disk, however its path was typed.
+    real_root: String,
     /// Archives that are open.
     depth: usize,
 }
@@ -100,12 +111,14 @@ impl Gatherer<'_, '_> {
         let root = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));
         let path = file.to_string_lossy().into_owned();
-        let kind = FileKind::of(&path).filter(|&kind| kind != FileKind::Brarchive).unwrap_or(FileKind::Json);
+        let kind = FileKind::of(&path)
+            .filter(|&kind| matches!(kind, FileKind::Molang | FileKind::Archive))
+            .unwrap_or(FileKind::Json);
         let mut files = vec![file.into()];
         let outer = outer_manifest(root, true, &mut files).filter(|_| kind != FileKind::Archive);
         let layout =
             PackLayout { files: vec![Entry { index: 0, kind, path }], outer, ..PackLayout::default() };
-        self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files }, layout)
+        self.pack(&root.to_string_lossy(), &mut Container::Folder { root, files, is_whole: false }, layout)
     }
 
     /// `outer` is the manifest of the files that have none within the container.
@@ -170,14 +183,19 @@ impl Gatherer<'_, '_> {
     }
 
     fn pack(&mut self, name: &str, container: &mut Container<'_>, layout: PackLayout) -> Result<(), Refusal> {
-        let manifest = self.manifest(name, container, &layout)?;
-        let PackLayout { mut files, manifest: own, .. } = layout;
+        let has_assets = || layout.files.iter().any(|entry| folders::below_assets(&entry.path).is_some());
+        // A mod may hold the manifest of some other program.
+        let manifest = self.manifest(name, container, &layout)?.filter(|it| it.is_games || !has_assets());
+        let place =
+            if self.depth == 0 { join_path(&self.real_root, &layout.root) } else { layout.root.to_string() };
+        let PackLayout { mut files, manifest: own, root, .. } = layout;
         let mut archives: Vec<_> = files.extract_if(.., |entry| entry.kind == FileKind::Archive).collect();
         let pack = |dialect| Pack {
             version: self.settings.version.or(manifest.as_ref().and_then(|manifest| manifest.version)),
             side: manifest.as_ref().map_or(Side::Resources, |manifest| manifest.side),
             dialect: self.settings.dialect.unwrap_or(dialect),
             is_version_forced: self.settings.version.is_some(),
+            is_cobblemons: folders::leads_into_cobblemon(&format!("{place}/")),
             ..Pack::bare(name)
         };
         match &manifest {
@@ -188,13 +206,18 @@ impl Gatherer<'_, '_> {
                         self.skip(name, &entry.path, "an archive inside a pack is not loaded");
                     }
                 }
-                let active = self.world.get(&manifest.uuid).cloned().unwrap_or_default();
-                self.pack_with_subpacks(pack, own.is_some(), container, files, active)?;
+                let mut active = self.world.get(&manifest.uuid).cloned().unwrap_or_default();
+                // Of several versions of a pack, the one that is listed lies on top.
+                active.rank =
+                    2 * active.rank + usize::from(active.rank > 0 && active.version == manifest.own_version);
+                self.pack_with_subpacks(pack, (&root, own.is_some()), container, files, active)?;
             }
             None => {
+                let is_steve_model = files.iter().any(|entry| entry.path == "ysm.json");
                 let is_asset = |entry: &mut Entry| {
-                    folders::below_assets(&entry.path).is_some()
-                        || folders::leads_into_mod(&join_path(name, &entry.path))
+                    is_steve_model
+                        || folders::below_assets(&entry.path).is_some()
+                        || folders::leads_into_mod(&join_path(&place, &entry.path))
                 };
                 let assets: Vec<_> = files.extract_if(.., is_asset).collect();
                 let is_jar = name.to_ascii_lowercase().ends_with(".jar");
@@ -204,9 +227,12 @@ impl Gatherer<'_, '_> {
                     }
                 }
                 for (pack, files) in [(pack(Dialect::Bedrock), files), (pack(Dialect::Java), assets)] {
-                    let before = self.packs.len();
-                    self.pack_with_subpacks(pack, false, container, files, ActivePack::default())?;
-                    self.packs.extract_if(before.., |pack| pack.files.is_empty()).for_each(drop);
+                    let (before, has_images) =
+                        (self.packs.len(), files.iter().any(|it| it.kind == FileKind::Image));
+                    self.pack_with_subpacks(pack, (&root, false), container, files, ActivePack::default())?;
+                    self.packs
+                        .extract_if(before.., |pack| pack.files.is_empty() && !has_images)
+                        .for_each(drop);
                 }
             }
         }

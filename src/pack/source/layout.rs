@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use hashbrown::HashMap;
 
+use super::images::EXTENSIONS;
+
 /// What a file's name says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::pack) enum FileKind {
@@ -11,6 +13,8 @@ pub(in crate::pack) enum FileKind {
     Molang,
     Archive,
     Brarchive,
+    Material,
+    Image,
 }
 
 impl FileKind {
@@ -22,8 +26,18 @@ impl FileKind {
                 Some(Self::Archive)
             }
             extension if is_any(extension, &["brarchive"]) => Some(Self::Brarchive),
+            extension if is_any(extension, &["material"]) => Some(Self::Material),
+            extension if is_any(extension, &EXTENSIONS.map(|it| it.0)) => Some(Self::Image),
             _ => None,
         }
+    }
+
+    pub(super) fn is_text(self) -> bool {
+        matches!(self, Self::Json | Self::Molang | Self::Material)
+    }
+
+    pub(super) fn may_hold_image(self) -> bool {
+        matches!(self, Self::Image | Self::Brarchive)
     }
 }
 

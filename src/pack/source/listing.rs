@@ -19,13 +19,14 @@ use crate::pack::{
 
 impl Gatherer<'_, '_> {
     /// Adds a pack, and on top of it the subpack that is chosen. A checker gets the others too.
+    /// `root` is its path in the container.
     pub(super) fn pack_with_subpacks(
         &mut self,
         pack: Pack,
-        has_folders: bool,
+        (root, has_folders): (&str, bool),
         container: &mut Container<'_>,
         mut entries: Vec<Entry>,
-        ActivePack { rank, subpack }: ActivePack,
+        ActivePack { rank, subpack, .. }: ActivePack,
     ) -> Result<(), Refusal> {
         let mut subpacks = BTreeMap::<String, Vec<Entry>>::new();
         for mut entry in entries.extract_if(.., |entry| entry.subpack_root().is_some()) {
@@ -34,8 +35,9 @@ impl Gatherer<'_, '_> {
             subpacks.entry(root).or_default().push(entry);
         }
         let pack = Arc::new(pack);
+        let images = container.images(&pack, root, &entries);
         let files = self.files(&pack, has_folders, container, entries)?;
-        self.packs.push(RawPack { pack: pack.clone(), files, rank });
+        self.packs.push(RawPack { pack: pack.clone(), files, images, rank });
 
         let name = |root: &str| root.rsplit('/').next().unwrap_or_default().to_owned();
         let exists = |wanted: &&String| subpacks.keys().any(|root| name(root).eq_ignore_ascii_case(wanted));
@@ -52,13 +54,14 @@ impl Gatherer<'_, '_> {
                 &format!("no subpack is loaded; choose one of {}", some.join(", ")),
             );
         }
-        for (root, entries) in subpacks {
-            let is_chosen = chosen.as_ref().is_some_and(|chosen| name(&root).eq_ignore_ascii_case(chosen));
+        for (folder, entries) in subpacks {
+            let is_chosen = chosen.as_ref().is_some_and(|chosen| name(&folder).eq_ignore_ascii_case(chosen));
             if is_chosen || self.purpose == Purpose::Check {
-                let (name, subpack) = (join_path(&pack.name, &root).into(), Some(is_chosen));
+                let (name, subpack) = (join_path(&pack.name, &folder).into(), Some(is_chosen));
                 let pack = Arc::new(Pack { name, chosen_subpack: subpack, ..*pack });
+                let images = container.images(&pack, &join_path(root, &folder), &entries);
                 let files = self.files(&pack, has_folders, container, entries)?;
-                self.packs.push(RawPack { pack, files, rank });
+                self.packs.push(RawPack { pack, files, images, rank });
             }
         }
         Ok(())
@@ -82,16 +85,18 @@ impl Gatherer<'_, '_> {
         for entry in entries {
             match (entry.kind, brarchive::folder(&entry.path)) {
                 (FileKind::Brarchive, Some(folder))
-                    if place(&format!("{folder}/"), FileKind::Json).is_some() =>
+                    if [FileKind::Json, FileKind::Material]
+                        .iter()
+                        .any(|&kind| place(&format!("{folder}/"), kind).is_some()) =>
                 {
                     let listed = self.brarchive(container, entry.index, folder);
                     for (entry, handle) in self.or_report(pack, &entry, listed)?.into_iter().flatten() {
-                        let is_text = matches!(entry.kind, FileKind::Json | FileKind::Molang);
+                        let is_text = entry.kind.is_text();
                         let handle = self.or_report(pack, &entry, handle)?.filter(|_| is_text);
                         files.extend(handle.and_then(|handle| raw(entry, handle)));
                     }
                 }
-                (FileKind::Json | FileKind::Molang, _) if place(&entry.path, entry.kind).is_some() => {
+                (kind, _) if kind.is_text() && place(&entry.path, entry.kind).is_some() => {
                     loose.extend(self.claim(pack, container, &entry)?.and_then(|handle| raw(entry, handle)));
                 }
                 _ => {}

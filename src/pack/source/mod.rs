@@ -7,6 +7,7 @@ mod folder;
 mod folders;
 mod gather;
 mod handle;
+mod images;
 mod layout;
 mod listing;
 mod raw;
@@ -22,8 +23,11 @@ use std::{
 };
 
 pub(crate) use folders::Purpose;
+pub(in crate::pack) use folders::is_cobblemons;
 pub(super) use folders::{Category, Placement};
 pub(super) use gather::{RawPack, gather};
+pub(crate) use images::Images;
+pub use images::{ImageFormat, TextureFile};
 pub(super) use layout::FileKind;
 pub(super) use raw::RawFile;
 

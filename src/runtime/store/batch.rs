@@ -26,6 +26,8 @@ pub struct Batch {
     len: usize,
     /// Some entities share an id, of which `positions` has only one.
     has_twins: bool,
+    /// Some entity has or had marks.
+    pub(super) has_marks: bool,
 }
 
 impl Batch {
@@ -40,6 +42,7 @@ impl Batch {
             snapshot: Vec::new(),
             len: 0,
             has_twins: false,
+            has_marks: false,
         }
     }
 
@@ -103,11 +106,29 @@ impl Batch {
     /// Takes an entity out. The last one moves into its place.
     #[track_caller]
     pub fn swap_remove(&mut self, index: usize) -> State {
-        let (removed, last) = (self.state(index), self.len - 1);
-        self.forget(index);
-        self.shift(last, index);
-        self.truncate(last);
+        let removed = self.state(index);
+        self.swap_drop(index);
         removed
+    }
+
+    /// [`Batch::swap_remove`], for a state that is not wanted.
+    #[track_caller]
+    pub(crate) fn swap_drop(&mut self, index: usize) {
+        self.forget(index);
+        self.shift(self.len - 1, index);
+        self.truncate(self.len - 1);
+    }
+
+    /// Gives each of two entities the other's index.
+    #[cfg(feature = "pack")]
+    pub(crate) fn swap(&mut self, low: usize, high: usize) {
+        let (saved, signals) = (self.tiles[low / TILE].extract(low % TILE), self.outputs.take_signals(low));
+        self.forget(low);
+        self.shift(high, low);
+        self.tiles[high / TILE].copy_from(high % TILE, &saved, 0);
+        self.note_position(saved.entity(0), high);
+        self.outputs.give_signals(high, signals);
+        self.outputs.outdate_rows();
     }
 
     /// Drops the entities for which `keep` is false, given their index and id. The others stay in
@@ -129,7 +150,7 @@ impl Batch {
         if self.index_of(entity) == Some(index) {
             self.positions.remove(&entity);
         }
-        self.outputs.forget(index);
+        self.outputs.take_signals(index);
     }
 
     /// Moves an entity to an index that is no higher, and is not in use.
@@ -172,14 +193,15 @@ impl Batch {
     #[track_caller]
     pub fn set_active(&mut self, index: usize, active: bool) {
         let (tile, lane) = self.locate(index);
-        self.tiles[tile].set_active(lane, active);
+        self.tiles[tile].lanes[lane].is_paused = !active;
+        self.tiles[tile].settle(lane);
     }
 
     /// See [`Batch::set_active`].
     #[track_caller]
     pub fn is_active(&self, index: usize) -> bool {
         let (tile, lane) = self.locate(index);
-        self.tiles[tile].is_active(lane)
+        !self.tiles[tile].lanes[lane].is_paused
     }
 
     /// Puts an entity in a group, for [`Batch::fill_by_group`]. It starts in group 0.
@@ -201,7 +223,9 @@ impl Batch {
     pub fn state(&self, index: usize) -> State {
         let (tile, lane) = self.locate(index);
         let mut table = self.tiles[tile].extract(lane);
-        table.set_active(0, true);
+        let copy = &mut table.lanes[0];
+        (copy.group, copy.is_paused, copy.marks) = Default::default();
+        table.settle(0);
         State { table }
     }
 
@@ -325,14 +349,50 @@ impl Batch {
         assert!(index < self.len, "there is no entity {index} in a batch of {}", self.len);
         (index / TILE, index % TILE)
     }
+}
 
+/// What a crowd needs of the batch that it owns.
+#[cfg(feature = "pack")]
+impl Batch {
     /// The table and lane of an entity.
-    #[cfg(feature = "pack")]
     #[inline]
     #[track_caller]
     pub(crate) fn lane(&self, index: usize) -> (&Table, usize) {
         let (tile, lane) = self.locate(index);
         (&self.tiles[tile], lane)
+    }
+
+    /// The same, to change its slots.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn lane_mut(&mut self, index: usize) -> (&mut Table, usize) {
+        let (tile, lane) = self.locate(index);
+        (&mut self.tiles[tile], lane)
+    }
+
+    pub(crate) fn tiles(&self) -> &[Table] {
+        &self.tiles
+    }
+
+    /// If not, every entity's marks are the default.
+    #[inline]
+    pub(crate) fn has_marks(&self) -> bool {
+        self.has_marks
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn mark<T>(&mut self, index: usize, change: impl FnOnce(&mut super::Marks) -> T) -> T {
+        self.has_marks = true;
+        let (table, lane) = self.lane_mut(index);
+        let result = change(&mut table.lanes[lane].marks);
+        table.settle(lane);
+        result
+    }
+
+    /// Has the [rows](Batch::rows) worked out again.
+    pub(crate) fn outdate_rows(&mut self) {
+        self.outputs.outdate_rows();
     }
 }
 

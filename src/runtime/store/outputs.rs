@@ -77,28 +77,42 @@ impl Outputs {
         self.signals.truncate(len.div_ceil(TILE));
     }
 
-    /// Drops what the last evaluation left, and gives each tile's place for new signals.
-    pub fn restart(&mut self, len: usize) -> &mut [Signals] {
+    pub fn outdate_rows(&mut self) {
         if let Some((rows, _)) = self.rows.current.take() {
             self.rows.outdated = rows.into();
         }
+    }
+
+    /// The place for more signals of a tile, if its last evaluation kept them.
+    pub fn signals_of(&mut self, tile: usize) -> Option<&mut Signals> {
+        self.signals.get_mut(tile)
+    }
+
+    /// Drops what the last evaluation left, and gives each tile's place for new signals.
+    pub fn restart(&mut self, len: usize) -> &mut [Signals] {
+        self.outdate_rows();
         self.signals.resize_with(len.div_ceil(TILE), Signals::default);
         self.signals.iter_mut().for_each(Signals::clear);
         &mut self.signals
     }
 
-    pub fn forget(&mut self, index: usize) {
-        self.signals.get_mut(index / TILE).map(|signals| signals.take(index % TILE));
+    pub fn take_signals(&mut self, index: usize) -> Vec<Signal> {
+        self.signals.get_mut(index / TILE).map(|signals| signals.take(index % TILE)).unwrap_or_default()
+    }
+
+    pub fn give_signals(&mut self, index: usize, signals: Vec<Signal>) {
+        for signal in signals {
+            self.signals.resize_with(self.signals.len().max(index / TILE + 1), Signals::default);
+            self.signals[index / TILE].raise(index % TILE, signal, usize::MAX);
+        }
     }
 
     pub fn shift(&mut self, from: usize, to: usize) {
         if let Some((rows, initial)) = self.rows.current.get_mut() {
             rows.copy_within(from * initial.len()..(from + 1) * initial.len(), to * initial.len());
         }
-        let taken = self.signals.get_mut(from / TILE).map(|signals| signals.take(from % TILE));
-        for signal in taken.into_iter().flatten() {
-            self.signals[to / TILE].raise(to % TILE, signal, usize::MAX);
-        }
+        let taken = self.take_signals(from);
+        self.give_signals(to, taken);
     }
 }
 

@@ -3,7 +3,9 @@
 //! A slot's lanes lie side by side, at `slot * stride + lane`. So a table gains slots by appending,
 //! and vector code loads many entities at once. Lanes past the last entity hold zeros, but for their budget.
 
+use std::any::Any;
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::heap::Heap;
 use super::{GROUP, TILE};
@@ -20,9 +22,22 @@ pub(super) struct Lane {
     pub entity: Entity,
     pub reports: Reports,
     pub group: u32,
+    /// The host has made it inactive.
+    pub is_paused: bool,
+    pub marks: Marks,
     /// The bytes of objects that it held when they were last counted, and that it has made since.
     held: usize,
     made: usize,
+}
+
+/// What the owner of a batch keeps with an entity. It follows the entity within its batch.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "pack"), expect(dead_code, reason = "only crowds mark entities"))]
+pub(crate) struct Marks {
+    pub is_unseen: bool,
+    /// Batches pass it over, though the host has it active.
+    pub is_asleep: bool,
+    pub extra: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +139,23 @@ impl Table {
         self.inactive == 0
     }
 
-    pub(super) fn set_active(&mut self, lane: usize, active: bool) {
+    #[inline]
+    pub fn none_is_active(&self) -> bool {
+        self.inactive == self.len()
+    }
+
+    #[cfg(feature = "pack")]
+    #[inline]
+    pub fn marks(&self, lane: usize) -> &Marks {
+        &self.lanes[lane].marks
+    }
+
+    /// Makes a lane as active as its flags say.
+    pub(super) fn settle(&mut self, lane: usize) {
+        self.set_active(lane, !self.lanes[lane].is_paused && !self.lanes[lane].marks.is_asleep);
+    }
+
+    fn set_active(&mut self, lane: usize, active: bool) {
         self.inactive = self.inactive + usize::from(self.is_active(lane)) - usize::from(active);
         self.put(SlotId::ACTIVE, lane, Word::mask(active));
     }
@@ -140,7 +171,8 @@ impl Table {
             }
             (self.words, self.stride) = (words, wider);
         }
-        self.lanes.push(Lane { entity, reports: Reports::default(), group: 0, held: 0, made: 0 });
+        let (reports, group, is_paused, marks, held, made) = Default::default();
+        self.lanes.push(Lane { entity, reports, group, is_paused, marks, held, made });
         self.put(SlotId::ACTIVE, lane, Word::mask(true));
         lane
     }
@@ -158,7 +190,6 @@ impl Table {
         let mut copy = Table::new(&self.layout, 1);
         copy.push(Entity::NONE);
         copy.copy_from(0, self, lane);
-        copy.lanes[0].group = 0;
         copy
     }
 
@@ -241,6 +272,13 @@ impl Table {
     pub fn column(&self, slot: SlotId) -> &[f32] {
         let start = slot.index() * self.stride;
         bytemuck::cast_slice(self.words.get(start..start + self.stride).unwrap_or_default())
+    }
+
+    /// Every [`column`](Self::column) so far, one after another.
+    #[cfg(feature = "pack")]
+    #[inline]
+    pub fn numbers(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.words)
     }
 
     /// The words of distinct slots, for the lanes that hold an entity.

@@ -90,13 +90,16 @@ impl Batch {
         }
     }
 
-    /// Runs `evaluate` on the tile of one entity, given its lane. There is no room for outputs.
+    /// Runs `evaluate` on the tile of one entity, given its lane. Signals join those that are kept.
     #[cfg(feature = "pack")]
     #[track_caller]
     pub(crate) fn with_tile_of<T>(&mut self, index: usize, evaluate: impl FnOnce(Tile<'_>, usize) -> T) -> T {
         let (tile, lane) = self.locate(index);
         let (table, mut peers) = lend(&mut self.tiles, &self.positions, tile);
-        evaluate(Tile { table, peers: &mut peers, signals: None, out: &mut [] }, lane)
+        evaluate(
+            Tile { table, peers: &mut peers, signals: self.outputs.signals_of(tile), out: &mut [] },
+            lane,
+        )
     }
 }
 

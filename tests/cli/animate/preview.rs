@@ -18,20 +18,21 @@ fn long_head() -> Value {
 }
 
 /// The width of `out.png`, and its pixels.
-fn png(pack: &Pack) -> (usize, Vec<u8>) {
+fn png(pack: &Pack) -> (usize, Vec<[u8; 3]>) {
     let file = BufReader::new(File::open(pack.0.path().join("out.png")).unwrap());
     let mut reader = png::Decoder::new(file).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    (reader.next_frame(&mut pixels).unwrap().width as usize, pixels)
+    (reader.next_frame(&mut pixels).unwrap().width as usize, pixels.as_chunks().0.to_vec())
 }
 
 /// The side of the picture's middle that the head is on, along each axis, if it shows.
 fn head(flags: &str) -> Option<[i64; 2]> {
     let pack = Pack::drawing(long_head());
     pack.run(&format!(". --preview out.png --frames 1 {flags}")).says(0, "drew 1 of 1");
-    // The palette has 32 shades of the ground, then of each bone.
+    // With no texture, the second bone has a shade of (244, 190, 128).
+    let is_head = |[red, green, _]: [u8; 3]| (0.76..0.8).contains(&(f32::from(green) / f32::from(red)));
     let places: Vec<_> =
-        (0..).zip(png(&pack).1).filter(|(_, pixel)| pixel / 32 == 2).map(|(at, _)| at).collect();
+        (0..).zip(png(&pack).1).filter(|(_, pixel)| is_head(*pixel)).map(|(at, _)| at).collect();
     let side = |along: fn(&usize) -> usize| {
         let mean = places.iter().map(along).sum::<usize>().checked_div(places.len())?;
         Some(((mean as i64 - SIDE as i64 / 2) / 10).signum())
@@ -76,10 +77,27 @@ fn a_gif_lasts_as_long_as_its_frames() {
 fn geometry_past_the_bounds_is_left_out_with_a_warning() {
     let cubes = vec![json!({"origin": [0, 0, 0], "size": [9, 9, 9]}); 21_000];
     let run = Pack::drawing(json!([{"name": "head", "cubes": cubes}])).run(". --preview out.png --frames 1");
-    run.says(0, "cubes that are too many");
+    run.says(0, "shapes that are too many");
     run.says(0, "too many overlap");
     Pack::drawing(long_head())
         .run(". --preview out.png -q target_x_rotation=math.sqrt(-1)")
         .says(0, "not finite");
     Pack::animating(json!({})).run(". --preview out.gif").says(0, "the preview is blank");
+}
+
+#[test]
+fn the_sample_is_textured_at_the_size_that_is_asked_for() {
+    let pack = Pack::empty();
+    let run = pack.run("--preview out.png --frames 1 --size 100");
+    let (width, pixels) = png(&pack);
+    assert_eq!((width, pixels.len(), run.stderr.lines().count()), (100, 100 * 100, 1));
+    // Only its eyes are nearly black.
+    assert!((1..200).contains(&pixels.iter().filter(|pixel| pixel.iter().all(|&part| part < 32)).count()));
+}
+
+#[test]
+fn a_blank_picture_says_why() {
+    let head = json!([{"name": "head", "cubes": [{"origin": [0, 0, 0], "size": [2, 2, 2]}]}]);
+    Pack::drawing(head).run(". --preview out.png -q is_sheared=1").says(0, "nothing is visible");
+    Pack::drawing(json!([{"name": "head"}])).run(". --preview out.png").says(0, "no geometry with a shape");
 }

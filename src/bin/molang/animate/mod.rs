@@ -1,6 +1,7 @@
 //! `molang animate`: one entity of a stack of packs, frame by frame.
 
 mod channels;
+mod equipment;
 mod json;
 mod player;
 mod preview;
@@ -12,9 +13,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use molang_jit::Severity;
-use molang_jit::pack::{LoadOptions, Resources};
+use molang_jit::pack::{LoadOptions, Play, Resources};
 
-use self::player::{Player, Timing};
+use self::player::{Cast, Player, Timing};
 use crate::diagnostic;
 use crate::exit::usage;
 use crate::inputs::Assignments;
@@ -33,6 +34,15 @@ pub struct Args {
     /// Play this animation alone, in place of the entity's `animate` list
     #[arg(long, value_name = "FULL_ID")]
     animation: Option<String>,
+    /// Play this animation on top, from the first frame, as /playanimation does
+    #[arg(long, value_name = "ANIMATION")]
+    play: Vec<String>,
+    /// Use this model in place of the default one: an identifier, or a file that has one
+    #[arg(long, value_name = "ID|FILE")]
+    geometry: Option<String>,
+    /// Give the entity an item that has an attachable: --equip minecraft:bow, --equip head=minecraft:iron_helmet
+    #[arg(long, value_name = "[SLOT=]ITEM", value_parser = equipment::Item::parse)]
+    equip: Vec<equipment::Item>,
     /// Lay this folder of subpacks/ on top of each pack that has it
     #[arg(long, value_name = "FOLDER")]
     subpack: Option<String>,
@@ -48,10 +58,8 @@ pub struct Args {
     /// Draw the frames, in place of the table: a sheet (.png) or an animation (.gif)
     #[arg(long, value_name = "FILE", value_parser = preview::Destination::parse)]
     preview: Option<preview::Destination>,
-    /// Where the preview is seen from, in degrees: from the entity's front to its right, and up
-    #[arg(long, value_name = "AROUND,UP", default_value = "40,20", value_parser = preview::View::parse)]
-    #[arg(requires = "preview", allow_hyphen_values = true)]
-    view: preview::View,
+    #[command(flatten)]
+    look: preview::Look,
     #[command(flatten)]
     assignments: Assignments,
     #[command(flatten)]
@@ -64,7 +72,8 @@ Examples:
   molang animate --preview snuffler.gif -q 'target_y_rotation=math.sin(q.life_time * 180) * 30'
   molang animate vanilla my.mcpack --entity minecraft:pig --json \\
       -q modified_move_speed=1 -q 'modified_distance_moved=q.life_time * 4'
-  molang animate walk.animation.json --animation animation.my.walk --frames 10";
+  molang animate vanilla --entity minecraft:zombie --equip minecraft:bow --frames 1 --preview zombie.png
+  molang animate walk.animation.json my.geo.json --frames 10";
 
 fn frame_rate(text: &str) -> Result<f64, &'static str> {
     text.parse()
@@ -80,9 +89,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let options = settings.engine_version.into_iter().fold(options, LoadOptions::version);
     let options = settings.dialect.into_iter().map(Into::into).fold(options, LoadOptions::dialect);
     let options = args.subpack.as_deref().into_iter().fold(options, LoadOptions::subpack);
-    let resources = Resources::load(&engine, &subject::sources(&args.packs), &options);
+    let geometry = subject::Geometry::of(args, &engine, &options)?;
+    let resources = Resources::load(&engine, &subject::sources(&args.packs, &geometry), &options);
 
-    let subject = subject::choose(&resources, args);
+    let subject = subject::choose(&resources, args, &geometry);
     problems::show(&resources, subject.as_ref().ok());
     let subject = subject.map_err(|subject::Refusal(exit, message)| {
         diagnostic::say(Severity::Error, message);
@@ -92,10 +102,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let shows_table = !args.json && args.preview.is_none();
     let timing = Timing { frames: args.frames.unwrap_or(if shows_table { 3 } else { 40 }), fps: args.fps };
-    let mut player = Player::new(&engine, subject.entity_type, timing, settings, assignments)?;
+    let equipment = equipment::find(&resources, &subject.entity_type, &args.equip)?;
+    // Each has a layer of its own, so that they add up.
+    let layered = args.play.iter().enumerate().map(|(at, name)| match at {
+        0 => Play::new(name),
+        _ => Play::new(name).layer(&format!("layer {}", at + 1)),
+    });
+    let cast = Cast { entity_type: subject.entity_type, equipment, plays: layered.collect() };
+    let mut player = Player::new(&engine, cast, timing, settings, assignments)?;
     // The picture comes first, as a reader that has had enough of the text ends the program.
     if let Some(destination) = &args.preview {
-        preview::write(&mut player, destination, args.view)?;
+        preview::write(&mut player, &resources, destination, &args.look)?;
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     if args.json {

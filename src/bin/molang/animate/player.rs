@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use molang_jit::pack::{Appearance, Crowd, Effect, EffectKind, EntityType, Pose};
+use molang_jit::pack::glam::Vec3;
+use molang_jit::pack::{Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Play, Pose};
 use molang_jit::{Engine, Entity, Name, Report, Severity, Slot, State};
 
 use crate::diagnostic;
@@ -25,6 +26,7 @@ pub struct Frame<'a> {
     pub pose: Pose<'a>,
     pub appearance: Appearance<'a>,
     crowd: &'a Crowd,
+    equipment: &'a [Crowd],
 }
 
 impl Frame<'_> {
@@ -39,13 +41,43 @@ impl Frame<'_> {
         is_used.into_iter().enumerate().filter_map(|(bone, is_used)| is_used.then_some(bone))
     }
 
-    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
-        self.crowd.effects().map(|(_, effect)| effect)
+    /// Each with its place in model space.
+    pub fn effects(&self) -> impl Iterator<Item = (&Effect, Vec3)> {
+        let placed = self.crowds().flat_map(Crowd::placed_effects);
+        placed.map(|(_, effect, place)| (effect, place.w_axis.truncate()))
+    }
+
+    /// The entity's crowd, and then that of each attachable. Each has one entity.
+    pub fn crowds(&self) -> impl Iterator<Item = &Crowd> {
+        [self.crowd].into_iter().chain(self.equipment)
+    }
+}
+
+/// All that plays.
+pub struct Cast {
+    pub entity_type: EntityType,
+    pub equipment: Vec<(EntityType, ItemSlot)>,
+    pub plays: Vec<Play>,
+}
+
+impl Cast {
+    /// The entity's crowd, and those of its attachables.
+    fn spawn(&self) -> anyhow::Result<(Crowd, Vec<Crowd>)> {
+        let mut crowd = Crowd::new(&self.entity_type);
+        let index = crowd.spawn(Entity(0));
+        self.plays.iter().try_for_each(|play| crowd.play(index, play))?;
+        let attach = |((kind, slot), id): (&(EntityType, ItemSlot), u64)| {
+            let mut held = Crowd::new(kind);
+            let index = held.spawn(Entity(id));
+            held.attach(index, Entity(0), *slot);
+            held
+        };
+        Ok((crowd, self.equipment.iter().zip(1..).map(attach).collect()))
     }
 }
 
 pub struct Player {
-    entity_type: EntityType,
+    cast: Cast,
     timing: Timing,
     seed: u64,
     inputs: Inputs,
@@ -59,14 +91,18 @@ impl Player {
     /// Compiles the values of the flags, and warns of those that nothing reads.
     pub fn new(
         engine: &Engine,
-        entity_type: EntityType,
+        cast: Cast,
         timing: Timing,
         settings: &Settings,
         assignments: &Assignments,
     ) -> anyhow::Result<Self> {
-        let layout = entity_type.layout();
+        // This compiles the played animations, whose reads then count.
+        cast.spawn()?;
+        let (entity_type, layout) = (&cast.entity_type, cast.entity_type.layout());
         let inputs = assignments.compile(engine, &settings.options().layout(layout))?;
-        let read: Vec<_> = inputs.reads().chain(entity_type.reads()).collect();
+        let of_equipment =
+            cast.equipment.iter().flat_map(|(kind, _)| [kind.reads(), kind.reads_of_others()].concat());
+        let read: Vec<_> = inputs.reads().chain(entity_type.reads()).chain(of_equipment).collect();
         for target in assignments.iter().map(|assignment| &assignment.target) {
             if !read.iter().any(|name| target.affects(name.as_str())) {
                 let message = format!("`{}` takes no `{}` from its host", entity_type.id(), target.name);
@@ -75,19 +111,11 @@ impl Player {
         }
         let reads = inputs.reads().map(Name::slot).collect();
         let writes = inputs.writes(layout).collect();
-        Ok(Self {
-            entity_type,
-            timing,
-            seed: settings.seed,
-            inputs,
-            reads,
-            writes,
-            reports: Reports::default(),
-        })
+        Ok(Self { cast, timing, seed: settings.seed, inputs, reads, writes, reports: Reports::default() })
     }
 
     pub fn entity_type(&self) -> &EntityType {
-        &self.entity_type
+        &self.cast.entity_type
     }
 
     pub fn timing(&self) -> Timing {
@@ -96,14 +124,13 @@ impl Player {
 
     /// Plays every frame on a new entity. Each call gives the same frames.
     pub fn play(&mut self, mut each: impl FnMut(&Frame<'_>) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        let layout = self.entity_type.layout();
+        let layout = self.cast.entity_type.layout();
         let (life_time, delta_time) = (layout.slot("q.life_time")?, layout.slot("q.delta_time")?);
-        let mut crowd = Crowd::new(&self.entity_type);
-        let index = crowd.spawn(Entity(0));
+        let ((mut crowd, mut equipment), index) = (self.cast.spawn()?, 0);
         crowd.states_mut().seed(index, self.seed);
         // A new entity has only the defaults that its own scripts read, and the flags may read more.
-        for name in ["q.is_alive", "q.is_on_ground", "q.model_scale"] {
-            crowd.states_mut().set(index, layout.slot(name)?, 1.0);
+        for (name, value) in [("q.is_alive", 1.0), ("q.is_on_ground", 1.0), ("q.model_scale", 1.0 / 16.0)] {
+            crowd.states_mut().set(index, layout.slot(name)?, value);
         }
         // The flags have random numbers of their own, so that they do not disturb the entity's.
         let mut host = State::new(layout, Entity::NONE);
@@ -126,12 +153,18 @@ impl Player {
             }
 
             crowd.update_poses(&());
+            for held in &mut equipment {
+                held.follow(&mut crowd, &());
+                held.update_poses(&());
+                held.update_appearances(&());
+                held.states_mut().take_reports().for_each(|(_, report)| self.reports.show(number, &report));
+            }
             crowd.update_appearances(&());
             for report in host.take_reports().chain(crowd.states_mut().take_reports().map(|(_, it)| it)) {
                 self.reports.show(number, &report);
             }
             let (pose, appearance) = (crowd.pose(index), crowd.appearance(index));
-            each(&Frame { number, time, pose, appearance, crowd: &crowd })?;
+            each(&Frame { number, time, pose, appearance, crowd: &crowd, equipment: &equipment })?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use molang_jit::Severity;
-use molang_jit::pack::{Problem, Resources};
+use molang_jit::pack::{Problem, ProblemCode, Resources};
 
 use super::subject::Subject;
 
@@ -22,8 +22,11 @@ pub fn show(resources: &Resources, subject: Option<&Subject>) {
 
     // A warning with no line is of a whole file or pack, which may be the one that was meant to play.
     let others = resources.problems().iter().filter(|&problem| !seen.contains(&std::ptr::from_ref(problem)));
-    let (mut grave, slight): (Vec<_>, Vec<_>) =
-        others.partition(|problem| is_error(problem) || problem.line().is_none());
+    let (mut grave, slight): (Vec<_>, Vec<_>) = others.partition(|problem| {
+        is_error(problem)
+            || problem.line().is_none()
+            || subject.is_none() && problem.code() == ProblemCode::Misplaced
+    });
     grave.sort_by_key(|problem| !is_error(problem));
 
     let mut unlisted = slight;

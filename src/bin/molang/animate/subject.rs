@@ -1,9 +1,10 @@
 //! Which packs are loaded, and what in them is played.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use molang_jit::Severity;
-use molang_jit::pack::{EntityType, PackSource, ProblemCode, Resources};
+use anyhow::Context;
+use molang_jit::pack::{EntityType, LoadOptions, PackSource, ProblemCode, Resources};
+use molang_jit::{Engine, Severity};
 
 use super::Args;
 use crate::diagnostic::{head, say};
@@ -14,24 +15,51 @@ const LONGEST_ID: usize = 120;
 
 macro_rules! sample_files {
     ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../../examples/sample-pack/", $name)))),*]
+        [$(($name, &include_bytes!(concat!("../../../../examples/sample-pack/", $name))[..])),*]
     };
 }
 
-/// The packs at `paths`, or the sample if there are none.
-pub fn sources(paths: &[PathBuf]) -> Vec<PackSource> {
-    if !paths.is_empty() {
-        return paths.iter().map(PackSource::path).collect();
+/// What `--geometry` names.
+#[derive(Default)]
+pub struct Geometry {
+    id: Option<String>,
+    file: Option<PackSource>,
+}
+
+impl Geometry {
+    pub fn of(args: &Args, engine: &Engine, options: &LoadOptions) -> anyhow::Result<Self> {
+        let Some(path) = args.geometry.as_ref().filter(|name| Path::new(name).is_file()) else {
+            return Ok(Self { id: args.geometry.clone(), file: None });
+        };
+        let file = PackSource::path(path);
+        let alone = Resources::load(engine, std::slice::from_ref(&file), options);
+        let cause = alone.problems().first().map(|problem| format!(": {problem}")).unwrap_or_default();
+        let id = alone
+            .geometry_ids()
+            .next()
+            .with_context(|| format!("{} has no geometry{cause}", quoted(path)))?;
+        Ok(Self { id: Some(id.to_owned()), file: Some(file) })
     }
+}
+
+/// The packs at `paths`, or the sample if there are none, and then the geometry's file.
+pub fn sources(paths: &[PathBuf], geometry: &Geometry) -> Vec<PackSource> {
+    let packs = paths.iter().map(PackSource::path).chain(paths.is_empty().then(sample));
+    packs.chain(geometry.file.clone()).collect()
+}
+
+fn sample() -> PackSource {
     let files = sample_files!(
         "manifest.json",
         "animations/snuffler.animation.json",
         "animation_controllers/snuffler.animation_controllers.json",
         "entity/snuffler.entity.json",
         "models/entity/snuffler.geo.json",
-        "render_controllers/snuffler.render_controllers.json"
+        "render_controllers/snuffler.render_controllers.json",
+        "textures/snuffler/grey.png",
+        "textures/snuffler/russet.png"
     );
-    vec![PackSource::files("<sample>", files)]
+    PackSource::files("<sample>", files)
 }
 
 pub struct Subject {
@@ -52,7 +80,7 @@ impl Subject {
 pub struct Refusal(pub Exit, pub String);
 
 /// What the flags name. With neither flag, it is the only thing that there is to play.
-pub fn choose(resources: &Resources, args: &Args) -> Result<Subject, Refusal> {
+pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result<Subject, Refusal> {
     let entities: Vec<_> = resources.entity_ids().chain(resources.attachable_ids()).collect();
     let animations: Vec<_> = resources.animation_ids().collect();
     let (entity, animation) = match (args.entity.as_deref(), args.animation.as_deref()) {
@@ -71,18 +99,40 @@ pub fn choose(resources: &Resources, args: &Args) -> Result<Subject, Refusal> {
         found.ok_or_else(|| unknown("entity or attachable", id, &entities))
     };
     let entity = entity.map(find).transpose()?;
+    let geometries: Vec<_> = resources.geometry_ids().collect();
+    let geometry = geometry
+        .id
+        .as_deref()
+        .or_else(|| implied_geometry(&geometries, animation.filter(|_| entity.is_none())?));
     let entity_type = match animation {
         Some(id) => {
             resources.animation(id, entity.as_ref()).ok_or_else(|| unknown("animation", id, &animations))
         }
         None => entity.ok_or_else(|| Refusal(Exit::Failed, "the packs have nothing to play".to_owned())),
     }?;
+    let entity_type = match geometry {
+        Some(id) => {
+            resources.with_geometry(&entity_type, id).ok_or_else(|| unknown("geometry", id, &geometries))?
+        }
+        None => entity_type,
+    };
     let has_key = |id: &&&str| id.rsplit_once('#').is_some_and(|(_, key)| Some(key) == animation);
     if let twins @ [_, .., last] = &*Vec::from_iter(animations.iter().filter(has_key)) {
         let message = format!("{} files have that animation; {} plays", twins.len(), quoted(last));
         say(Severity::Warning, format_args!("{message}, and {} would choose another", quoted(twins[0])));
     }
     Ok(Subject { entity_type, animation: animation.map(str::to_owned) })
+}
+
+/// The model of an animation that has no entity: the only one, or that of a Java mod whose file is named alike.
+fn implied_geometry<'a>(geometries: &[&'a str], animation: &str) -> Option<&'a str> {
+    fn stem(id: &str) -> Option<&str> {
+        id.split_once('#')?.0.rsplit('/').next()?.split('.').next()
+    }
+    match geometries {
+        [only] => Some(only),
+        _ => geometries.iter().copied().find(|id| stem(id).is_some() && stem(id) == stem(animation)),
+    }
 }
 
 fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {

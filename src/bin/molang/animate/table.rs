@@ -54,7 +54,7 @@ impl Table {
             let resources: Vec<_> = resources.map(|id| printable(id.unwrap_or("(none)"))).collect();
             writeln!(out, "  render  {}: {}", printable(draw.controller()), resources.join(", "))?;
         }
-        for effect in frame.effects() {
+        for (effect, _) in frame.effects() {
             let kind = effect_label(effect.kind);
             writeln!(out, "  effect  {kind}: {}", printable(effect.id.as_ref().unwrap_or(&effect.name)))?;
         }

@@ -33,6 +33,8 @@ fn bones_come_parents_first_with_their_cubes() {
     assert_eq!(
         hand.cubes[0],
         Cube {
+            mirror: false,
+            uv: hand.cubes[0].uv.clone(),
             origin: Vec3::ONE,
             size: vec3(2.0, 4.0, 6.0),
             inflate: 2.0,

@@ -23,11 +23,6 @@ impl View {
     }
 }
 
-/// The three edges that leave the first corner of a placed unit cube.
-pub fn edges(placement: Mat4) -> [Vec3; 3] {
-    [placement.x_axis, placement.y_axis, placement.z_axis].map(|axis| axis.truncate())
-}
-
 #[derive(Clone, Copy)]
 struct Bounds {
     low: Vec3,
@@ -37,10 +32,8 @@ struct Bounds {
 impl Bounds {
     const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
 
-    fn include(&mut self, cube: Mat4) {
-        let corner = cube.w_axis.truncate();
-        self.low = self.low.min(edges(cube).iter().fold(corner, |low, edge| low + edge.min(Vec3::ZERO)));
-        self.high = self.high.max(edges(cube).iter().fold(corner, |high, edge| high + edge.max(Vec3::ZERO)));
+    fn include(&mut self, point: Vec3) {
+        (self.low, self.high) = (self.low.min(point), self.high.max(point));
     }
 }
 
@@ -55,8 +48,8 @@ pub struct Framing {
 pub struct Camera {
     /// From model space to pixels: X right, Y down, and Z towards the viewer.
     pub projection: Mat4,
-    /// A flat cube under the scene, at the height of the feet.
-    pub ground: Mat4,
+    /// The corners of a patch under the scene, at the height of the feet.
+    pub ground: [Vec3; 4],
 }
 
 impl Framing {
@@ -66,9 +59,9 @@ impl Framing {
         Self { turn, in_model: Bounds::EMPTY, in_view: Bounds::EMPTY }
     }
 
-    pub fn include(&mut self, cube: Mat4) {
-        self.in_model.include(cube);
-        self.in_view.include(self.turn * cube);
+    pub fn include(&mut self, point: Vec3) {
+        self.in_model.include(point);
+        self.in_view.include(self.turn.transform_point3(point));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,11 +71,11 @@ impl Framing {
     /// The camera for a square picture of `side` pixels.
     pub fn camera(mut self, side: f32) -> Camera {
         if self.is_empty() {
-            return Camera { projection: Mat4::IDENTITY, ground: Mat4::ZERO };
+            return Camera { projection: Mat4::IDENTITY, ground: [Vec3::ZERO; 4] };
         }
         let Bounds { low, high } = self.in_model;
-        let ground = Mat4::from_translation(low.with_y(0.0)) * Mat4::from_scale((high - low).with_y(0.0));
-        self.include(ground);
+        let ground = [low, low.with_z(high.z), high, low.with_x(high.x)].map(|corner| corner.with_y(0.0));
+        ground.into_iter().for_each(|corner| self.include(corner));
         let Bounds { low, high } = self.in_view;
         let zoom = FILL * side / (high - low).truncate().max_element().max(1e-3);
         let projection = Mat4::from_translation(Vec3::new(side, side, 0.0) / 2.0)

@@ -1,8 +1,9 @@
-//! `--preview`: the posed cubes, as a sheet of frames or an animation.
+//! `--preview`: the posed and textured models, as a sheet of frames or an animation.
 //!
 //! The frames are played twice, first to aim the camera and then to draw, so that memory does not
 //! grow with their number.
 
+mod assets;
 mod camera;
 mod canvas;
 mod scene;
@@ -13,11 +14,13 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use molang_jit::Severity;
+use molang_jit::pack::Resources;
+use molang_jit::pack::glam::Vec3;
 
-pub use self::camera::View;
-use self::camera::{Camera, Framing};
-use self::canvas::{Canvas, SIDE};
-use self::scene::Scene;
+use self::assets::Assets;
+use self::camera::{Camera, Framing, View};
+use self::canvas::Canvas;
+use self::scene::{Reach, Scene};
 use super::player::{Player, Timing};
 use crate::diagnostic;
 use crate::exit::usage;
@@ -29,6 +32,29 @@ const GIF_PICTURES: u32 = 1000;
 
 /// Viewers slow down a GIF that is faster than this.
 const GIF_FPS: f64 = 50.0;
+
+/// How a preview looks.
+#[derive(clap::Args)]
+pub struct Look {
+    /// Where the preview is seen from, in degrees: from the entity's front to its right, and up
+    #[arg(long, value_name = "AROUND,UP", default_value = "40,20", value_parser = View::parse)]
+    #[arg(requires = "preview", allow_hyphen_values = true)]
+    view: View,
+    /// The width and height of each of the preview's pictures
+    #[arg(long, value_name = "PIXELS", default_value = "320", requires = "preview")]
+    #[arg(value_parser = clap::value_parser!(u16).range(16..=2048))]
+    size: u16,
+    /// The entity's dye in the preview, as for a sheep; a tropical fish takes two
+    #[arg(long, value_name = "RRGGBB", value_parser = dye, requires = "preview")]
+    dye: Vec<Vec3>,
+}
+
+fn dye(text: &str) -> Result<Vec3, &'static str> {
+    let digits = Some(text.trim_start_matches('#')).filter(|digits| digits.len() == 6);
+    let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let [_, color @ ..] = value.ok_or("expected six hexadecimal digits, such as f38baa")?.to_be_bytes();
+    Ok(Vec3::from(color.map(f32::from)) / 255.0)
+}
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -56,8 +82,9 @@ impl Destination {
 
 pub fn write(
     player: &mut Player,
+    resources: &Resources,
     Destination { path, format }: &Destination,
-    view: View,
+    look: &Look,
 ) -> anyhow::Result<()> {
     let Timing { frames, fps } = player.timing();
     if frames == 0 {
@@ -67,7 +94,7 @@ pub fn write(
         Format::Png => frames.div_ceil(SHEET_PICTURES),
         Format::Gif => frames.div_ceil(GIF_PICTURES).max((fps / GIF_FPS).ceil() as u32),
     };
-    let mut film = Film::new(player, stride, view)?;
+    let mut film = Film::new(player, resources, stride, look)?;
     let write_file = |film: &mut Film<'_>| {
         let mut file = BufWriter::new(File::create(path)?);
         match format {
@@ -88,35 +115,63 @@ pub fn write(
 struct Film<'a> {
     player: &'a mut Player,
     stride: u32,
-    scene: Scene,
+    side: u16,
+    scene: Scene<'a>,
     camera: Camera,
 }
 
 impl<'a> Film<'a> {
-    fn new(player: &'a mut Player, stride: u32, view: View) -> anyhow::Result<Self> {
-        let mut frame_all = |mut scene: Scene| {
-            let mut framing = Framing::new(view);
+    fn new(
+        player: &'a mut Player,
+        resources: &'a Resources,
+        stride: u32,
+        look: &Look,
+    ) -> anyhow::Result<Self> {
+        let mut scene = Scene::new(
+            Assets::new(resources),
+            [0, 1].map(|at| look.dye.get(at).copied().unwrap_or(Vec3::ONE)),
+        );
+        let (mut framing, mut has_size) = (Framing::new(look.view), false);
+        let mut frame_all = |scene: &mut Scene<'_>| {
             player.play(|frame| {
                 if frame.number.is_multiple_of(stride) {
-                    scene.cubes(frame).iter().for_each(|cube| framing.include(cube.placement));
+                    scene.show(frame);
+                    scene
+                        .triangles
+                        .iter()
+                        .flat_map(|it| it.corners)
+                        .for_each(|corner| framing.include(corner));
+                    has_size |= frame.pose.scale().cmpne(Vec3::ZERO).all();
                 }
                 Ok(())
-            })?;
-            anyhow::Ok((scene, framing))
+            })
         };
-        let (mut scene, mut framing) = frame_all(Scene::of_draws())?;
-        if !scene.has_drawn() {
-            (scene, framing) = frame_all(Scene::of_body())?;
-            if !framing.is_empty() {
+        frame_all(&mut scene)?;
+        if scene.reach == Reach::Nothing {
+            scene.shows_body = true;
+            frame_all(&mut scene)?;
+            let is_entity = resources
+                .entity_ids()
+                .chain(resources.attachable_ids())
+                .any(|id| id == player.entity_type().id());
+            if scene.reach == Reach::Triangles && is_entity {
                 warn("no render controller draws a geometry, so the preview shows the default one");
             }
         }
-        if scene.has_lost_cubes() {
-            warn("the preview leaves out cubes that are too many, too far away or not finite");
-        } else if framing.is_empty() {
-            warn("the preview is blank, as no cube is visible; is the pack with the geometry loaded?");
+        let blank = |cause: &str| warn(&format!("the preview is blank, as {cause}"));
+        match scene.reach {
+            _ if scene.has_lost_shapes => {
+                warn("the preview leaves out shapes that are too many, too far away or not finite")
+            }
+            Reach::Nothing | Reach::Draw => {
+                blank("there is no geometry with a shape; load its pack, or give --geometry")
+            }
+            Reach::Shapes => blank("nothing is visible: `part_visibility` hides every bone that has a shape"),
+            Reach::VisibleShapes if has_size => blank("the animations give every visible bone a scale of 0"),
+            Reach::VisibleShapes => blank("the entity's scale is 0"),
+            Reach::Triangles => {}
         }
-        Ok(Self { player, stride, scene, camera: framing.camera(SIDE as f32) })
+        Ok(Self { player, stride, side: look.size, scene, camera: framing.camera(look.size.into()) })
     }
 
     fn len(&self) -> usize {
@@ -124,17 +179,22 @@ impl<'a> Film<'a> {
     }
 
     /// Gives each picture's place in the film, and its pixels.
-    fn draw(&mut self, mut each: impl FnMut(usize, &[u8]) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        let (mut canvas, mut is_whole) = (Canvas::new(), true);
+    fn draw(&mut self, mut each: impl FnMut(usize, &[[u8; 3]]) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        let (mut canvas, mut is_whole) = (Canvas::new(self.side.into()), true);
         self.player.play(|frame| {
             if !frame.number.is_multiple_of(self.stride) {
                 return Ok(());
             }
-            is_whole &= canvas.draw(&self.camera, self.scene.cubes(frame));
+            self.scene.show(frame);
+            is_whole &= canvas.draw(&self.camera, &self.scene);
             each((frame.number / self.stride) as usize, canvas.pixels())
         })?;
         if !is_whole {
-            warn("the preview leaves out cubes, as too many overlap");
+            warn("the preview leaves out shapes, as too many overlap");
+        } else if !canvas.has_painted && self.scene.reach == Reach::Triangles {
+            warn(
+                "the preview is blank, as nothing is visible: the textures are clear, or the faces point away",
+            );
         }
         Ok(())
     }
@@ -147,34 +207,33 @@ fn warn(message: &str) {
 fn write_sheet(film: &mut Film<'_>, out: impl Write) -> anyhow::Result<()> {
     let rows = film.len().div_ceil(SHEET_COLUMNS);
     let columns = film.len().div_ceil(rows);
-    let (width, height) = (columns * SIDE, rows * SIDE);
+    let side = usize::from(film.side);
+    let (width, height) = (columns * side, rows * side);
     let mut sheet = vec![canvas::BACKGROUND; width * height];
     film.draw(|index, pixels| {
-        let corner = index / columns * SIDE * width + index % columns * SIDE;
-        for (to, from) in sheet[corner..].chunks_mut(width).zip(pixels.chunks(SIDE)) {
-            to[..SIDE].copy_from_slice(from);
+        let corner = index / columns * side * width + index % columns * side;
+        for (to, from) in sheet[corner..].chunks_mut(width).zip(pixels.chunks(side)) {
+            to[..side].copy_from_slice(from);
         }
         Ok(())
     })?;
     let mut encoder = png::Encoder::new(out, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(canvas::palette());
+    encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&sheet)?;
+    writer.write_image_data(sheet.as_flattened())?;
     Ok(writer.finish()?)
 }
 
 fn write_animation(film: &mut Film<'_>, out: impl Write) -> anyhow::Result<()> {
-    let side = SIDE as u16;
-    let mut encoder = gif::Encoder::new(out, side, side, &canvas::palette())?;
+    let side = film.side;
+    let mut encoder = gif::Encoder::new(out, side, side, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     // Delays are in whole hundredths of a second. Rounding the times keeps their sum true.
     let period = 100.0 * f64::from(film.stride) / film.player.timing().fps;
     let start = |index: usize| (index as f64 * period).round();
     film.draw(|index, pixels| {
         let delay = (start(index + 1) - start(index)) as u16;
-        let frame =
-            gif::Frame { width: side, height: side, delay, buffer: pixels.into(), ..Default::default() };
+        let frame = gif::Frame { delay, ..gif::Frame::from_rgb_speed(side, side, pixels.as_flattened(), 10) };
         Ok(encoder.write_frame(&frame)?)
     })?;
     encoder.into_inner()?;

@@ -1,89 +1,183 @@
-//! The cubes that a frame shows, in model space.
+//! The triangles that a frame shows, in model space, and how to paint them.
 
-use molang_jit::pack::glam::Mat4;
-use molang_jit::pack::{Bone, Model, Pose};
+use std::ops::Range;
+use std::rc::Rc;
 
+use molang_jit::pack::glam::{Mat4, Vec2, Vec3, Vec4};
+use molang_jit::pack::{ColorKind, Crowd, Draw, Layering, Material, Model};
+
+use super::assets::{Assets, Texture};
 use crate::animate::player::Frame;
 
-/// The most cubes of one frame that are looked at.
-const MOST_CUBES: usize = 20_000;
+/// The most triangles of one frame that are looked at.
+const MOST_TRIANGLES: usize = 240_000;
 
-/// A cube that is further off or larger than this, in sixteenths of a block, would hide the rest.
+/// A corner that is further off than this, in sixteenths of a block, would hide the rest.
 const FURTHEST: f32 = 1e5;
 
-pub struct Cube {
-    /// From the unit cube to model space.
-    pub placement: Mat4,
-    /// Its bone's place in the pose.
-    pub bone: usize,
-    /// Whether it is not the first of its bone.
-    pub is_detail: bool,
+/// The colours that bones take in turn, where there is no texture.
+const HUES: [[u8; 3]; 7] = [
+    [226, 140, 84],
+    [244, 190, 128],
+    [238, 142, 150],
+    [186, 140, 204],
+    [124, 170, 224],
+    [112, 196, 176],
+    [184, 204, 112],
+];
+
+pub struct Triangle {
+    pub corners: [Vec3; 3],
+    pub uvs: [Vec2; 3],
 }
 
-#[derive(Default)]
-pub struct Scene {
-    shows_body: bool,
-    cubes: Vec<Cube>,
+/// The triangles of one bone in one draw.
+pub struct Part {
+    pub triangles: Range<usize>,
+    pub material: Material,
+    textures: [Option<Rc<Texture>>; 3],
+    layers: usize,
+    /// What stands in for a missing first texture.
+    hue: Vec4,
+    dyes: [Vec3; 2],
+    overlay: Vec4,
+    ignores_lighting: bool,
+}
+
+impl Part {
+    /// The colour and alpha of a pixel that gets this much `light`, unless it is discarded.
+    pub fn paint(&self, uv: Vec2, light: f32) -> Option<Vec4> {
+        let sample =
+            |layer: usize, missing| self.textures[layer].as_ref().map_or(missing, |it| it.sample(uv));
+        let texels = [sample(0, self.hue), sample(1, Vec4::ZERO), sample(2, Vec4::ZERO)];
+        let shade = self.material.shade(&texels[..self.layers], self.dyes)?;
+        let lighting = if self.ignores_lighting { 0.0 } else { shade.lighting };
+        let color = shade.color.lerp(self.overlay.truncate(), self.overlay.w);
+        Some((color * (1.0 + (light - 1.0) * lighting)).extend(shade.alpha))
+    }
+}
+
+/// What any frame so far has had, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nothing,
+    /// A render controller has chosen a model.
+    Draw,
+    Shapes,
+    VisibleShapes,
+    /// Some are not scaled to nothing.
+    Triangles,
+}
+
+pub struct Scene<'a> {
+    assets: Assets<'a>,
+    dyes: [Vec3; 2],
+    /// It shows the whole of the body, whatever the render controllers draw.
+    pub shows_body: bool,
+    pub triangles: Vec<Triangle>,
+    /// Those that blend come last.
+    pub parts: Vec<Part>,
     matrices: Vec<Mat4>,
-    /// How many more cubes this frame may look at.
+    /// How many more bones and triangles this frame may look at.
     room: usize,
-    has_drawn: bool,
-    has_lost_cubes: bool,
+    pub reach: Reach,
+    /// Some frame so far has passed a bound.
+    pub has_lost_shapes: bool,
 }
 
-impl Scene {
-    /// Shows what the render controllers draw.
-    pub fn of_draws() -> Self {
-        Self::default()
+impl<'a> Scene<'a> {
+    pub fn new(assets: Assets<'a>, dyes: [Vec3; 2]) -> Self {
+        let (shows_body, triangles, parts, matrices, room, has_lost_shapes) = Default::default();
+        Self {
+            assets,
+            dyes,
+            shows_body,
+            triangles,
+            parts,
+            matrices,
+            room,
+            reach: Reach::Nothing,
+            has_lost_shapes,
+        }
     }
 
-    /// Shows the whole of the body.
-    pub fn of_body() -> Self {
-        Self { shows_body: true, ..Self::default() }
-    }
-
-    /// Whether any frame so far had a model, visible or not.
-    pub fn has_drawn(&self) -> bool {
-        self.has_drawn
-    }
-
-    /// Whether any frame so far passed a bound.
-    pub fn has_lost_cubes(&self) -> bool {
-        self.has_lost_cubes
-    }
-
-    pub fn cubes(&mut self, frame: &Frame<'_>) -> &[Cube] {
-        self.cubes.clear();
-        self.room = MOST_CUBES;
-        if self.shows_body {
-            self.add(frame.pose, frame.pose.body(), |_| true);
-        } else {
-            for (draw, model) in frame.appearance.draws().filter_map(|draw| Some((draw, draw.model()?))) {
-                self.add(frame.pose, model, |bone| draw.is_visible(bone));
+    /// Replaces the triangles with those of `frame`.
+    pub fn show(&mut self, frame: &Frame<'_>) {
+        self.triangles.clear();
+        self.parts.clear();
+        self.room = MOST_TRIANGLES;
+        for (at, crowd) in frame.crowds().enumerate() {
+            if at == 0 && self.shows_body {
+                self.add(crowd, frame.pose.body(), None);
+                continue;
+            }
+            for (draw, model) in crowd.appearance(0).draws().filter_map(|draw| Some((draw, draw.model()?))) {
+                self.add(crowd, model, Some(draw));
             }
         }
-        &self.cubes
+        self.parts.sort_by_key(|part| part.material.blend);
     }
 
-    fn add(&mut self, pose: Pose<'_>, model: &Model, is_visible: impl Fn(&Bone) -> bool) {
-        self.has_drawn = true;
-        pose.matrices(model, &mut self.matrices);
-        for (bone, &matrix) in model.bones().iter().zip(&self.matrices).filter(|(bone, _)| is_visible(bone)) {
-            for (index, cube) in bone.cubes().enumerate() {
-                if self.room == 0 {
-                    self.has_lost_cubes = true;
-                    return;
-                }
-                self.room -= 1;
-                let placement = matrix * cube;
-                let [x, y, z] = super::camera::edges(placement);
-                if !placement.to_cols_array().iter().all(|number| number.abs() <= FURTHEST) {
-                    self.has_lost_cubes = true;
+    fn add(&mut self, crowd: &Crowd, model: &Model, draw: Option<Draw<'_>>) {
+        if !self.take_room(model.bones().len()) {
+            return;
+        }
+        let mesh = self.assets.mesh(crowd.entity_type(), model);
+        self.reach = self.reach.max(if mesh.indices.is_empty() { Reach::Draw } else { Reach::Shapes });
+        crowd.pose(0).matrices(model, &mut self.matrices);
+        let color = |kind| draw.and_then(|draw| draw.color(kind)).map(Vec4::from);
+        let (offset, scale) =
+            draw.map_or((Vec2::ZERO, Vec2::ONE), |it| (it.uv_offset().into(), it.uv_scale().into()));
+        for (at, (bone, indices)) in model.bones().iter().zip(&mesh.bone_indices).enumerate() {
+            if indices.is_empty()
+                || draw.is_some_and(|draw| !draw.is_visible(bone))
+                || !self.take_room(indices.len() / 3)
+            {
+                continue;
+            }
+            self.reach = self.reach.max(Reach::VisibleShapes);
+            let first = self.triangles.len();
+            for indices in mesh.indices[indices.clone()].as_chunks::<3>().0 {
+                let vertices = indices.map(|index| &mesh.vertices[index as usize]);
+                let corners =
+                    vertices.map(|vertex| self.matrices[at].transform_point3(vertex.position.into()));
+                if !corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(FURTHEST)).all()) {
+                    self.has_lost_shapes = true;
                 // Packs hide a bone by scaling it to nothing, and then it must not widen the picture.
-                } else if [x.cross(y), y.cross(z), z.cross(x)].iter().any(|face| face.length() > 0.0) {
-                    self.cubes.push(Cube { placement, bone: bone.index(), is_detail: index > 0 });
+                } else if (corners[1] - corners[0]).cross(corners[2] - corners[0]) != Vec3::ZERO {
+                    self.triangles.push(Triangle {
+                        corners,
+                        uvs: vertices.map(|it| Vec2::from(it.uv) * scale + offset),
+                    });
+                    self.reach = Reach::Triangles;
                 }
             }
+            let material = draw
+                .and_then(|draw| draw.shading(bone))
+                .map_or(Material::named("entity_alphatest"), |it| it.1);
+            let paths = draw.iter().flat_map(|draw| draw.textures());
+            let own = crowd.entity_type().texture("default").filter(|_| draw.is_none());
+            let wanted = if matches!(material.layering, Layering::Single | Layering::Glint) { 1 } else { 3 };
+            let (mut textures, mut layers) = ([None, None, None], 1);
+            for (layer, path) in paths.chain(own.map(Some)).take(wanted).enumerate() {
+                (textures[layer], layers) = (path.and_then(|path| self.assets.texture(path)), layer + 1);
+            }
+            self.parts.push(Part {
+                triangles: first..self.triangles.len(),
+                material,
+                textures,
+                layers,
+                hue: (Vec3::from(HUES[bone.index() % HUES.len()].map(f32::from)) / 255.0).extend(1.0),
+                dyes: [self.dyes[0] * color(ColorKind::Base).map_or(Vec3::ONE, Vec4::truncate), self.dyes[1]],
+                overlay: color(ColorKind::Overlay).unwrap_or_default().clamp(Vec4::ZERO, Vec4::ONE),
+                ignores_lighting: draw.is_some_and(|draw| draw.ignores_lighting()),
+            });
         }
+    }
+
+    fn take_room(&mut self, wanted: usize) -> bool {
+        let left = self.room.checked_sub(wanted);
+        (self.room, self.has_lost_shapes) = (left.unwrap_or(0), self.has_lost_shapes || left.is_none());
+        left.is_some()
     }
 }

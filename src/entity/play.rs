@@ -1,0 +1,367 @@
+//! Animations that a host plays on one entity, over its own. Each layer is a small controller, whose states
+//! are the animations that have been played on it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::effect::Edge;
+use super::extra::Extra;
+use super::frame::{Clip, ControllerUse, Frame};
+use super::{Crowd, Pose};
+use crate::model::{CHANNELS_PER_BONE, Channels};
+use crate::pack::problem::Quoted;
+use crate::runtime::{Batch, Host, SlotId, Tile, Word};
+use crate::{Access, CompileError, Version, World};
+
+/// The most layers of an entity, and animations that a layer remembers. The oldest makes way.
+const MOST_LAYERS: usize = 16;
+const MOST_STATES: usize = 16;
+
+/// An animation to play on one entity, with the arguments of `/playanimation`.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Play {
+    animation: Arc<str>,
+    next_state: Arc<str>,
+    blend_out: f32,
+    stop: Arc<str>,
+    version: Version,
+    layer: Arc<str>,
+}
+
+impl Play {
+    /// The layer that an animation plays on, unless it is given another.
+    pub const DEFAULT_LAYER: &str = "__runtime_controller";
+
+    /// Plays an animation once. It is one of the entity's short names, or any loaded identifier.
+    pub fn new(animation: &str) -> Self {
+        Self {
+            animation: animation.into(),
+            next_state: "default".into(),
+            blend_out: 0.0,
+            stop: "query.any_animation_finished".into(),
+            version: Version::default(),
+            layer: Self::DEFAULT_LAYER.into(),
+        }
+    }
+
+    /// What follows it: an animation that was played on its layer before, or a state of the controller that
+    /// it has taken over. Otherwise nothing does.
+    pub fn next_state(self, name: &str) -> Self {
+        Self { next_state: name.into(), ..self }
+    }
+
+    /// The seconds over which it fades out.
+    pub fn blend_out(self, seconds: f32) -> Self {
+        Self { blend_out: seconds, ..self }
+    }
+
+    /// Molang that runs in each frame, and ends the animation when it is not 0.
+    pub fn stop_when(self, expression: &str) -> Self {
+        Self { stop: expression.into(), ..self }
+    }
+
+    /// The version of that Molang, if it is not the latest.
+    pub fn version(self, version: Version) -> Self {
+        Self { version, ..self }
+    }
+
+    /// Its layer, which the game calls its controller. Each plays one animation at a time, and they add up.
+    /// The identifier of one of the entity's controllers takes that over.
+    pub fn layer(self, name: &str) -> Self {
+        Self { layer: name.into(), ..self }
+    }
+}
+
+/// Why an animation cannot be [played](Crowd::play).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum PlayError {
+    /// No short name or identifier is this one. The game ignores such a request.
+    UnknownAnimation(Box<str>),
+    /// The stop expression does not compile.
+    StopExpression(CompileError),
+    /// It passes a limit, which the text names.
+    TooLarge(Box<str>),
+}
+
+impl fmt::Display for PlayError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownAnimation(name) => write!(f, "there is no animation {} to play", Quoted(name)),
+            Self::StopExpression(error) => write!(f, "in the stop expression: {error}"),
+            Self::TooLarge(limit) => write!(f, "the played animation {limit}"),
+        }
+    }
+}
+
+impl std::error::Error for PlayError {}
+
+/// One animation on a layer.
+#[derive(Clone)]
+struct State {
+    play: Play,
+    clip: Arc<Clip>,
+    stop: Arc<Clip>,
+    /// By the clip's slots.
+    memory: Vec<Word>,
+    finished: [Word; 2],
+}
+
+#[derive(Clone, Default)]
+struct Layer {
+    name: Arc<str>,
+    /// The oldest first. The others are places in it.
+    states: Vec<State>,
+    current: Option<usize>,
+    fading: Option<usize>,
+    /// The seconds since the last change of state, unless no frame has followed it.
+    time: Option<f32>,
+    /// The place among the type's of the controller that it takes over.
+    controller: Option<usize>,
+    /// The state in which it found that controller, until its effects are ended.
+    interrupted: Option<usize>,
+}
+
+/// All that is played on one entity.
+#[derive(Clone, Default)]
+pub(super) struct Playing {
+    layers: Vec<Layer>,
+    /// In order of their indices, the bones that they move: all their offsets, and whether they are detached.
+    pub bones: Vec<(usize, (Channels, bool))>,
+}
+
+impl Playing {
+    #[inline]
+    pub fn motion(&self, bone: usize) -> Option<(Channels, bool)> {
+        self.bones.binary_search_by_key(&bone, |moved| moved.0).ok().map(|at| self.bones[at].1)
+    }
+
+    /// Each layer that plays something, with the name of that.
+    pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.layers
+            .iter()
+            .filter_map(|layer| Some((&*layer.name, &*layer.states[layer.current?].play.animation)))
+    }
+
+    fn is_idle(&self) -> bool {
+        self.bones.is_empty() && self.layers.iter().all(|layer| layer.current.or(layer.fading).is_none())
+    }
+}
+
+impl Layer {
+    fn enter(&mut self, next: Option<usize>) {
+        (self.fading, self.current, self.time) = (self.current.filter(|&old| Some(old) != next), next, None);
+        if let Some(state) = next.map(|at| &mut self.states[at]) {
+            state.memory.fill(Word::ZERO);
+            state.finished = [Word::ZERO; 2];
+        }
+    }
+
+    fn find(&self, animation: &str) -> Option<usize> {
+        self.states.iter().position(|state| state.play.animation.eq_ignore_ascii_case(animation))
+    }
+
+    fn start(&mut self, state: State) {
+        let oldest = || (0..MOST_STATES).find(|&at| Some(at) != self.current);
+        let at = self
+            .find(&state.play.animation)
+            .or_else(|| oldest().filter(|_| self.states.len() == MOST_STATES));
+        match at {
+            Some(at) => self.states[at] = state,
+            None => self.states.push(state),
+        }
+        self.enter(Some(at.unwrap_or(self.states.len() - 1)));
+    }
+
+    fn taken<'f>(&self, frame: &'f Frame) -> Option<&'f ControllerUse> {
+        self.controller.map(|at| &frame.posing.controllers[at])
+    }
+
+    /// Ends what it plays, and has its controller start again.
+    fn release(&mut self, frame: &Frame, states: &mut Batch, index: usize) {
+        let (table, lane) = states.lane_mut(index);
+        if let Some(used) = self.taken(frame).filter(|used| used.state(table, lane).is_none()) {
+            used.force(table, lane, Some(used.controller.start()));
+        }
+        if self.current.is_some() {
+            self.enter(None);
+        }
+    }
+}
+
+impl<W: World, A: Access<W>> Crowd<W, A> {
+    /// Plays an animation on one entity, over its own, from the next update of the poses on. The first use
+    /// of an animation compiles it for the type, after which [`EntityType::reads`](super::EntityType::reads)
+    /// includes what it reads.
+    ///
+    /// # Errors
+    ///
+    /// See [`PlayError`]. Nothing changes then.
+    #[track_caller]
+    pub fn play(&mut self, index: usize, play: &Play) -> Result<(), PlayError> {
+        self.check_states();
+        let frame = &self.entity_type.frame;
+        let (clip, stop) = (frame.clip(&play.animation)?, frame.stop_expression(&play.stop, play.version)?);
+        let (table, lane) = self.states.lane_mut(index);
+        for (slot, value) in clip.defaults.iter().chain(&stop.defaults) {
+            if [Word::UNSET, Word::ZERO].contains(&table.word(*slot, lane)) {
+                table.set_any(*slot, lane, value.clone());
+            }
+        }
+        let (memory, finished) = (vec![Word::ZERO; clip.memory.len()], [Word::ZERO; 2]);
+        let state = State { play: play.clone(), clip, stop, memory, finished };
+        Extra::change(&mut self.states, index, |Extra { playing: Playing { layers, .. }, .. }, states| {
+            let at = layers
+                .iter()
+                .position(|layer| layer.name.eq_ignore_ascii_case(&play.layer))
+                .unwrap_or_else(|| {
+                    if layers.len() == MOST_LAYERS {
+                        let oldest = layers.iter().position(|layer| layer.current.is_none()).unwrap_or(0);
+                        layers.remove(oldest).release(frame, states, index);
+                    }
+                    let is_named =
+                        |used: &ControllerUse| used.controller.id.text.eq_ignore_ascii_case(&play.layer);
+                    let controller = frame.posing.controllers.iter().position(is_named);
+                    layers.push(Layer { name: play.layer.clone(), controller, ..Layer::default() });
+                    layers.len() - 1
+                });
+            let (layer, (table, lane)) = (&mut layers[at], states.lane_mut(index));
+            if let Some(used) = layer.taken(frame) {
+                layer.interrupted = layer.interrupted.or(used.state(table, lane));
+                used.force(table, lane, None);
+            }
+            layer.start(state);
+        });
+        Ok(())
+    }
+
+    /// Ends what plays on one of an entity's layers, with its blend-out and no next state. A controller that
+    /// was taken over starts again.
+    #[track_caller]
+    pub fn stop(&mut self, index: usize, layer: &str) {
+        Extra::change(&mut self.states, index, |extra, states| {
+            let found = extra.playing.layers.iter_mut().find(|known| known.name.eq_ignore_ascii_case(layer));
+            found.into_iter().for_each(|layer| layer.release(&self.entity_type.frame, states, index));
+        });
+    }
+}
+
+/// Adds the played animations to the poses that have just been worked out.
+pub(super) fn run_all(frame: &Frame, states: &mut Batch, host: &dyn Host) {
+    for index in 0..if states.has_marks() { states.len() } else { 0 } {
+        let (table, lane) = states.lane(index);
+        if Extra::of(table.marks(lane)).is_none_or(|extra| extra.playing.is_idle()) || !table.is_active(lane)
+        {
+            continue;
+        }
+        let body = Pose::new(frame, states, index).own_body().index();
+        Extra::change(states, index, |Extra { playing: Playing { layers, bones }, skin, .. }, states| {
+            bones.clear();
+            let Some(body) = frame.model(skin.as_ref(), body) else { return };
+            states.with_tile_of(index, |tile, lane| {
+                let steps = frame.packs.analyser.core.limits.frame_work.min(i32::MAX as u32);
+                tile.table.put(SlotId::BUDGET, lane, Word(steps));
+                let mut runner = Runner { frame, host, tile, lane, body, bones };
+                layers.iter_mut().for_each(|layer| runner.layer(layer));
+            });
+        });
+    }
+}
+
+/// Runs the layers of one entity.
+struct Runner<'a, 't> {
+    frame: &'a Frame,
+    host: &'a dyn Host,
+    tile: Tile<'t>,
+    lane: usize,
+    body: &'a crate::model::Model,
+    bones: &'a mut Vec<(usize, (Channels, bool))>,
+}
+
+impl Runner<'_, '_> {
+    fn layer(&mut self, layer: &mut Layer) {
+        let (frame, lane) = (self.frame, self.lane);
+        if let (Some(state), Some(used), Some(signals)) =
+            (layer.interrupted.take(), layer.taken(frame), &mut self.tile.signals)
+        {
+            for (_, key) in used.effects.iter().filter(|effect| effect.0 == state) {
+                signals.raise(lane, key.signal(Edge::End), usize::MAX);
+            }
+        }
+        let step = Some(self.tile.table.word(frame.clocks[0], lane).float()).filter(|step| step.is_finite());
+        let time = layer.time.map_or(0.0, |time| time + step.unwrap_or(0.0));
+        layer.time = Some(time);
+        if let Some(state) = layer.current.map(|at| &layer.states[at]).filter(|state| self.stops(state, time))
+        {
+            let (name, used) = (&state.play.next_state, layer.taken(frame));
+            let next = layer.find(name);
+            if let Some(used) = used.filter(|_| next.is_none()) {
+                used.force(self.tile.table, lane, used.controller.states.index_of(name));
+            }
+            layer.enter(next);
+            layer.time = Some(0.0);
+        }
+        let time = layer.time.unwrap_or(0.0);
+        layer.fading = layer.fading.filter(|&at| time < layer.states[at].play.blend_out);
+        let old_weight = layer.fading.map_or(0.0, |at| 1.0 - time / layer.states[at].play.blend_out);
+        for (state, weight) in [(layer.fading, old_weight), (layer.current, 1.0 - old_weight)] {
+            state.into_iter().for_each(|at| self.pose(&mut layer.states[at], weight));
+        }
+    }
+
+    fn stops(&mut self, state: &State, time: f32) -> bool {
+        let (slots, lane) = (self.frame.clip_slots(), self.lane);
+        self.tile.table.put(slots.time, lane, Word::number(time));
+        slots
+            .finished
+            .into_iter()
+            .zip(state.finished)
+            .for_each(|(slot, word)| self.tile.table.put(slot, lane, word));
+        state.stop.unit.continue_one(self.host, &mut self.tile, lane);
+        self.tile.table.word(slots.stops, lane).float() != 0.0
+    }
+
+    /// The motion of a bone so far.
+    fn motion(&mut self, bone: usize) -> &mut (Channels, bool) {
+        let at = self.bones.binary_search_by_key(&bone, |moved| moved.0).unwrap_or_else(|at| {
+            let own =
+                self.frame.posing.motions.get(bone).map(|motion| motion.read(self.tile.table, self.lane));
+            self.bones.insert(at, (bone, own.unwrap_or((crate::model::NEUTRAL, false))));
+            at
+        });
+        &mut self.bones[at].1
+    }
+
+    fn pose(&mut self, State { clip, memory, finished, .. }: &mut State, weight: f32) {
+        let (slots, lane) = (self.frame.clip_slots(), self.lane);
+        let split = |channel: usize| (channel / CHANNELS_PER_BONE, channel % CHANNELS_PER_BONE);
+        self.tile.table.put(slots.weight, lane, Word::number(weight));
+        clip.memory.iter().zip(&*memory).for_each(|(&slot, &word)| self.tile.table.put(slot, lane, word));
+        for ((bone, channel), &slot) in clip.rest.iter().map(|(&channel, slot)| (split(channel), slot)) {
+            self.tile.table.put(slot, lane, Word::number(self.body.rest_of(bone)[channel]));
+        }
+        for ((bone, channel), &slot) in clip.offsets.iter().map(|(&channel, slot)| (split(channel), slot)) {
+            let offset = self.motion(bone).0[channel];
+            self.tile.table.put(slot, lane, Word::number(offset));
+        }
+        for (&bone, &slot) in &clip.detached {
+            let is_detached = self.motion(bone).1;
+            self.tile.table.put(slot, lane, Word::number(is_detached.into()));
+        }
+
+        clip.unit.continue_one(self.host, &mut self.tile, lane);
+
+        for ((bone, channel), &slot) in clip.offsets.iter().map(|(&channel, slot)| (split(channel), slot)) {
+            self.motion(bone).0[channel] = self.tile.table.word(slot, lane).float();
+        }
+        for (&bone, &slot) in &clip.detached {
+            self.motion(bone).1 = self.tile.table.word(slot, lane).float() != 0.0;
+        }
+        memory
+            .iter_mut()
+            .zip(&clip.memory)
+            .for_each(|(word, &slot)| *word = self.tile.table.word(slot, lane));
+        *finished = slots.finished.map(|slot| self.tile.table.word(slot, lane));
+    }
+}

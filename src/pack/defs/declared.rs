@@ -1,0 +1,29 @@
+//! What other kinds of file declare for a client: an entity's properties, and materials.
+
+use super::{Molang, Name, Table};
+
+/// The properties of a behaviour pack's entity that clients are told.
+#[derive(Debug)]
+pub(crate) struct Properties {
+    /// The entity's.
+    pub(crate) id: Name,
+    pub(crate) defaults: Table<PropertyDefault>,
+}
+
+#[derive(Debug)]
+pub(crate) enum PropertyDefault {
+    /// One of an enum's values.
+    Text(Name),
+    Value(Molang),
+}
+
+/// An entry `name:parent` of a `.material` file.
+#[derive(Debug)]
+pub(crate) struct DeclaredMaterial {
+    pub(crate) id: Name,
+    pub(crate) parent: Option<Box<str>>,
+    /// Each of its `states` and `defines`, and whether it adds that or takes it away.
+    pub(crate) switches: Vec<(Name, bool)>,
+    /// `blendDst` is `One`.
+    pub(crate) is_additive: bool,
+}
