@@ -24,12 +24,7 @@ impl<'a> Appearance<'a> {
     #[track_caller]
     pub(super) fn new(frame: &'a Frame, states: &'a Batch, index: usize) -> Self {
         let (table, lane) = states.lane(index);
-        Self {
-            frame,
-            table,
-            lane,
-            skin: Extra::at(states, table, lane).and_then(|extra| extra.skin.as_ref()),
-        }
+        Self { frame, table, lane, skin: Extra::of(table, lane).and_then(|extra| extra.skin.as_ref()) }
     }
 
     fn number(&self, value: FrameValue) -> f32 {

@@ -121,7 +121,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     #[track_caller]
     pub fn held_at(&self, index: usize) -> Option<(Entity, ItemSlot)> {
         let (table, lane) = self.states.lane(index);
-        Extra::of(table.marks(lane))?.holder.as_ref().map(|holder| (holder.entity, holder.slot))
+        Extra::of(table, lane)?.holder.as_ref().map(|holder| (holder.entity, holder.slot))
     }
 
     fn set_named(&mut self, index: usize, kind: SlotKind, key: &str, value: Value) {

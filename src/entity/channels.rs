@@ -80,7 +80,7 @@ fn fill(frame: &Frame, runs: &[Run], states: &Batch, table: &Table, rows: &mut [
         }
     }
     for (lane, row) in rows.chunks_exact_mut(width.max(1)).enumerate() {
-        let pose = Pose { frame, table, lane, states, index: 0, extra: Extra::at(states, table, lane) };
+        let pose = Pose { frame, table, lane, states, index: 0, extra: Extra::of(table, lane) };
         if !pose.is_posed() {
             row.copy_from_slice(&frame.skeleton.models[0].rest);
         }

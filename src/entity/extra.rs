@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Skin;
 use super::attach::Holder;
 use super::play::Playing;
-use crate::runtime::{Batch, Marks, Table};
+use crate::runtime::{Batch, Table};
 
 #[derive(Clone, Default)]
 pub(super) struct Extra {
@@ -16,13 +16,12 @@ pub(super) struct Extra {
 
 impl Extra {
     #[inline]
-    pub fn of(marks: &Marks) -> Option<&Extra> {
-        marks.extra.as_ref()?.downcast_ref()
-    }
-
-    #[inline]
-    pub fn at<'a>(states: &Batch, table: &'a Table, lane: usize) -> Option<&'a Extra> {
-        if states.has_marks() { Self::of(table.marks(lane)) } else { None }
+    pub fn of(table: &Table, lane: usize) -> Option<&Extra> {
+        if table.with_extra >> lane & 1 == 1 {
+            table.marks(lane).extra.as_ref()?.downcast_ref()
+        } else {
+            None
+        }
     }
 
     /// Whether its bones are placed as any other entity's are.

@@ -1,7 +1,7 @@
 //! The world-space matrices of a whole crowd.
 //!
 //! Entities with one body are placed eight at a time. One with a skin, a holder or a played animation is
-//! placed alone, as is the only one of its body in a tile.
+//! placed alone.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use glam::Mat4;
 use super::extra::Extra;
 use super::frame::{Frame, FrameValue};
 use super::{Crowd, Pose};
-use crate::model::wide::{ColumnId, LANES, Lanes, Source, Steps, WideMatrix};
+use crate::model::wide::{ColumnId, LANES, Lanes, Scratch, Source, Steps};
 use crate::model::{CHANNELS_PER_BONE, Matrix3x4, NEUTRAL};
 use crate::runtime::{Batch, TILE, Table};
 use crate::{Access, World};
@@ -21,7 +21,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     /// How many matrices [`write_matrices`](Self::write_matrices) would write now.
     pub fn matrix_count(&self) -> usize {
         let frame = &self.entity_type.frame;
-        let counts = self.states.tiles().iter().flat_map(|table| bone_counts(frame, &self.states, table));
+        let counts = self.states.tiles().iter().flat_map(|table| bone_counts(frame, table));
         counts.sum()
     }
 
@@ -83,9 +83,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
             ranges.len()
         );
         for (table, ranges) in self.states.tiles().iter().zip(ranges.chunks_mut(TILE)) {
-            for (range, bones) in
-                ranges.iter_mut().zip(bone_counts(&self.entity_type.frame, &self.states, table))
-            {
+            for (range, bones) in ranges.iter_mut().zip(bone_counts(&self.entity_type.frame, table)) {
                 *range = count as u32..(count + bones) as u32;
                 count += bones;
             }
@@ -114,13 +112,15 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
 
 /// For each entity of a tile, how many matrices it has.
 #[inline]
-fn bone_counts<'a>(frame: &'a Frame, states: &'a Batch, table: &'a Table) -> impl Iterator<Item = usize> {
-    let (bodies, has_marks) = (Bodies::of(frame, table), states.has_marks());
-    (0..table.len()).map(move |lane| {
-        let marks = has_marks.then(|| table.marks(lane));
-        let skin = marks.and_then(Extra::of).and_then(|extra| extra.skin.as_ref());
-        let body = frame.model(skin, bodies.at(lane)).filter(|_| marks.is_none_or(|marks| !marks.is_unseen));
-        body.map_or(0, |body| body.bones().len())
+fn bone_counts<'a>(frame: &'a Frame, table: &'a Table) -> impl Iterator<Item = usize> {
+    let (bodies, is_marked) = (Bodies::of(frame, table), table.unseen | table.with_extra != 0);
+    (0..table.len()).map(move |lane| match is_marked {
+        true if table.unseen >> lane & 1 == 1 => 0,
+        true => {
+            let skin = Extra::of(table, lane).and_then(|extra| extra.skin.as_ref());
+            frame.model(skin, bodies.at(lane)).map_or(0, |body| body.bones().len())
+        }
+        false => frame.skeleton.models[bodies.at(lane)].bones().len(),
     })
 }
 
@@ -157,7 +157,7 @@ struct Job<'a> {
 }
 
 thread_local! {
-    static SCRATCH: Cell<(Vec<WideMatrix>, Vec<Mat4>)> = const { Cell::new((Vec::new(), Vec::new())) };
+    static SCRATCH: Cell<(Scratch, Vec<Mat4>)> = Cell::default();
 }
 
 /// The lanes in a set of them, in order.
@@ -184,20 +184,18 @@ impl Job<'_> {
             return;
         }
         let (frame, table) = (self.frame, &self.states.tiles()[self.tile]);
-        let (mut kept, mut matrices) = SCRATCH.try_with(Cell::take).unwrap_or_default();
-        let mut wanted = u128::MAX >> (u128::BITS as usize - table.len());
+        let (mut scratch, mut matrices) = SCRATCH.try_with(Cell::take).unwrap_or_default();
+        let wanted = ((1 << table.len()) - 1) & !table.unseen;
         let has_slots = table.numbers().len() >= frame.posing.unit.function().slots as usize * table.stride();
         let mut plain = match frame.posing.posed {
             _ if !has_slots => 0,
             FrameValue::Slot(slot) => set_of(table.column(slot), |posed| posed != 0.0),
             FrameValue::Constant(_) => wanted,
         };
-        for lane in 0..if self.states.has_marks() { table.len() } else { 0 } {
-            wanted &= !(u128::from(table.marks(lane).is_unseen) << lane);
-            plain &=
-                !(u128::from(Extra::of(table.marks(lane)).is_some_and(|extra| !extra.is_plain())) << lane);
+        for lane in lanes_of(table.with_extra & wanted) {
+            plain &= !(u128::from(Extra::of(table, lane).is_some_and(|extra| !extra.is_plain())) << lane);
         }
-        let (bodies, mut alone) = (Bodies::of(frame, table), wanted & !plain);
+        let (bodies, alone) = (Bodies::of(frame, table), wanted & !plain);
         plain &= wanted;
         while plain != 0 {
             let body = bodies.at(plain.trailing_zeros() as usize);
@@ -207,21 +205,22 @@ impl Job<'_> {
                 plain & set_of(bodies.column, |it| it == body as f32)
             };
             plain &= !same;
-            if same.count_ones() == 1 {
-                alone |= same;
-                continue;
-            }
             let steps = frame.matrix_steps[body].get_or_init(|| steps(frame, body));
-            kept.resize(kept.len().max(steps.len() + 1), Default::default());
-            dispatch!(frame.packs.analyser.core.width().level(), simd => self.together(simd, steps, same, &mut kept));
+            dispatch!(frame.packs.analyser.core.width().level(), simd => self.together(simd, steps, same, &mut scratch));
         }
         for lane in lanes_of(alone) {
             let pose = Pose::new(frame, self.states, self.tile * TILE + lane);
-            pose.place(pose.body(), self.transforms[lane].into(), |bone| pose.motion(bone), &mut matrices);
+            pose.place(
+                pose.body(),
+                self.transforms[lane].into(),
+                #[inline(always)]
+                |bone| pose.motion(bone),
+                &mut matrices,
+            );
             let start = self.start(lane);
             self.out[start..].iter_mut().zip(&matrices).for_each(|(to, &matrix)| *to = matrix.into());
         }
-        let _ = SCRATCH.try_with(|scratch| scratch.set((kept, matrices)));
+        let _ = SCRATCH.try_with(|place| place.set((scratch, matrices)));
     }
 
     #[inline(always)]
@@ -230,25 +229,30 @@ impl Job<'_> {
     }
 
     #[inline(always)]
-    fn together<S: Simd>(&mut self, simd: S, steps: &Steps, mut left: u128, kept: &mut [WideMatrix]) {
+    fn together<S: Simd>(&mut self, simd: S, steps: &Steps, mut left: u128, scratch: &mut Scratch) {
         let table = &self.states.tiles()[self.tile];
         while left != 0 {
-            let (first, mut places, mut starts) = (left.trailing_zeros() as usize, [0; LANES], [None; LANES]);
+            let (first, mut places, mut starts) =
+                (left.trailing_zeros() as usize, [0; LANES], [usize::MAX; LANES]);
             let run = (left >> first) as u8;
             // A run with a few gaps is quicker to load than the next eight are to gather.
-            let is_run = first + LANES <= table.len() && run.count_ones() >= 6;
-            for at in 0..LANES {
-                places[at] = match at {
-                    _ if is_run => first + at,
-                    1.. if left == 0 => places[at - 1],
-                    _ => left.trailing_zeros() as usize,
-                };
-                if left >> places[at] & 1 == 1 {
-                    (starts[at], left) = (Some(self.start(places[at])), left & (left - 1));
+            let is_run =
+                first + LANES <= table.stride() && (run.count_ones() >= 6 || left >> first == run.into());
+            if is_run {
+                places = std::array::from_fn(|at| first + at);
+                starts =
+                    std::array::from_fn(
+                        |at| if run >> at & 1 == 1 { self.start(first + at) } else { usize::MAX },
+                    );
+                left &= !(0xff << first);
+            } else {
+                for (at, lane) in lanes_of(left).take(LANES).enumerate() {
+                    places[at..].fill(lane);
+                    (starts[at], left) = (self.start(lane), left & (left - 1));
                 }
             }
-            let lanes = Lanes { columns: table.numbers(), stride: table.stride(), places, starts };
-            steps.run(simd, &lanes, self.transforms, kept, self.out);
+            let lanes = Lanes { columns: table.numbers(), stride: table.stride(), places, is_run, starts };
+            steps.run(simd, &lanes, self.transforms, scratch, self.out);
         }
     }
 }

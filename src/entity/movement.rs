@@ -68,7 +68,7 @@ pub struct Movement {
 }
 
 fn wrapped(degrees: f32) -> f32 {
-    (degrees + 180.0).rem_euclid(360.0) - 180.0
+    if degrees.abs() < 180.0 { degrees } else { (degrees + 180.0).rem_euclid(360.0) - 180.0 }
 }
 
 fn lerp(from: f32, to: f32, alpha: f32) -> f32 {

@@ -251,8 +251,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
 pub(super) fn run_all(frame: &Frame, states: &mut Batch, host: &dyn Host) {
     for index in 0..if states.has_marks() { states.len() } else { 0 } {
         let (table, lane) = states.lane(index);
-        if Extra::of(table.marks(lane)).is_none_or(|extra| extra.playing.is_idle()) || !table.is_active(lane)
-        {
+        if Extra::of(table, lane).is_none_or(|extra| extra.playing.is_idle()) || !table.is_active(lane) {
             continue;
         }
         let body = Pose::new(frame, states, index).own_body().index();

@@ -29,7 +29,7 @@ impl<'a> Pose<'a> {
     #[track_caller]
     pub(super) fn new(frame: &'a Frame, states: &'a Batch, index: usize) -> Self {
         let (table, lane) = states.lane(index);
-        Self { frame, table, lane, states, index, extra: Extra::at(states, table, lane) }
+        Self { frame, table, lane, states, index, extra: Extra::of(table, lane) }
     }
 
     /// For each of the type's [bones](super::EntityType::bones), its position, rotation and scale,
@@ -69,9 +69,13 @@ impl<'a> Pose<'a> {
     /// A bone's offsets, and whether it is detached, unless nothing moves it.
     #[inline(always)]
     fn offsets(&self, bone: usize) -> Option<(Channels, bool)> {
-        let own = || self.frame.posing.motions.get(bone).filter(|_| self.is_posed());
-        let played = self.extra.and_then(|extra| extra.playing.motion(bone));
-        played.or_else(|| Some(own()?.read(self.table, self.lane)))
+        if let Some(extra) = self.extra
+            && let Some(played) = extra.playing.motion(bone)
+        {
+            return Some(played);
+        }
+        let own = self.frame.posing.motions.get(bone)?;
+        if self.is_posed() { Some(own.read(self.table, self.lane)) } else { None }
     }
 
     #[inline(always)]
@@ -123,7 +127,13 @@ impl<'a> Pose<'a> {
     #[track_caller]
     pub fn matrices(&self, model: &Model, out: &mut Vec<Mat4>) {
         self.check_model(model);
-        self.place(model, Mat4::IDENTITY, |bone| self.motion(bone), out);
+        self.place(
+            model,
+            Mat4::IDENTITY,
+            #[inline(always)]
+            |bone| self.motion(bone),
+            out,
+        );
     }
 
     /// [`matrices`](Self::matrices) for a copy of the [`channels`](Self::channels) that the host has changed,
@@ -202,6 +212,7 @@ impl<'a> Pose<'a> {
             }
             _ => model.matrices(
                 root,
+                #[inline(always)]
                 |bone| {
                     motion(bone).map(|(offsets, is_detached)| Placement {
                         offsets,

@@ -22,7 +22,7 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
     #[track_caller]
     pub fn is_seen(&self, index: usize) -> bool {
         let (table, lane) = self.states.lane(index);
-        !table.marks(lane).is_unseen
+        table.unseen >> lane & 1 == 0
     }
 
     /// Moves the entities that are seen to the front, with the fewest swaps, and tells `swapped` the indices

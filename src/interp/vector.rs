@@ -49,7 +49,7 @@ impl VectorInterpreter {
         out: &mut [f32],
         run: impl FnOnce(&mut Pass<'_, '_>, Range<usize>) -> T,
     ) -> T {
-        let (plan, window) = (&*self.plan, 0..machine.table.len().next_multiple_of(GROUP));
+        let (plan, window) = (&*self.plan, 0..machine.table.active_end().next_multiple_of(GROUP));
         assert!(!window.is_empty() && window.end <= machine.table.stride().min(TILE));
         machine.table.reserve(self.extent.slots);
 

@@ -71,7 +71,7 @@ impl Kernel for VectorCode {
             let (entities, stride, words) = (table.len(), table.stride(), table.words());
             assert!(end > 0 && end.is_multiple_of(GROUP) && end <= stride.min(TILE));
             assert!(words.len() >= slot_count * stride && pass.scratch.len() >= columns + outputs);
-            let active = &words[SlotId::ACTIVE.index() * stride..][entities..end];
+            let active = &words[SlotId::ACTIVE.index() * stride..][entities.min(end)..end];
             assert!(active.iter().all(|&word| word == Word::ZERO));
             let (slots, scratch) = (words.as_mut_ptr(), pass.scratch.as_mut_ptr());
 

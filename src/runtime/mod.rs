@@ -23,8 +23,6 @@ pub(crate) use meter::Meter;
 pub(crate) use names::{HostName, full_query_name, input_key, literal, literal_arguments};
 pub use report::Report;
 pub(crate) use routine::{Description, Purity, Reach, Routine, Signal};
-#[cfg(feature = "pack")]
-pub(crate) use store::Marks;
 pub use store::{Batch, State};
 pub(crate) use store::{Destination, GROUP, Peers, Signals, TILE, Table, Tile};
 pub use value::{Entity, Struct, Text, Value};

@@ -207,3 +207,38 @@ fn real_mods_play_with_no_finding() {
         }
     }
 }
+
+#[test]
+fn keys_heed_case_and_only_a_mods_own_bedrock_folder_is_cobblemons() {
+    let looping = clock(json!({"loop": true, "animation_length": 1}));
+    let path = "bedrock/assets/mod/animations/fox.animation.json";
+    let source = PackSource::files("mod", [file(path, json!({"Walk": shift(5), "walk": looping}))]);
+    let resources = load(&source, Build::Interpreted);
+    assert_eq!(codes(resources.problems()), [""; 0]);
+    let mut crowds = ["fox#Walk", "walk"].map(|id| crowd_of(&resources.animation(id, None).unwrap(), 1));
+    crowds.iter_mut().for_each(|crowd| play(crowd, 1.25));
+    assert_near(crowds.map(|crowd| crowd.channels()[0]), [5.0, 0.25]);
+}
+
+#[test]
+fn a_model_is_chosen_by_its_file_whatever_else_the_mod_holds() {
+    let model = json!({"geometry.a": {"bones": [{"name": "root", "rotation": [30, 0, 0]}]}, "geometry.b:geometry.a": {}});
+    let others = [("assets/mod/geo/fox.geo.json", model), ("manifest.json", json!({"name": "site"}))];
+    let files = others.map(|(path, json)| (path.to_owned(), json.to_string()));
+    let source = PackSource::files("mod", files.into_iter().chain([file(GECKO, json!({"idle": shift(1)}))]));
+    let resources = load(&source, Build::Interpreted);
+    assert_eq!(codes(resources.problems()), [""; 0]);
+    let kind = resources.with_geometry(&resources.animation("idle", None).unwrap(), "fox").unwrap();
+    assert_eq!(crowd_of(&kind, 1).pose(0).bone(0)[3], 30.0);
+}
+
+#[test]
+fn a_bare_word_that_starts_with_a_keyword_is_a_word() {
+    let (engine, options) = (Engine::new(), molang_jit::Options::new().dialect(Dialect::Java));
+    let program = engine.compile_with("v.a = 1; returned; v.a = 2; v.a", &options).unwrap();
+    assert_eq!(program.eval(&mut engine.state(), &()), 2.0);
+    // Trying both readings at each level would never end.
+    for word in ["(thisx(", "(breakx(", "(loopx("] {
+        assert!(engine.compile_with(&(word.repeat(40) + "@"), &options).is_err());
+    }
+}

@@ -89,7 +89,7 @@ fn the_closest_version_of_an_entity_wins_from_any_pack() {
     let high = |version: &str| {
         Mob::new().animation("b", shift(2)).animate(json!(["b"])).manifest(version.into()).source()
     };
-    assert_eq!(played(&[low.clone(), high("1.21.0")]), clean(1.0));
+    assert_eq!(played(&[low.clone(), high("1.21.0")]), (1.0, "skipped".into()));
     assert_eq!(played(&[low.clone(), high("1.7.0")]), clean(2.0));
     assert_eq!(
         played(&[low, files([("manifest.json", manifest("1.7.0"))])]),
@@ -371,4 +371,14 @@ fn a_broken_archive_is_called_that() {
     let resources =
         load(&[PackSource::archive("a.mcpack", &zip([("a.json", "{}")])[..40])], &LoadOptions::new());
     assert!(resources.problems()[0].message().ends_with("not a zip archive, or cut short"));
+}
+
+#[test]
+fn an_old_list_of_controllers_does_not_replace_a_lower_animate() {
+    let old = entity(json!({"animation_controllers": [{"other": "controller.animation.other"}]}));
+    let lower = Mob::playing(shift(10)).controller("other", json!({"default": {}}));
+    assert_eq!(
+        played_with(&[lower.source(), files([("entity/old.json", old)])], &LoadOptions::new()),
+        (10.0, String::new())
+    );
 }

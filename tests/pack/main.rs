@@ -15,9 +15,12 @@ mod hostile;
 mod java;
 mod limits;
 mod loading;
+mod matrices;
 mod mob;
+mod models;
 #[path = "../support/packs/mod.rs"]
 mod packs;
+mod played;
 mod real;
 mod render;
 mod rig;
@@ -25,3 +28,4 @@ mod rig;
 mod small_stacks;
 mod soak;
 mod stacks;
+mod world;

@@ -75,6 +75,7 @@ fn assert_builds_agree(types: &[EntityType; 3]) {
             assert_eq!(snapshot(crowd, index), expected, "{case}");
             assert!(crowd.channels().iter().zip(reference.channels()).all(same), "{case}");
             assert_eq!(effects(crowd), effects(reference), "{case}");
+            frame.is_multiple_of(40).then(|| crate::matrices::assert_crowd_matches_poses(crowd));
         }
     });
 }

@@ -4,7 +4,7 @@ use super::{Molang, Name, Table, script::scripts_in};
 use crate::ir::Arrays;
 
 /// A render controller.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RenderController {
     pub(crate) id: Name,
     /// The size of its text.
@@ -48,7 +48,7 @@ pub(crate) enum ResourceKind {
 }
 
 /// An array, before the arrays that it names are spliced in.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ResourceArray {
     /// As written, such as `Array.skins`.
     pub(crate) name: Name,
@@ -57,7 +57,7 @@ pub(crate) struct ResourceArray {
 }
 
 /// A value for the bones that match a pattern. The last rule that matches wins.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct BoneRule {
     /// As written. `*` matches any run of characters.
     pub(crate) pattern: Name,
@@ -66,14 +66,14 @@ pub(crate) struct BoneRule {
 scripts_in!(BoneRule: value);
 
 /// A colour. A component that is absent keeps the engine's value.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Color {
     pub(crate) rgba: [Option<Molang>; 4],
 }
 scripts_in!(Color: rgba);
 
 /// A transform of texture coordinates. What the file omits is the identity.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct UvAnimation {
     pub(crate) offset: [Molang; 2],
     pub(crate) scale: [Molang; 2],

@@ -11,7 +11,7 @@ use crate::{
     Dialect, Version,
     pack::{
         Problem, ProblemCode,
-        defs::{Definition, Definitions, Name, Table, geometry::GeometrySource},
+        defs::{Definition, Definitions, Name, Table, geometry::GeometrySource, render::RenderController},
         problem::Quoted,
         problem_list::ProblemList,
     },
@@ -64,7 +64,7 @@ impl Stack {
     /// `engine` is the version that chooses among an entity's files. `inheritance` counts inherited
     /// bytes. Gives second every entity and attachable, whether or not it is in force.
     pub(super) fn finish(
-        self,
+        mut self,
         engine: Version,
         inheritance: &Meter,
         problems: &mut ProblemList,
@@ -72,9 +72,23 @@ impl Stack {
         let geometries = inherit::resolve(self.geometries, inheritance, problems);
         let (entities, all_entities) = self.entities.finish(engine, inheritance, problems);
         let (attachables, all_attachables) = self.attachables.finish(engine, inheritance, problems);
+        if entities.get("minecraft:iron_golem").is_some() {
+            supply_golem(&mut self.merged.render_controllers);
+        }
         let all = all_entities.into_iter().map(Definition::Entity);
         let all = all.chain(all_attachables.into_iter().map(Definition::Attachable)).collect();
         (Definitions { entities, attachables, geometries, ..self.merged }, all)
+    }
+}
+
+/// Mojang's published pack lacks the game's lowest layer, and with it the plain render controller that draws
+/// the iron golem under its cracks.
+fn supply_golem(controllers: &mut Table<Arc<RenderController>>) {
+    const ID: &str = "controller.render.iron_golem";
+    if let (None, Some(plain)) = (controllers.get(ID), controllers.get("controller.render.default")) {
+        let mut copy = RenderController::clone(plain);
+        copy.id.text = ID.into();
+        controllers.insert(ID, copy.into());
     }
 }
 

@@ -52,6 +52,7 @@ fn geometry(
 
 fn declared(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<DeclaredGeometry> {
     r.object(json)?;
+    r.null_is_absent = true;
     // The old format has the description among its other fields, and spells some without underscores.
     let described = json.get("description").unwrap_or(json);
     let mut number = |keys: &[&str]| keys.iter().find_map(|key| r.optional(described, key, Reader::number));
@@ -65,6 +66,7 @@ fn declared(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<DeclaredGeom
     };
     let geometry =
         DeclaredGeometry { description, bones: r.collection(json, "bones", |r, json| r.list(json, bone)) };
+    r.null_is_absent = false;
     r.meter
         .keep(size_of::<GeometrySource>() + size_of::<Geometry>() + geometry.merged_bytes())
         .then_some(geometry)

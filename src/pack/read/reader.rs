@@ -40,6 +40,8 @@ pub(in crate::pack) struct Reader<'a> {
     /// Scripts follow at least this version.
     pub(super) least_version: Version,
     pub(super) script_rules: ScriptRules,
+    /// An optional field may be `null`, as in the geometry of players' skins.
+    pub(super) null_is_absent: bool,
     pub(super) meter: &'a FileMeter<'a>,
     problems: Vec<Problem>,
     reported: usize,
@@ -92,6 +94,7 @@ impl<'a> Reader<'a> {
             meter,
             problems: Vec::new(),
             reported: 0,
+            null_is_absent: false,
             context: String::new(),
             shared_context: None,
         }
@@ -217,7 +220,11 @@ impl<'a> Reader<'a> {
         key: &str,
         read: impl FnOnce(&mut Self, &Json<'_>) -> Option<T>,
     ) -> Option<T> {
-        read(self, json.get(key)?)
+        read(self, json.get(key).filter(|value| !self.is_absent(value))?)
+    }
+
+    fn is_absent(&self, value: &Json<'_>) -> bool {
+        self.null_is_absent && value.as_null_keyword().is_some()
     }
 
     /// Reads a collection that is empty when its field is absent.
@@ -227,7 +234,10 @@ impl<'a> Reader<'a> {
         key: &str,
         read: impl FnOnce(&mut Self, &Json<'_>) -> T,
     ) -> T {
-        json.get(key).map(|value| read(self, value)).unwrap_or_default()
+        json.get(key)
+            .filter(|value| !self.is_absent(value))
+            .map(|value| read(self, value))
+            .unwrap_or_default()
     }
 
     /// An empty vector with room for `len` items, if the file can afford it.

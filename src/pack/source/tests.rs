@@ -90,7 +90,7 @@ fn subpacks_and_backups_are_passed_over_aloud() {
 
 #[test]
 fn an_empty_or_broken_source_is_reported() {
-    let loaded = load_stack(&[pack(&[("a.png", "")]), PackSource::archive("a.zip", "no archive")]);
+    let loaded = load_stack(&[pack(&[("a.ogg", "")]), PackSource::archive("a.zip", "no archive")]);
     assert_eq!(codes(&loaded), ["no-content", "unreadable"]);
 }
 

@@ -16,7 +16,7 @@ pub(crate) use outputs::Signals;
 pub use state::State;
 pub(super) use structs::with_member;
 #[cfg(feature = "pack")]
-pub(crate) use table::Marks;
+use table::Marks;
 pub(crate) use table::Table;
 pub(crate) use tiles::{Destination, Peers, Tile};
 

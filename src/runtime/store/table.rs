@@ -32,7 +32,6 @@ pub(super) struct Lane {
 
 /// What the owner of a batch keeps with an entity. It follows the entity within its batch.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "pack"), expect(dead_code, reason = "only crowds mark entities"))]
 pub(crate) struct Marks {
     pub is_unseen: bool,
     /// Batches pass it over, though the host has it active.
@@ -49,6 +48,9 @@ pub(crate) struct Table {
     pub(super) lanes: Vec<Lane>,
     /// How many entities are not active.
     inactive: usize,
+    /// A bit for each lane that is [marked](Marks) as unseen, and for each that has an extra.
+    pub unseen: u128,
+    pub with_extra: u128,
     /// [`Limits::entity_bytes`], as of the last evaluation that made an object.
     byte_limit: usize,
     /// A bit for each lane that has made enough to be worth counting again.
@@ -72,6 +74,8 @@ impl Table {
             heap: Heap::default(),
             lanes: Vec::with_capacity(stride),
             inactive: 0,
+            unseen: 0,
+            with_extra: 0,
             byte_limit: Limits::DEFAULT.entity_bytes,
             to_recount: 0,
         }
@@ -150,9 +154,22 @@ impl Table {
         &self.lanes[lane].marks
     }
 
-    /// Makes a lane as active as its flags say.
+    /// One past the last lane that is active, or 1.
+    #[inline]
+    pub fn active_end(&self) -> usize {
+        if self.all_are_active() {
+            self.len()
+        } else {
+            (0..self.len()).rfind(|&lane| self.is_active(lane)).unwrap_or(0) + 1
+        }
+    }
+
+    /// Brings all that follows from a lane's flags and marks up to date.
     pub(super) fn settle(&mut self, lane: usize) {
-        self.set_active(lane, !self.lanes[lane].is_paused && !self.lanes[lane].marks.is_asleep);
+        let Lane { is_paused, marks, .. } = &self.lanes[lane];
+        self.unseen = self.unseen & !(1 << lane) | u128::from(marks.is_unseen) << lane;
+        self.with_extra = self.with_extra & !(1 << lane) | u128::from(marks.extra.is_some()) << lane;
+        self.set_active(lane, !is_paused && !marks.is_asleep);
     }
 
     fn set_active(&mut self, lane: usize, active: bool) {
@@ -183,6 +200,9 @@ impl Table {
         self.inactive -= gone.clone().filter(|&lane| !self.is_active(lane)).count();
         self.words.chunks_exact_mut(self.stride).for_each(|column| column[gone.clone()].fill(Word::ZERO));
         self.lanes.truncate(len);
+        [&mut self.unseen, &mut self.with_extra]
+            .into_iter()
+            .for_each(|lanes| *lanes &= (1 << gone.start) - 1);
     }
 
     /// A copy of one entity, as a table of its own.
@@ -207,6 +227,7 @@ impl Table {
             self.words[slot.index() * self.stride + lane] = word;
         }
         self.lanes[lane].clone_from(&from.lanes[from_lane]);
+        self.settle(lane);
         self.tidy();
     }
 
@@ -215,6 +236,7 @@ impl Table {
         self.set_active(lane, self.is_active(from));
         self.words.chunks_exact_mut(self.stride).for_each(|column| column[lane] = column[from]);
         self.lanes[lane] = self.lanes[from].clone();
+        self.settle(lane);
     }
 
     /// Copies as much of a tile as other entities can see through `->`.

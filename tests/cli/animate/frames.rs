@@ -19,7 +19,9 @@ fn the_sample_plays_anywhere_and_alike_on_both_backends() {
     let effects: Vec<_> = frames.iter().filter_map(|frame| frame.get("effects")).collect();
     assert_eq!(
         effects,
-        [&json!([{"kind": "sound", "name": "sniff", "id": "mob.snuffler.sniff", "locator": null}])]
+        [
+            &json!([{"kind": "sound", "name": "sniff", "id": "mob.snuffler.sniff", "locator": null, "position": [0, 0, 0]}])
+        ]
     );
     assert_eq!(
         run.stdout,

@@ -78,6 +78,8 @@ fn geometry_past_the_bounds_is_left_out_with_a_warning() {
     let cubes = vec![json!({"origin": [0, 0, 0], "size": [9, 9, 9]}); 21_000];
     let run = Pack::drawing(json!([{"name": "head", "cubes": cubes}])).run(". --preview out.png --frames 1");
     run.says(0, "shapes that are too many");
+    let run = Pack::drawing(json!([{"name": "head", "cubes": cubes[..2000]}]))
+        .run(". --preview out.png --frames 1");
     run.says(0, "too many overlap");
     Pack::drawing(long_head())
         .run(". --preview out.png -q target_x_rotation=math.sqrt(-1)")
