@@ -46,7 +46,11 @@ mod math;
 mod model;
 #[cfg(feature = "pack")]
 pub mod pack;
+#[cfg(feature = "pack")]
+mod particle;
 mod runtime;
+#[cfg(feature = "pack")]
+mod scripts;
 mod stack;
 mod syntax;
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Limits, Severity,
-    entity::{LoadOptions, LoadedPacks},
+    entity::LoadedPacks,
     pack::{
         PackSource, Problem,
         analysis::Analyser,
@@ -66,7 +66,7 @@ pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn 
         variables.unset(&Suppliers::of_entities(&all, &definitions, checker.underneath())).into_vec(),
     );
     problems.extend(resources.missing(&all, &definitions, &checked).into_vec().into_iter().filter(is_own));
-    let packs = LoadedPacks::new(analyser, LoadOptions::new(), all);
+    let packs = LoadedPacks::new(analyser, crate::pack::LoadOptions::new(), all);
     problems.extend(sizes::check(&packs, extents));
     progress(1.0);
     problems.into_vec()
@@ -103,7 +103,14 @@ fn inspect(content: &Content, scripts: &[Analysed<'_>], purpose: Purpose, limits
             _ => {}
         }
     }
-    let curves = content.other_scripts.iter().flat_map(|group| &group.curve_variables);
+    let curves = content
+        .definitions
+        .iter()
+        .filter_map(|definition| match definition {
+            Definition::Particle(effect) => Some(effect.get().curves.values().map(|curve| &curve.0)),
+            _ => None,
+        })
+        .flatten();
     curves.for_each(|name| found.variables.write(&name.text));
     Findings { problems: problems.into_vec(), ..found }
 }

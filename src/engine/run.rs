@@ -184,6 +184,29 @@ impl Unit {
         machine.table.tidy();
     }
 
+    /// Runs one entity of a tile, and writes numbers.
+    #[cfg(feature = "pack")]
+    pub(crate) fn run_lane(
+        self: &Arc<Self>,
+        host: &dyn Host,
+        Tile { table, peers, signals, .. }: Tile<'_>,
+        lane: usize,
+        out: &mut [f32],
+    ) {
+        let machine =
+            &mut Machine { peers: Some(peers), signals, ..Machine::new(table, host, &self.core.limits) };
+        self.run_general(self.scalar_kernel(false), machine, lane, out);
+        to_numbers(machine.table, out);
+        machine.table.tidy();
+    }
+
+    /// [`Unit::run_batch`] for the tiles from `first` on, which keeps their signals.
+    #[cfg(feature = "pack")]
+    pub(crate) fn run_batch_from(self: &Arc<Self>, first: usize, batch: &mut Batch, host: &dyn Host) {
+        let route = self.route();
+        batch.for_each_tile_from(first, |tile| self.run_tile(route, host, tile));
+    }
+
     /// Runs one entity of a tile for its effects, within the budget that an earlier run has opened.
     #[cfg(feature = "pack")]
     pub(crate) fn continue_one(self: &Arc<Self>, host: &dyn Host, tile: &mut Tile<'_>, lane: usize) {

@@ -106,8 +106,14 @@ impl<'a> Analysed<'a> {
             assert!(options.this.is_none_or(|slot| !slot.is_member), "`this` cannot be a struct's member");
             let this = This::Slot(options.this.map_or(SlotId::THIS, |slot| self.layout.own(slot)));
             let arrays = options.arrays.as_deref();
-            let expression =
-                Expression { tree, arrays, unset_is_zero: options.unset_is_zero, this, supplied: &[] };
+            let expression = Expression {
+                tree,
+                arrays,
+                unset_is_zero: options.unset_is_zero,
+                this,
+                supplied: &[],
+                computed: None,
+            };
             if index > 0 {
                 builder.open_budget(self.core.limits.work);
             }

@@ -78,9 +78,11 @@ impl<'a> Appearance<'a> {
 
     /// The name of the holder's bone that an attachable's bone follows, if its `binding` gives one.
     pub fn binding(&self, bone: &Bone) -> Option<&'a str> {
-        self.table
-            .object(self.frame.rendering.bindings.get(&bone.index)?.word(self.table, self.lane))?
-            .as_str()
+        self.binding_of(bone.index)
+    }
+
+    pub(super) fn binding_of(&self, bone: usize) -> Option<&'a str> {
+        self.table.object(self.frame.rendering.bindings.get(&bone)?.word(self.table, self.lane))?.as_str()
     }
 }
 

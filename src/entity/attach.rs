@@ -1,12 +1,12 @@
 //! Attachables, joined to the entities that hold or wear them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use glam::Mat4;
 use hashbrown::HashMap;
 
 use super::extra::Extra;
-use super::frame::Frame;
+use super::frame::{Frame, Recipe};
 use super::{Appearance, Crowd, EntityType, Pose, Resources, Skin};
 use crate::model::{Bone, Model};
 use crate::runtime::{Call, Host, SlotId, SlotKind};
@@ -48,6 +48,10 @@ pub(super) struct Holder {
     /// The scale of its whole model.
     pub root: Mat4,
     matrices: Vec<Mat4>,
+    /// The token of its crowd.
+    crowd: Weak<()>,
+    /// It was first met in the last frame, before the attachable's bindings were evaluated.
+    was_new: bool,
 }
 
 impl Holder {
@@ -57,10 +61,15 @@ impl Holder {
 
     /// The frame of the holder's bone that `bone` follows, and whether its own rest pose counts.
     pub fn anchor(&self, appearance: Appearance<'_>, bone: &Bone) -> Option<(Mat4, bool)> {
+        let (at, is_bound) = self.bone_for(appearance, bone.index(), bone.name())?;
+        Some((*self.matrices.get(at)? * Mat4::from_translation(self.body()?.bones()[at].pivot()), is_bound))
+    }
+
+    /// The place in its body of the bone that one of the attachable's follows, and whether a binding names it.
+    pub fn bone_for(&self, appearance: Appearance<'_>, index: usize, name: &str) -> Option<(usize, bool)> {
         let body = self.body()?;
-        let bound = appearance.binding(bone).and_then(|name| body.find_bone(name));
-        let at = bound.or_else(|| body.find_bone(bone.name()))?;
-        Some((*self.matrices.get(at)? * Mat4::from_translation(body.bones()[at].pivot()), bound.is_some()))
+        let bound = appearance.binding_of(index).and_then(|name| body.find_bone(name));
+        Some((bound.or_else(|| body.find_bone(name))?, bound.is_some()))
     }
 }
 
@@ -68,8 +77,9 @@ impl Holder {
 #[derive(Default)]
 pub(super) struct HolderValues {
     values: HashMap<(Entity, SlotId), Option<Value>>,
-    /// The slots that are read so, and the inputs that are copied. They are found at the first use.
+    /// The slots that are read so, and the inputs that are copied. They hold for a layout of this length.
     slots: Option<[Vec<SlotId>; 2]>,
+    layout_len: usize,
     /// The poses have been updated since the values were taken.
     pub is_used: bool,
 }
@@ -113,7 +123,15 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     pub fn attach(&mut self, index: usize, holder: Entity, slot: ItemSlot) {
         self.set_named(index, SlotKind::Context, "item_slot", slot.name().into());
         self.set_named(index, SlotKind::Context, "owning_entity", holder.into());
-        let holder = Holder { entity: holder, slot, look: None, root: Mat4::IDENTITY, matrices: Vec::new() };
+        let holder = Holder {
+            entity: holder,
+            slot,
+            look: None,
+            root: Mat4::IDENTITY,
+            matrices: Vec::new(),
+            crowd: Weak::new(),
+            was_new: false,
+        };
         Extra::change(&mut self.states, index, |extra, _| extra.holder = Some(holder));
     }
 
@@ -136,7 +154,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     /// Joins this crowd's attachables to those of their holders that are in `holders`. Call it in each frame,
     /// after their poses are updated and before their appearances are, and then update this crowd.
     ///
-    /// Each attachable runs its `parent_setup` on its holder, and is seen if that is. It takes the holder's
+    /// Each attachable runs its `parent_setup` on its holder, and is seen if that is seen and has not left the crowd. It takes the holder's
     /// bones, what it reads of the holder through `->`, and those of its own inputs that the holder has too.
     /// Its matrices are then in the holder's model space.
     pub fn follow(&mut self, holders: &mut Crowd<W, A>, world: &A::World<'w>) {
@@ -146,10 +164,10 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
         if std::mem::take(&mut self.holder_values.is_used) {
             self.holder_values.values.clear();
         }
-        let [read, inputs] = self.holder_values.slots.take().unwrap_or_else(|| {
-            let is_copied = |name: &Name<'_>| {
-                name.query().is_some() && !frame.defaults.of_model.contains(&name.slot().id)
-            };
+        let is_current =
+            std::mem::replace(&mut self.holder_values.layout_len, frame.layout.len()) == frame.layout.len();
+        let [read, inputs] = self.holder_values.slots.take().filter(|_| is_current).unwrap_or_else(|| {
+            let is_copied = |name: &Name<'_>| name.query().is_some() && !frame.is_of_model(*name);
             let inputs = kind.reads().into_iter().filter(is_copied).collect();
             [kind.reads_of_others(), inputs].map(|names| names.iter().map(|name| name.slot().id).collect())
         });
@@ -160,6 +178,11 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
             let Some((entity, at)) =
                 self.held_at(index).and_then(|(it, _)| Some((it, holders.states.index_of(it)?)))
             else {
+                let (table, lane) = self.states.lane(index);
+                let holder = Extra::of(table, lane).and_then(|extra| extra.holder.as_ref());
+                if holder.is_some_and(|holder| holder.crowd.as_ptr() == Arc::as_ptr(holders.token())) {
+                    self.set_seen(index, false);
+                }
                 continue;
             };
             self.set_seen(index, holders.is_seen(at));
@@ -181,7 +204,8 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
                 holder.root = Mat4::from_scale(pose.scale());
                 pose.matrices(pose.body(), &mut holder.matrices);
                 let is_new = holder.body().is_none_or(|known| !std::ptr::eq(known, pose.body()));
-                if is_new {
+                if std::mem::replace(&mut holder.was_new, is_new) || is_new {
+                    holder.crowd = Arc::downgrade(holders.token());
                     holder.look = Some((theirs.clone(), pose.skin().cloned(), pose.body().index()));
                     frame.fit(states, index, extra);
                 }
@@ -214,5 +238,35 @@ impl<'w, W: World, A: Access<W>> Resources<W, A> {
             crowd.appearance(index).items().any(|listed| listed.eq_ignore_ascii_case(item))
         };
         listing.filter_map(|it| self.attachable(&it.id.text)).find(applies).or_else(|| self.attachable(item))
+    }
+}
+
+/// The path of the texture that babies' armour has in place of this one.
+pub(super) fn baby_texture(adult: &str) -> Option<String> {
+    let stem = adult
+        .strip_suffix("_1")
+        .or(adult.strip_suffix("_2"))
+        .filter(|it| it.starts_with("textures/models/armor/"))?;
+    let longer =
+        [("/chain", "mail"), ("/turtle", "_scute")].into_iter().find(|short| stem.ends_with(short.0));
+    Some(format!("{stem}{}_baby", longer.map_or("", |it| it.1)))
+}
+
+impl<W: World, A: Access<W>> Resources<W, A> {
+    /// A new type like a piece of vanilla's armour, with the model and texture that the game gives it on a baby.
+    /// Gives `None` for an attachable that has no such model.
+    pub fn for_baby(&self, armor: &EntityType<W, A>) -> Option<EntityType<W, A>> {
+        let mut entity = armor.frame.definition()?.clone();
+        let piece = entity.geometries.get("default")?.text.split_once(".armor.")?.1;
+        let geometry =
+            self.packs.definitions.geometries.get(&format!("geometry.humanoid.baby.armor.{piece}"))?.clone();
+        if let Some(path) = entity.textures.get_mut("default") {
+            baby_texture(&path.text).into_iter().for_each(|baby| path.text = baby.into());
+        }
+        Some(self.build(&Recipe {
+            entity: Some(entity.into()),
+            geometry: Some(geometry),
+            ..armor.frame.recipe.clone()
+        }))
     }
 }

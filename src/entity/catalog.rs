@@ -19,7 +19,7 @@ pub struct TextureId(pub u32);
 pub struct MaterialId(pub u32);
 
 /// A pack's material inherits through no more than this many of the packs' own.
-const MOST_ANCESTORS: usize = 32;
+pub(super) const MOST_ANCESTORS: usize = 32;
 
 /// All that the entities and attachables of a stack name.
 pub(super) struct Catalog {
@@ -30,8 +30,11 @@ pub(super) struct Catalog {
 impl Catalog {
     pub fn new(all: &Definitions) -> Self {
         let entities = || all.entities.values().chain(all.attachables.values());
-        let textures =
-            entities().flat_map(|entity| entity.textures.values()).map(|path| path.text.clone()).collect();
+        let named = entities().flat_map(|entity| entity.textures.values()).map(|path| path.text.clone());
+        let mut textures: IndexSet<_, _> = named.collect();
+        let for_babies: Vec<_> =
+            textures.iter().filter_map(|path| super::attach::baby_texture(path)).collect();
+        textures.extend(for_babies.into_iter().map(Arc::from));
         let mut materials = IndexMap::default();
         for name in entities().flat_map(|entity| entity.materials.values()) {
             materials.entry(name.text.clone()).or_insert_with(|| material(all, &name.text, MOST_ANCESTORS));
@@ -53,7 +56,7 @@ impl Catalog {
     }
 }
 
-fn material(all: &Definitions, name: &str, ancestors: usize) -> Material {
+pub(super) fn material(all: &Definitions, name: &str, ancestors: usize) -> Material {
     match all.materials.get(name).filter(|_| ancestors > 0) {
         Some(declared) => {
             material(all, declared.parent.as_deref().unwrap_or("entity"), ancestors - 1).changed_by(declared)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Mat4;
 
@@ -28,6 +29,8 @@ pub struct Crowd<W = (), A: Access<W> = Owned> {
     pub(super) states: Batch,
     pub(super) holder_values: HolderValues,
     pub(super) movement_slots: MovementSlots,
+    /// Whatever follows its entities knows it by this, and can tell when it is gone.
+    token: Arc<()>,
 }
 
 impl<'w, W: World, A: Access<W>> Crowd<W, A> {
@@ -35,7 +38,17 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
     pub fn new(entity_type: &EntityType<W, A>) -> Self {
         let (states, (holder_values, movement_slots)) =
             (Batch::new(entity_type.layout()), Default::default());
-        Self { entity_type: entity_type.clone(), states, holder_values, movement_slots }
+        Self {
+            entity_type: entity_type.clone(),
+            states,
+            holder_values,
+            movement_slots,
+            token: Arc::default(),
+        }
+    }
+
+    pub(crate) fn token(&self) -> &Arc<()> {
+        &self.token
     }
 
     /// The type of its entities.

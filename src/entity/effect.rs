@@ -48,11 +48,30 @@ pub struct Effect {
     pub id: Option<Arc<str>>,
     /// The locator to start it at.
     pub locator: Option<Arc<str>>,
-    /// Molang for the host's particle system to run on the new emitter.
+    /// Molang to run on the new emitter, as [`Particles::follow`](crate::pack::Particles::follow) does.
     pub pre_effect_script: Option<Arc<str>>,
     /// Whether it moves with the entity.
     pub bind_to_actor: bool,
+    pub(crate) script: PreEffect,
 }
+
+/// An effect's `pre_effect_script`, with its version. Its text stands for it in comparisons.
+#[derive(Clone)]
+pub(crate) struct PreEffect(pub Option<Molang>);
+
+impl std::fmt::Debug for PreEffect {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl PartialEq for PreEffect {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for PreEffect {}
 
 /// The effects that a state starts.
 pub(super) fn cues(state: &State) -> impl Iterator<Item = (EffectKind, &EffectCue)> {
@@ -93,6 +112,7 @@ impl Effect {
                 _ => None,
             },
             bind_to_actor: effect.bind_to_actor,
+            script: PreEffect(effect.pre_effect_script.clone()),
         }
     }
 }

@@ -80,7 +80,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
             SlotKind::Variable => {
                 game::is_entity_variable(name.key()) && !defaults.own_variables.contains(name.key())
             }
-            _ => !clocks.iter().chain(&defaults.of_model).any(|&slot| slot == name.slot().id),
+            _ => !clocks.contains(&name.slot().id) && !self.frame.is_of_model(*name),
         });
         names
     }
@@ -93,7 +93,9 @@ impl<W, A: Access<W>> EntityType<W, A> {
     /// The inputs and variables that it may read through `->`, as an attachable does on its holder.
     pub fn reads_of_others(&self) -> Vec<Name<'_>> {
         let layout = self.layout();
-        let slots = self.routines().flat_map(|routine| match *routine {
+        let clips = self.frame.clips.units();
+        let of_clips = clips.iter().flat_map(|unit| &unit.function().sites).map(|site| &site.routine);
+        let slots = self.routines().chain(of_clips).flat_map(|routine| match *routine {
             Routine::ArrowGet(slot) => vec![slot],
             Routine::Input { query, arrow: true } => layout.inputs_of(query).collect(),
             _ => Vec::new(),

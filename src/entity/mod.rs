@@ -29,5 +29,5 @@ pub use movement::{Movement, Tick};
 pub use play::{Play, PlayError};
 pub use pose::Pose;
 pub(crate) use resources::LoadedPacks;
-pub use resources::{LoadOptions, Resources};
+pub use resources::Resources;
 pub use skin::{Skin, SkinError};

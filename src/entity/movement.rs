@@ -42,6 +42,12 @@ pub struct Tick {
     pub is_perched: bool,
 }
 
+impl Tick {
+    fn is_finite(&self) -> bool {
+        self.position.as_vec3().is_finite() && (self.yaw + self.head_yaw + self.pitch).is_finite()
+    }
+}
+
 /// What is known at the end of a tick.
 #[derive(Clone, Copy, Debug, Default)]
 struct Moment {
@@ -82,6 +88,7 @@ fn turn(from: f32, to: f32, alpha: f32) -> f32 {
 impl Movement {
     /// An entity that stands still, as it appears or after a teleport.
     pub fn new(tick: Tick) -> Self {
+        let tick = if tick.is_finite() { tick } else { Tick::default() };
         let now = Moment { tick, body_yaw: tick.yaw, ..Moment::default() };
         let history = [(tick.yaw, tick.position.y as f32); HISTORY];
         Self { before: now, now, still_ticks: 0, is_swinging: false, history }
@@ -94,9 +101,7 @@ impl Movement {
 
     /// Goes on by a twentieth of a second. A tick whose numbers are not finite repeats the last.
     pub fn tick(&mut self, tick: Tick) {
-        let is_finite =
-            tick.position.as_vec3().is_finite() && (tick.yaw + tick.head_yaw + tick.pitch).is_finite();
-        let (before, tick) = (self.now, if is_finite { tick } else { self.now.tick });
+        let (before, tick) = (self.now, if tick.is_finite() { tick } else { self.now.tick });
         let step = (tick.position - before.tick.position).as_vec3();
         let stride = step.x.hypot(step.z);
         let is_steady = stride == 0.0 && wrapped(tick.head_yaw - before.tick.head_yaw).abs() <= 15.0;

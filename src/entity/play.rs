@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::effect::Edge;
 use super::extra::Extra;
 use super::frame::{Clip, ControllerUse, Frame};
-use super::{Crowd, Pose};
+use super::{Crowd, EffectKey, Pose};
 use crate::model::{CHANNELS_PER_BONE, Channels};
 use crate::pack::problem::Quoted;
 use crate::runtime::{Batch, Host, SlotId, Tile, Word};
@@ -16,6 +16,9 @@ use crate::{Access, CompileError, Version, World};
 /// The most layers of an entity, and animations that a layer remembers. The oldest makes way.
 const MOST_LAYERS: usize = 16;
 const MOST_STATES: usize = 16;
+
+/// A layer keeps about this many effects to end in one update.
+const MOST_ENDING: usize = 1024;
 
 /// An animation to play on one entity, with the arguments of `/playanimation`.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,27 +109,33 @@ struct State {
     /// By the clip's slots.
     memory: Vec<Word>,
     finished: [Word; 2],
+    /// Its place among those that its layer has been given.
+    number: u64,
 }
 
 #[derive(Clone, Default)]
 struct Layer {
     name: Arc<str>,
-    /// The oldest first. The others are places in it.
     states: Vec<State>,
+    /// Places in `states`.
     current: Option<usize>,
     fading: Option<usize>,
     /// The seconds since the last change of state, unless no frame has followed it.
     time: Option<f32>,
     /// The place among the type's of the controller that it takes over.
     controller: Option<usize>,
-    /// The state in which it found that controller, until its effects are ended.
-    interrupted: Option<usize>,
+    /// The effects of what it has left or interrupted, which the next update ends.
+    ending: Vec<EffectKey>,
+    /// How many animations it has been given.
+    started: u64,
 }
 
 /// All that is played on one entity.
 #[derive(Clone, Default)]
 pub(super) struct Playing {
     layers: Vec<Layer>,
+    /// The slots that have been given their defaults.
+    defaulted: Vec<SlotId>,
     /// In order of their indices, the bones that they move: all their offsets, and whether they are detached.
     pub bones: Vec<(usize, (Channels, bool))>,
 }
@@ -151,6 +160,8 @@ impl Playing {
 
 impl Layer {
     fn enter(&mut self, next: Option<usize>) {
+        self.ending.truncate(MOST_ENDING);
+        self.ending.extend(self.current.iter().flat_map(|&at| &self.states[at].clip.effects));
         (self.fading, self.current, self.time) = (self.current.filter(|&old| Some(old) != next), next, None);
         if let Some(state) = next.map(|at| &mut self.states[at]) {
             state.memory.fill(Word::ZERO);
@@ -162,8 +173,13 @@ impl Layer {
         self.states.iter().position(|state| state.play.animation.eq_ignore_ascii_case(animation))
     }
 
-    fn start(&mut self, state: State) {
-        let oldest = || (0..MOST_STATES).find(|&at| Some(at) != self.current);
+    fn start(&mut self, mut state: State) {
+        (state.number, self.started) = (self.started, self.started + 1);
+        let oldest = || {
+            (0..self.states.len())
+                .filter(|&at| Some(at) != self.current)
+                .min_by_key(|&at| self.states[at].number)
+        };
         let at = self
             .find(&state.play.animation)
             .or_else(|| oldest().filter(|_| self.states.len() == MOST_STATES));
@@ -203,14 +219,21 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
         self.check_states();
         let frame = &self.entity_type.frame;
         let (clip, stop) = (frame.clip(&play.animation)?, frame.stop_expression(&play.stop, play.version)?);
-        let (table, lane) = self.states.lane_mut(index);
-        for (slot, value) in clip.defaults.iter().chain(&stop.defaults) {
-            if [Word::UNSET, Word::ZERO].contains(&table.word(*slot, lane)) {
-                table.set_any(*slot, lane, value.clone());
+        Extra::change(&mut self.states, index, |extra, states| {
+            let ((table, lane), defaulted) = (states.lane_mut(index), &mut extra.playing.defaulted);
+            let before = defaulted.len();
+            for (slot, value) in clip.defaults.iter().chain(&stop.defaults) {
+                if !defaulted.contains(slot) && [Word::UNSET, Word::ZERO].contains(&table.word(*slot, lane)) {
+                    table.set_any(*slot, lane, value.clone());
+                    defaulted.push(*slot);
+                }
             }
-        }
+            if defaulted.len() > before && (extra.skin.is_some() || extra.holder.is_some()) {
+                frame.fit(states, index, extra);
+            }
+        });
         let (memory, finished) = (vec![Word::ZERO; clip.memory.len()], [Word::ZERO; 2]);
-        let state = State { play: play.clone(), clip, stop, memory, finished };
+        let state = State { play: play.clone(), clip, stop, memory, finished, number: 0 };
         Extra::change(&mut self.states, index, |Extra { playing: Playing { layers, .. }, .. }, states| {
             let at = layers
                 .iter()
@@ -228,7 +251,10 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
                 });
             let (layer, (table, lane)) = (&mut layers[at], states.lane_mut(index));
             if let Some(used) = layer.taken(frame) {
-                layer.interrupted = layer.interrupted.or(used.state(table, lane));
+                let interrupted = used.state(table, lane);
+                layer
+                    .ending
+                    .extend(used.effects.iter().filter(|it| Some(it.0) == interrupted).map(|it| it.1));
                 used.force(table, lane, None);
             }
             layer.start(state);
@@ -255,7 +281,7 @@ pub(super) fn run_all(frame: &Frame, states: &mut Batch, host: &dyn Host) {
             continue;
         }
         let body = Pose::new(frame, states, index).own_body().index();
-        Extra::change(states, index, |Extra { playing: Playing { layers, bones }, skin, .. }, states| {
+        Extra::change(states, index, |Extra { playing: Playing { layers, bones, .. }, skin, .. }, states| {
             bones.clear();
             let Some(body) = frame.model(skin.as_ref(), body) else { return };
             states.with_tile_of(index, |tile, lane| {
@@ -281,13 +307,6 @@ struct Runner<'a, 't> {
 impl Runner<'_, '_> {
     fn layer(&mut self, layer: &mut Layer) {
         let (frame, lane) = (self.frame, self.lane);
-        if let (Some(state), Some(used), Some(signals)) =
-            (layer.interrupted.take(), layer.taken(frame), &mut self.tile.signals)
-        {
-            for (_, key) in used.effects.iter().filter(|effect| effect.0 == state) {
-                signals.raise(lane, key.signal(Edge::End), usize::MAX);
-            }
-        }
         let step = Some(self.tile.table.word(frame.clocks[0], lane).float()).filter(|step| step.is_finite());
         let time = layer.time.map_or(0.0, |time| time + step.unwrap_or(0.0));
         layer.time = Some(time);
@@ -300,6 +319,10 @@ impl Runner<'_, '_> {
             }
             layer.enter(next);
             layer.time = Some(0.0);
+        }
+        let most = frame.packs.analyser.core.limits.frame_effects;
+        for key in layer.ending.drain(..) {
+            self.tile.signals.as_mut().map(|signals| signals.raise(lane, key.signal(Edge::End), most));
         }
         let time = layer.time.unwrap_or(0.0);
         layer.fading = layer.fading.filter(|&at| time < layer.states[at].play.blend_out);

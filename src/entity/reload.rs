@@ -25,7 +25,10 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
                 .get(name.slot())
                 .filter(|_| name.info().kind == SlotKind::Input)
         };
+        // The new type answers for its model, as skins are dropped.
+        let has_skins = (0..old.states.len()).any(|index| old.pose(index).skin().is_some());
         let moves: Vec<_> = kept
+            .filter(|&name| !has_skins || !frame.is_of_model(name))
             .filter_map(|name| {
                 Some((name.slot().id, layout.find(name.info().kind, name.key())?, default(name)))
             })

@@ -13,64 +13,10 @@ use crate::pack::analysis::Analyser;
 use crate::pack::defs::animation::Animation;
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Deferred, Definition, Definitions, Name, Table};
-use crate::pack::load::{self, LoadSettings, Loaded};
+use crate::pack::load::{self, Loaded};
 use crate::pack::references::{self, Underneath};
-use crate::pack::{PackSource, Problem};
-use crate::{Access, Dialect, Engine, Owned, Version, World};
-
-/// How a stack of packs is read.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[must_use]
-pub struct LoadOptions {
-    settings: LoadSettings,
-    strict: bool,
-    pub(super) unset_is_zero: bool,
-    pub(super) plain: bool,
-}
-
-impl LoadOptions {
-    /// Each pack's own version, lenient, with the game's rule for unset reads.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Follows this version's rules, whatever the packs state.
-    pub fn version(mut self, version: Version) -> Self {
-        self.settings.version = Some(version);
-        self
-    }
-
-    /// Reads every pack in this dialect. Otherwise files under `assets/<mod>/` with no manifest are
-    /// Java's, and all others Bedrock's.
-    pub fn dialect(mut self, dialect: Dialect) -> Self {
-        self.settings.dialect = Some(dialect);
-        self
-    }
-
-    /// Lays `subpacks/<folder>` on top of each pack that has it. Otherwise only a world chooses subpacks.
-    pub fn subpack(mut self, folder: &str) -> Self {
-        self.settings.subpack = Some(folder.to_owned());
-        self
-    }
-
-    /// As [`Options::strict`](crate::Options::strict).
-    pub fn strict(self, strict: bool) -> Self {
-        Self { strict, ..self }
-    }
-
-    /// As [`Options::unset_is_zero`](crate::Options::unset_is_zero). The Java dialect implies it.
-    pub fn unset_is_zero(self, unset_is_zero: bool) -> Self {
-        Self { unset_is_zero, ..self }
-    }
-
-    /// Whether to optimise entity types, which is the default. Without, nothing is folded or left
-    /// out: frames give the same bits far more slowly, and serve tests as a reference. Such a type
-    /// needs more of [`Limits::entity_size`](crate::Limits::entity_size) and more slots, and its
-    /// [`reads`](EntityType::reads) include those that have no effect.
-    pub fn optimise(self, optimise: bool) -> Self {
-        Self { plain: !optimise, ..self }
-    }
-}
+use crate::pack::{LoadOptions, PackSource, Problem};
+use crate::{Access, Engine, Owned, World};
 
 /// What entity types are compiled from.
 pub(crate) struct LoadedPacks {
@@ -122,17 +68,21 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         &self.problems
     }
 
-    /// The [`problems`](Self::problems) of one entity, attachable or animation: those in its own
+    /// The [`problems`](Self::problems) of one entity, attachable, animation or effect: those in its own
     /// file, and in the files of the animations, controllers and geometries that it names.
     pub fn problems_of(&self, id: &str) -> impl Iterator<Item = &Problem> + use<'_, W, A> {
         let all = &self.packs.definitions;
         let (mut ids, mut files) = (Vec::from_iter(self.packs.animation(id).map(|it| &it.id)), Vec::new());
+        ids.extend(all.particles.get(id).map(|it| &it.id));
         for entity in [&all.entities, &all.attachables].into_iter().filter_map(|table| table.get(id)) {
             files.extend(entity.files());
             for played in entity.animation_ids() {
                 ids.extend(all.animations.get(&played.text).map(|it| &it.id));
                 ids.extend(all.controllers.get(&played.text).map(|it| &it.id));
             }
+            ids.extend(
+                entity.particle_effects.values().filter_map(|used| Some(&all.particles.get(&used.text)?.id)),
+            );
             let rendered = entity.render_controllers.iter();
             ids.extend(rendered.filter_map(|used| Some(&all.render_controllers.get(&used.name.text)?.id)));
             ids.extend(
@@ -162,6 +112,15 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
     }
 
+    /// The identifiers of the particle effects.
+    pub fn effect_ids(&self) -> impl Iterator<Item = &str> {
+        self.packs.definitions.particles.values().map(|effect| &*effect.id.text)
+    }
+
+    pub(crate) fn parts(&self) -> (Arc<LoadedPacks>, Arc<Callbacks<W, A>>) {
+        (self.packs.clone(), self.callbacks.clone())
+    }
+
     /// The identifiers of the geometries. Those of Java mods are `path#key`.
     pub fn geometry_ids(&self) -> impl Iterator<Item = &str> {
         let all = self.packs.definitions.geometries.iter().map(|(key, geometry)| (key, &*geometry.id().text));
@@ -182,7 +141,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         Some(self.attachables[index].get_or_init(build).clone())
     }
 
-    fn build(&self, recipe: &Recipe) -> EntityType<W, A> {
+    pub(super) fn build(&self, recipe: &Recipe) -> EntityType<W, A> {
         EntityType { frame: Arc::new(Frame::new(&self.packs, recipe)), callbacks: self.callbacks.clone() }
     }
 
@@ -243,6 +202,10 @@ impl<W, A: Access<W>> fmt::Debug for Resources<W, A> {
 impl LoadedPacks {
     pub(crate) fn new(analyser: Analyser, options: LoadOptions, definitions: Definitions) -> Arc<Self> {
         Arc::new(Self { analyser, options, definitions, catalog: OnceLock::new() })
+    }
+
+    pub(crate) fn material(&self, name: &str) -> crate::model::Material {
+        super::catalog::material(&self.definitions, name, super::catalog::MOST_ANCESTORS)
     }
 
     pub(super) fn catalog(&self) -> &Catalog {

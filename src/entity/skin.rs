@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::extra::Extra;
 use super::frame::{Frame, geometries};
-use super::{Crowd, EntityType, Pose};
+use super::{Appearance, Crowd, EntityType, Pose};
 use crate::model::{CHANNELS_PER_BONE, Model, queries};
 use crate::pack::load::{self, LoadSettings};
 use crate::pack::problem::Quoted;
@@ -51,8 +51,8 @@ impl fmt::Display for SkinError {
 
 impl std::error::Error for SkinError {}
 
-/// The patch that a skin with none has.
-const USUAL_PATCH: &str = r#"{"geometry": {"default": "geometry.humanoid.custom"}}"#;
+/// The geometry of a skin that has neither a patch nor JSON.
+const USUAL_GEOMETRY: &str = "geometry.humanoid.custom";
 
 /// The most bytes of a resource patch.
 const LONGEST_PATCH: usize = 4096;
@@ -62,7 +62,7 @@ impl Skin {
     ///
     /// `patch` chooses a geometry for some of the type's short names, as in
     /// `{"geometry": {"default": "geometry.x"}}`. They are those of `geometry`, a file's JSON, or else of the
-    /// packs. Either text may be empty. `texture` is what draws are to give in place of the path of
+    /// packs. Either text may be empty: with no patch, the JSON's first geometry is the default one. `texture` is what draws are to give in place of the path of
     /// `Texture.default`: any name by which the host knows the skin's image.
     ///
     /// # Errors
@@ -84,7 +84,11 @@ impl Skin {
             return Err(SkinError::Geometry(error.into()));
         }
         let (short_names, mut models) = (geometries(frame.definition()), Vec::new());
-        for (short, id) in read_patch(if patch.trim().is_empty() { USUAL_PATCH } else { patch })? {
+        let first =
+            loaded.definitions.geometries.values().next().map_or(USUAL_GEOMETRY, |first| &first.id().text);
+        let chosen =
+            if patch.trim().is_empty() { vec![("default".into(), first.into())] } else { read_patch(patch)? };
+        for (short, id) in chosen {
             let Some(index) = short_names.iter().position(|known| known.0.eq_ignore_ascii_case(&short))
             else {
                 continue;
@@ -163,10 +167,9 @@ impl Frame {
         let own_body = &self.skeleton.models[Pose::new(self, states, index).own_body().index()];
         let body = skin.and_then(|skin| skin.models.first()).unwrap_or(own_body);
         let (table, lane) = states.lane_mut(index);
-        for &slot in &self.defaults.of_model {
-            let answer =
-                self.model(skin, 0).and_then(|model| queries::answer(self.layout.name(slot), model, holder));
-            table.set_any(slot, lane, answer.unwrap_or_default());
+        for name in self.layout.names() {
+            let answer = self.model(skin, 0).and_then(|model| queries::answer(name, model, holder));
+            answer.into_iter().for_each(|answer| table.set_any(name.slot().id, lane, answer));
         }
         let Some(own) = &self.posing.own_rest else { return };
         let counts_for = match (holder, skin) {
@@ -176,10 +179,14 @@ impl Frame {
         table.put(own.body, lane, Word::number(counts_for));
         for (&channel, &slot) in &own.channels {
             let bone = channel / CHANNELS_PER_BONE;
-            let follows_namesake = !self.rendering.bindings.contains_key(&bone)
-                && holder.is_some_and(|holder| holder.find_bone(&self.skeleton.bones[bone]).is_some());
+            let appearance = Appearance::new(self, states, index);
+            let anchor = extra
+                .holder
+                .as_ref()
+                .and_then(|it| it.bone_for(appearance, bone, &self.skeleton.bones[bone]));
+            let follows_namesake = anchor.is_some_and(|(_, is_bound)| !is_bound);
             let rest = if follows_namesake { 0.0 } else { body.rest_of(bone)[channel % CHANNELS_PER_BONE] };
-            table.put(slot, lane, Word::number(rest));
+            states.lane_mut(index).0.put(slot, lane, Word::number(rest));
         }
     }
 }

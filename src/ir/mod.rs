@@ -42,3 +42,5 @@ pub(crate) use verify::Verified;
 
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "pack")]
+pub(crate) use {formulas::random_unit, lower::Computed};

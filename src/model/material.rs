@@ -93,12 +93,15 @@ const EMISSIVE_ALPHA: Material = Material { is_emissive: true, cutout: Cutout::E
 /// Each with its names, which have spaces between them.
 const KNOWN: [(Material, &str); 14] = [
     (PLAIN, "entity entity_static cow chicken creeper fox squid"),
-    (TWO_SIDED, "entity_nocull"),
+    (TWO_SIDED, "entity_nocull particles_opaque particles_base"),
     (
         Material { blend: Blend::Alpha, ..PLAIN },
         "entity_alphablend slime_outer sulfur_cube_outer guardian_ghost player_spectator",
     ),
-    (Material { blend: Blend::Alpha, ..TWO_SIDED }, "breeze_wind warden_bioluminescent_layer"),
+    (
+        Material { blend: Blend::Alpha, ..TWO_SIDED },
+        "particles_blend breeze_wind warden_bioluminescent_layer",
+    ),
     (Material { is_emissive: true, ..PLAIN }, "entity_emissive blaze_body glow_squid"),
     (EMISSIVE_ALPHA, "entity_emissive_alpha spider enderman drowned ghast phantom magma_cube blaze_head"),
     (Material { is_two_sided: false, ..EMISSIVE_ALPHA }, "ender_dragon"),
@@ -122,7 +125,7 @@ const KNOWN: [(Material, &str); 14] = [
     ),
     (
         Material { blend: Blend::Additive, ..TWO_SIDED },
-        "charged_creeper wither_boss_armor entity_beam_additive",
+        "particles_add charged_creeper wither_boss_armor entity_beam_additive",
     ),
 ];
 

@@ -143,6 +143,7 @@ pub struct Model {
     /// The places in `bones` of those that rest otherwise in this model, in order of their indices.
     exceptions: Vec<usize>,
     mesh: OnceLock<Mesh>,
+    extent: OnceLock<[Vec3; 2]>,
     /// The place in `bones` of each name, and each locator by its lower-case name.
     names: OnceLock<skeleton::Names>,
 }
@@ -188,6 +189,14 @@ impl Model {
         let [width, height] = description.bounds_size.map(|size| size.unwrap_or(1.0).clamp(0.1, 50.0));
         let centre = to_model_space(description.bounds_offset.unwrap_or_default());
         [-0.5, 0.5].map(|side| (centre + side * Vec3::new(width, height, width)) * 16.0)
+    }
+
+    /// The lowest and the highest corner of its cubes, before any bone turns.
+    pub(crate) fn extent(&self) -> [Vec3; 2] {
+        *self.extent.get_or_init(|| {
+            let each = self.bones.iter().filter_map(queries::bounds);
+            each.reduce(|[low, high], [min, max]| [low.min(min), high.max(max)]).unwrap_or_default()
+        })
     }
 
     fn names(&self) -> &skeleton::Names {

@@ -40,7 +40,7 @@ pub(crate) fn answer(name: Name<'_>, model: &Model, holder: Option<&Model>) -> O
 }
 
 /// The lowest and the highest corner of a bone's own cubes.
-fn bounds(bone: &Bone) -> Option<[Vec3; 2]> {
+pub(super) fn bounds(bone: &Bone) -> Option<[Vec3; 2]> {
     let unit = |corner: u8| Vec3::from([1, 2, 4].map(|bit| f32::from(corner & bit != 0)));
     let corners =
         bone.placed_cubes().flat_map(|(_, placed)| (0..8).map(move |it| placed.transform_point3(unit(it))));

@@ -99,8 +99,8 @@ fn model(
             matched_rules: OnceLock::new(),
         }
     });
-    let (bones, (rest, exceptions, mesh, names)) = (bones.collect(), Default::default());
-    Model { id, index, geometry, bones, rest, exceptions, mesh, names }
+    let (bones, (rest, exceptions, mesh, extent, names)) = (bones.collect(), Default::default());
+    Model { id, index, geometry, bones, rest, exceptions, mesh, extent, names }
 }
 
 impl Model {
@@ -124,6 +124,12 @@ pub(super) struct Names {
     locators: HashMap<Box<str>, (usize, usize)>,
 }
 
+/// It allocates nothing for a name of a usual length, as frames ask.
+fn in_any_case<T: Copy>(by_lower_case: &HashMap<Box<str>, T>, name: &str) -> Option<T> {
+    let lowered: smallvec::SmallVec<[u8; 64]> = name.bytes().map(|byte| byte.to_ascii_lowercase()).collect();
+    by_lower_case.get(str::from_utf8(&lowered).ok()?).copied()
+}
+
 impl Names {
     pub(super) fn of(model: &Model) -> Self {
         let bones = || model.geometry.bones.iter().enumerate();
@@ -141,10 +147,10 @@ impl Names {
     }
 
     pub(super) fn bone(&self, name: &str) -> Option<usize> {
-        self.bones.get(&*fold(name)).copied()
+        in_any_case(&self.bones, name)
     }
 
     pub(super) fn locator(&self, name: &str) -> Option<(usize, usize)> {
-        self.locators.get(&*fold(name)).copied()
+        in_any_case(&self.locators, name)
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../../docs/packs.md")]
 #![doc = include_str!("../../docs/drawing.md")]
+#![doc = include_str!("../../docs/particles.md")]
 
 // Loading turns files into plain definitions:
 //
@@ -16,6 +17,7 @@ pub(crate) mod file;
 pub(crate) mod game;
 mod json;
 pub(crate) mod load;
+mod options;
 pub(crate) mod problem;
 pub(crate) mod problem_list;
 mod read;
@@ -25,17 +27,22 @@ pub(crate) mod suggest;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub use defs::particle::Facing;
 pub use glam;
+pub use options::LoadOptions;
 pub use problem::{Problem, ProblemCode};
 pub use source::{ImageFormat, PackSource, TextureFile};
 
 // This module is also the public path of the layers that are built on it. Nothing in it uses them.
 pub use crate::check::Checker;
 pub use crate::entity::{
-    Appearance, ColorKind, Crowd, Draw, Effect, EffectKey, EffectKind, EntityType, ItemSlot, LoadOptions,
-    MaterialId, Movement, Play, PlayError, Pose, Resources, Skin, SkinError, TextureId, Tick,
+    Appearance, ColorKind, Crowd, Draw, Effect, EffectKey, EffectKind, EntityType, ItemSlot, MaterialId,
+    Movement, Play, PlayError, Pose, Resources, Skin, SkinError, TextureId, Tick,
 };
 pub use crate::model::{
     Blend, Bone, CHANNELS_PER_BONE, Cutout, Image, Layering, Locator, Material, Matrix3x4, Mesh, Model,
     Shade, Vertex,
+};
+pub use crate::particle::{
+    EffectId, EmitterId, Instance, ParticleReport, Particles, Placement, Quad, Sound, Sprites, Sweep, Terrain,
 };

@@ -218,6 +218,12 @@ impl Layout {
         self.id
     }
 
+    /// How many slots and literals it has.
+    #[cfg(feature = "pack")]
+    pub(crate) fn size(&self) -> usize {
+        self.len() + self.shared.symbols.count()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.shared.slots.count()
     }

@@ -33,6 +33,25 @@ pub struct Limits {
     pub entity_bytes: usize,
     /// Particle and sound effects that one entity starts in one frame. Default: 256.
     pub frame_effects: usize,
+    /// Live particles of one `Particles`. A particle with large scripts or with loops counts as several, here and in
+    /// the next two. Default: 2,000,000.
+    pub particles: usize,
+    /// Live particles of an emitter that the host has started, with those of all that it starts. Default: 65,536.
+    pub emitter_particles: usize,
+    /// Particles that are born in one update. Default: 131,072.
+    pub update_births: usize,
+    /// Live emitters of one `Particles`. One with large scripts or with loops counts as several, here and in the
+    /// next two. Default: 65,536.
+    pub emitters: usize,
+    /// Live emitters that come of one which the host has started. Default: 2,048.
+    pub child_emitters: usize,
+    /// Events of particle effects that run in one update. Default: 16,384.
+    pub update_events: usize,
+    /// Levels of particle effects that are started by others. Default: 16.
+    pub effect_depth: usize,
+    /// Steps in the birth, the update or the drawing of one particle, and likewise for an emitter or an event.
+    /// Default: 1,024.
+    pub particle_work: u32,
     /// Elements of an array, after the arrays that it names are spliced in. Default: 65,536.
     pub array_elements: usize,
     /// Distinct names in one layout, and distinct string and resource literals. Default: 262,144.
@@ -44,7 +63,7 @@ pub struct Limits {
     /// Operands and IR instructions that lowering one program or fused list asks for, before any is
     /// optimised away. Default: 4,000,000.
     pub program_size: usize,
-    /// Operands and IR instructions that building one entity type asks for, before any is optimised
+    /// Operands and IR instructions that building one entity type or particle effect asks for, before any is optimised
     /// away, with its nested controllers unfolded. Its bones, keys and entries count too. Real types
     /// take 4 to 8 for each instruction that is kept. Default: 3,000,000.
     pub entity_size: usize,
@@ -85,6 +104,14 @@ impl Limits {
         name_bytes: 1024,
         entity_bytes: 2 << 20,
         frame_effects: 256,
+        particles: 2_000_000,
+        emitter_particles: 1 << 16,
+        update_births: 1 << 17,
+        emitters: 1 << 16,
+        child_emitters: 2048,
+        update_events: 1 << 14,
+        effect_depth: 16,
+        particle_work: 1024,
         array_elements: 1 << 16,
         names: 1 << 18,
         compile_effort: 50_000,

@@ -11,13 +11,18 @@ mod explain;
 mod expression;
 mod inputs;
 mod lines;
+mod particles;
 mod plot;
+mod preview;
+mod problems;
 mod repl;
+mod reports;
 mod runner;
 mod session;
 mod settings;
 mod target;
 mod test;
+mod timing;
 
 use std::process::ExitCode;
 
@@ -44,6 +49,7 @@ Exit status: 0 fine, 1 the input has errors or a check failed, 2 wrong usage.";
 #[derive(Subcommand)]
 enum Command {
     Animate(animate::Args),
+    Particles(particles::Args),
     Eval(eval::Args),
     Test(test::Args),
     Check(check::Args),
@@ -56,6 +62,7 @@ enum Command {
 fn main() -> ExitCode {
     exit::status(match Cli::parse_from(expression::shield(std::env::args_os())).command {
         Command::Animate(args) => animate::run(&args),
+        Command::Particles(args) => particles::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Check(args) => check::run(&args),

@@ -1,5 +1,6 @@
 //! The flags that choose how expressions are compiled and run.
 
+use molang_jit::pack::LoadOptions;
 use molang_jit::{Compile, Dialect, Engine, EngineBuilder, Entity, Layout, Options, State, Version, World};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -58,6 +59,13 @@ pub fn namespace(prefix: &str) -> Result<String, &'static str> {
 }
 
 impl Settings {
+    pub fn load_options(&self, subpack: Option<&str>) -> LoadOptions {
+        let options = LoadOptions::new().strict(self.strict).unset_is_zero(self.unset_is_zero);
+        let options = self.engine_version.into_iter().fold(options, LoadOptions::version);
+        let options = self.dialect.into_iter().map(Into::into).fold(options, LoadOptions::dialect);
+        subpack.into_iter().fold(options, LoadOptions::subpack)
+    }
+
     /// An engine with the chosen backend and namespaces.
     pub fn builder<W: World>(&self) -> EngineBuilder<W> {
         let policy = match self.backend {

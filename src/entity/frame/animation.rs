@@ -3,12 +3,12 @@
 use super::clock::{compensated_sum, is_finite};
 use super::playlist::AnimationNode;
 use super::pose::{PoseBuilder, once};
-use super::scripts::ScriptContext;
-use super::when;
 use crate::entity::effect::{Edge, EffectKind};
 use crate::ir::Term;
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Animation, Looping};
+use crate::scripts::ScriptContext;
+use crate::scripts::when;
 
 /// A delay is over when less than this many seconds are left, which absorbs rounding in the sum.
 const DELAY_TOLERANCE: f32 = 1e-6;

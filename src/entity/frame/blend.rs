@@ -5,11 +5,11 @@ use indexmap::IndexMap;
 use super::channels::Property;
 use super::playlist::{self, ControllerNode, Entry, Node};
 use super::pose::PoseBuilder;
-use super::scripts::ScriptContext;
 use super::state::{OptionalState, StateId};
 use super::summary::{duration, fade_of};
-use super::{curve, when};
 use crate::ir::{LocalId, Term, Type};
+use crate::scripts::ScriptContext;
+use crate::scripts::{curve, when};
 
 /// A channel during a blend by the shortest path: its value before the controller, and after each
 /// of the two states alone.

@@ -3,13 +3,13 @@
 //! A bone is matched when it is first asked about, so the many models that are never drawn cost nothing.
 
 use super::FrameValue;
-use super::scripts::Scripts;
 use super::value::Exports;
 use crate::ir::Term;
 use crate::model::Bone;
 use crate::pack::defs::render::BoneRule;
 use crate::pack::defs::{Molang, fold};
 use crate::pack::game::matches_wildcard;
+use crate::scripts::Scripts;
 
 /// Whether letter case counts in a pattern.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,14 +6,14 @@
 use std::ops::BitOrAssign;
 
 use super::pose::PoseBuilder;
-use super::scripts::ScriptContext;
 use super::summary::AnimationSummary;
-use super::when;
 use crate::ir::Term;
 use crate::math::Library;
 use crate::model::{CHANNELS_PER_BONE, rotation};
 use crate::pack::defs::Molang;
 use crate::pack::defs::animation::{AxisStep, BoneAnimation, Channel, Vector};
+use crate::scripts::ScriptContext;
+use crate::scripts::when;
 
 /// The three kinds of channel, in their order within a bone.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 //! the clip remembers, and takes them out after it. So a type's entities do not grow with its emotes.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashMap;
@@ -13,17 +14,21 @@ use super::defaults::Subject;
 use super::playlist::{self, Playlist};
 use super::pose::PoseBuilder;
 use super::rest::RestPose;
-use super::scripts::{ScriptContext, Scripts};
 use crate::engine::Unit;
-use crate::entity::PlayError;
+use crate::entity::{EffectKey, PlayError};
 use crate::ir::{Builder, LocalId, Type};
 use crate::pack::analysis::FrameQuery;
 use crate::runtime::{SlotId, SlotKind, Value};
+use crate::scripts::{ScriptContext, Scripts};
 use crate::syntax::Language;
 use crate::{Dialect, Version, stack};
 
 /// Servers choose stop expressions, so only this many are kept for a type.
 const MOST_STOPS: usize = 256;
+
+/// The bytes of one, and the names and literals that they may add to a type's layout together.
+const LONGEST_STOP: usize = 4096;
+const MOST_STOP_NAMES: usize = 1024;
 
 /// A played animation, or a stop expression.
 pub(in crate::entity) struct Clip {
@@ -37,6 +42,8 @@ pub(in crate::entity) struct Clip {
     pub detached: BTreeMap<usize, SlotId>,
     /// For the game's names that it reads, and the type itself does not.
     pub defaults: Vec<(SlotId, Value)>,
+    /// Those of its controllers' states, which end when it does.
+    pub effects: Vec<EffectKey>,
 }
 
 /// The slots that every clip has.
@@ -54,6 +61,7 @@ pub(in crate::entity) struct ClipSlots {
 #[derive(Default)]
 pub(in crate::entity) struct Clips {
     slots: OnceLock<ClipSlots>,
+    stop_names: AtomicUsize,
     /// By identifier.
     animations: Mutex<HashMap<Arc<str>, Result<Arc<Clip>, PlayError>>>,
     stops: Mutex<HashMap<(Arc<str>, Version), Arc<Clip>>>,
@@ -86,7 +94,7 @@ impl Frame {
         let found = self.packs.animation(id).map(|it| &it.id).or_else(|| Some(&all.controllers.get(id)?.id));
         let id = &found.ok_or_else(|| PlayError::UnknownAnimation(name.into()))?.text;
         let build = || {
-            self.build_clip(|scripts, b, slots| {
+            self.build_clip(true, |scripts, b, slots| {
                 let playlist = Playlist::of_one(scripts, all, entity, id);
                 scripts.keep_temps();
                 let rest = RestPose::in_slots(b, &self.skeleton);
@@ -116,7 +124,11 @@ impl Frame {
                 playlist::for_each_entry(scripts, &playlist.entries, &mut |entry| {
                     memory.extend(entry.slots())
                 });
-                Ok((memory, [offsets, pose.rest.own_slots(), detached]))
+                Ok((
+                    memory,
+                    [offsets, pose.rest.own_slots(), detached],
+                    pose.effects_within(&playlist.entries),
+                ))
             })
         };
         let mut known = self.clips.animations.lock().unwrap_or_else(PoisonError::into_inner);
@@ -128,16 +140,26 @@ impl Frame {
         if let Some(clip) = known.get(&(text.clone(), version)) {
             return Ok(clip.clone());
         }
-        let clip = self.build_clip(|scripts, b, ClipSlots { time, finished: [all, any], stops, .. }| {
-            use FrameQuery::*;
-            let supplied = [(AnimTime, time), (StateTime, time), (AllFinished, all), (AnyFinished, any)];
-            let context = (supplied.into_iter()).fold(ScriptContext::outside(b), |context, (query, slot)| {
-                context.with(query, b.load(slot, Type::Number))
+        if text.len() > LONGEST_STOP {
+            return Err(PlayError::TooLarge(
+                format!("has a stop expression of more than {LONGEST_STOP} bytes").into(),
+            ));
+        }
+        let (before, has_room) = (self.layout.size(), self.clips.stop_names.load(Relaxed) < MOST_STOP_NAMES);
+        let clip =
+            self.build_clip(has_room, |scripts, b, ClipSlots { time, finished: [all, any], stops, .. }| {
+                use FrameQuery::*;
+                let supplied = [(AnimTime, time), (StateTime, time), (AllFinished, all), (AnyFinished, any)];
+                let context = (supplied.into_iter())
+                    .fold(ScriptContext::outside(b), |context, (query, slot)| {
+                        context.with(query, b.load(slot, Type::Number))
+                    });
+                let value = scripts.text(text, Language::new(version, Dialect::Bedrock), &context);
+                b.store(stops, value.map_err(PlayError::StopExpression)?);
+                Ok(Default::default())
             });
-            let value = scripts.text(text, Language::new(version, Dialect::Bedrock), &context);
-            b.store(stops, value.map_err(PlayError::StopExpression)?);
-            Ok(Default::default())
-        })?;
+        self.clips.stop_names.fetch_add(self.layout.size() - before, Relaxed);
+        let clip = clip?;
         if known.len() == MOST_STOPS {
             known.clear();
         }
@@ -145,21 +167,24 @@ impl Frame {
         Ok(clip)
     }
 
-    /// `body` gives the clip's memory, and its offsets, rest pose and detached bones.
+    /// `body` gives the clip's memory, its offsets, rest pose and detached bones, and its effects.
     fn build_clip<'a>(
         &'a self,
+        may_add_names: bool,
         body: impl FnOnce(
             &Scripts<'a>,
             &Builder,
             ClipSlots,
-        ) -> Result<(Vec<SlotId>, [BTreeMap<usize, SlotId>; 3]), PlayError>,
+        )
+            -> Result<(Vec<SlotId>, [BTreeMap<usize, SlotId>; 3], Vec<EffectKey>), PlayError>,
     ) -> Result<Arc<Clip>, PlayError> {
         let (packs, limits) = (&self.packs, &self.packs.analyser.core.limits);
         stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), || {
             let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, limits.entity_size)
                 .with_scratch_slots();
+            let scripts = if may_add_names { scripts } else { scripts.without_new_names() };
             let b = scripts.builder(64);
-            let (memory, [offsets, rest, detached]) = body(&scripts, &b, self.clip_slots())?;
+            let (memory, [offsets, rest, detached], effects) = body(&scripts, &b, self.clip_slots())?;
             let function = b.finish().filter(|_| !scripts.meter.is_spent());
             let function = function.ok_or_else(|| PlayError::TooLarge(scripts.limit_passed().into()))?;
             let subject = Subject::new(&packs.definitions, self.definition(), &self.skeleton.models[0]);
@@ -170,7 +195,7 @@ impl Frame {
                 .filter_map(|slot| Some((slot, subject.default(self.layout.name(slot), &own_variables)?)))
                 .collect();
             let unit = Unit::from_function(scripts.core, &self.layout, function);
-            Ok(Arc::new(Clip { unit, memory, offsets, rest, detached, defaults }))
+            Ok(Arc::new(Clip { unit, memory, offsets, rest, detached, defaults, effects }))
         })
     }
 }

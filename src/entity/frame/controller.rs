@@ -2,15 +2,15 @@
 
 use super::playlist::{self, ControllerNode, Entry, Node};
 use super::pose::{PoseBuilder, once};
-use super::scripts::ScriptContext;
 use super::state::{CurrentState, OptionalState, StateId};
 use super::summary::{fade_of, has_entry_actions};
-use super::{curve, when};
 use crate::entity::effect::{Edge, cues};
 use crate::ir::{Term, Want};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::controller::State;
 use crate::runtime::SlotKind;
+use crate::scripts::ScriptContext;
+use crate::scripts::{curve, when};
 
 impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     pub fn controller(&self, node: &ControllerNode<'a>, weight: Term<'b>, context: &ScriptContext<'_, 'b>) {

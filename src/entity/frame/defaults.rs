@@ -5,14 +5,14 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::render::{COLORS, color_variable};
-use super::scripts::{ScriptContext, Scripts};
 use crate::engine::Unit;
 use crate::ir::Want;
 use crate::model::{Model, queries};
 use crate::pack::defs::declared::{Properties, PropertyDefault};
 use crate::pack::defs::{Definitions, Molang, entity::Entity};
 use crate::pack::game;
-use crate::runtime::{self, Name, SlotId, SlotKind, State, Value};
+use crate::runtime::{self, Name, SlotKind, State, Value};
+use crate::scripts::{ScriptContext, Scripts};
 
 /// What vanilla's behaviour pack gives the properties whose default is not 0.
 const VANILLA_PROPERTIES: [(&str, &str); 6] = [
@@ -29,8 +29,6 @@ pub(in crate::entity) struct Defaults {
     pub state: State,
     /// Gives a new entity the properties whose defaults are Molang.
     pub properties: Option<Arc<Unit>>,
-    /// The inputs that its model answers.
-    pub of_model: Vec<SlotId>,
     /// How many slots there were to give a default to.
     pub slots: usize,
     /// A pack that sets up a variable for itself does not mean the game's one of the same name.
@@ -73,9 +71,7 @@ impl Defaults {
         for name in layout.names() {
             subject.default(name, &own_variables).into_iter().for_each(|value| state.set(name.slot(), value));
         }
-        let of_model = layout.names().filter(|&name| queries::answer(name, model, None).is_some());
-        let of_model = of_model.map(|name| name.slot().id).collect();
-        Some(Self { state, properties, of_model, slots: layout.len(), own_variables })
+        Some(Self { state, properties, slots: layout.len(), own_variables })
     }
 }
 

@@ -1,13 +1,13 @@
 //! Samples a channel that is given as keyframes.
 
 use super::channels::Target;
-use super::curve::{self, Coefficient, KeyLocation};
 use super::pose::PoseBuilder;
-use super::scripts::ScriptContext;
-use super::when;
 use crate::ir::{KeyEasing, Term};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Interpolation, Keyframe, Timed, Vector};
+use crate::scripts::ScriptContext;
+use crate::scripts::curve::{self, Coefficient, KeyLocation};
+use crate::scripts::when;
 
 /// The vectors that a segment runs between, and for a spline their neighbours. Before the first key
 /// and after the last, it has no end.

@@ -2,8 +2,7 @@
 //! controllers. Clocks and controller states live in slots, so the backends run whole frames, and
 //! neither knows that it does.
 //!
-//! `playlist` unfolds what plays into a tree, `pose` and `render` build the two functions from it, and
-//! `scripts` holds what they share. One meter bounds it all. Once that is spent, every loop ends
+//! `playlist` unfolds what plays into a tree, `pose` and `render` build the two functions from it. One meter bounds it all. Once that is spent, every loop ends
 //! early, what has been built is incomplete, and the type is given up.
 //!
 //! A type can also be built *plain*, as the oracle for tests: with plain IR, and wherever these files
@@ -16,7 +15,6 @@ mod channels;
 mod clip;
 mod clock;
 mod controller;
-mod curve;
 mod defaults;
 mod keyframes;
 mod motion;
@@ -25,7 +23,6 @@ mod pose;
 mod recipe;
 mod render;
 mod rest;
-mod scripts;
 mod state;
 mod summary;
 mod value;
@@ -44,29 +41,19 @@ pub(super) use value::FrameValue;
 
 use self::playlist::Playlist;
 use self::rest::OwnRest;
-use self::scripts::{ScriptContext, Scripts};
-use super::LoadOptions;
 use super::channels::Run;
 use super::effect::Effects;
 use super::resources::LoadedPacks;
 use crate::backend::Reason;
 use crate::engine::{Backend, Compile, Unit};
-use crate::ir::{Term, Type};
+use crate::ir::Type;
 use crate::model::{Bone, Model, Skeleton, wide::Steps};
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Molang, Script, geometry::Geometry};
-use crate::pack::{Problem, ProblemCode};
+use crate::pack::{LoadOptions, Problem, ProblemCode};
 use crate::runtime::{Layout, Limits, Routine, SlotId, SlotKind};
+use crate::scripts::{ScriptContext, Scripts};
 use crate::stack;
-
-/// Builds `body` so that it runs only where `condition` holds.
-fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
-    let b = condition.builder();
-    let (after, nothing) = (b.block(), b.number(0.0));
-    b.branch_if(!condition, after, nothing);
-    body();
-    b.join(after, nothing);
-}
 
 /// What posing leaves behind.
 pub(super) struct Posing {
@@ -135,6 +122,11 @@ impl Frame {
             let empty = empty.expect("it needs no name, and has no limit");
             Frame { size: limits.entity_size, problems: vec![problem], ..empty }
         })
+    }
+
+    /// Whether an input is one that the entity's model answers.
+    pub fn is_of_model(&self, name: crate::Name<'_>) -> bool {
+        crate::model::queries::answer(name, &self.skeleton.models[0], None).is_some()
     }
 
     pub fn definition(&self) -> Option<&Entity> {

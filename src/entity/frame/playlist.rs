@@ -10,7 +10,6 @@ use indexmap::IndexMap;
 
 use super::FrameValue;
 use super::clock::Clock;
-use super::scripts::Scripts;
 use super::state::{ControllerUse, StateId};
 use super::summary::{AnimationSummary, ControllerSummary, has_entry_actions};
 use crate::pack::analysis::FrameQuery;
@@ -19,6 +18,7 @@ use crate::pack::defs::controller::Controller;
 use crate::pack::defs::entity::{Entity, Play};
 use crate::pack::defs::{Definitions, Molang, Name};
 use crate::runtime::{SlotId, Word};
+use crate::scripts::Scripts;
 
 /// An entry of an `animate` list or of a state.
 pub(super) struct Entry<'a> {

@@ -7,20 +7,22 @@ use hashbrown::HashMap;
 
 use super::channels::{ChannelSet, Property};
 use super::clock::is_finite;
-use super::playlist::{Entry, Node, Playlist};
+use super::playlist::{self, Entry, Node, Playlist};
 use super::render::{ListedController, Symbols};
 use super::rest::{OwnRest, RestPose};
-use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
-use super::{FrameValue, Motions, Posing, when};
+use super::{FrameValue, Motions, Posing};
 use crate::engine::Unit;
 use crate::entity::effect::{Edge, EffectKey, EffectKind, Effects, cues};
 use crate::ir::{Builder, LocalId, Term, Type};
 use crate::model::{CHANNELS_PER_BONE, Skeleton};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::EffectCue;
+use crate::pack::defs::controller::State;
 use crate::pack::defs::entity::Entity;
 use crate::runtime::{Routine, SlotId, Word};
+use crate::scripts::when;
+use crate::scripts::{ScriptContext, Scripts};
 
 /// All that the parts of a pose share.
 pub(super) struct PoseBuilder<'s, 'a, 'b> {
@@ -82,14 +84,15 @@ pub(super) fn build<'a>(
     let (body, motions) = (exports.export(pose.rest.body), pose.motions(&exports));
     let posed = motions.iter().next().map(|_| scripts.slot()).inspect(|&slot| b.store(slot, b.number(1.0)));
 
-    let (keys, own_rest) =
-        (pose.keys.take(), own_body.map(|body| OwnRest { body, channels: pose.rest.own_slots() }));
-    for used in &mut playlist.controllers {
-        for (at, state) in used.controller.states.values().enumerate() {
-            used.effects
-                .extend(cues(state).filter_map(|(_, cue)| Some((at, *keys.get(&std::ptr::from_ref(cue))?))));
+    let own_rest = own_body.map(|body| OwnRest { body, channels: pose.rest.own_slots() });
+    let mut uses = playlist.controllers.iter_mut();
+    playlist::for_each_entry(scripts, &playlist.entries, &mut |entry| {
+        let Node::Controller(node) = &entry.node else { return };
+        let Some(used) = uses.next() else { return };
+        for (at, (state, entries)) in node.controller.states.values().zip(&node.states).enumerate() {
+            used.effects.extend(pose.keys_of(state).chain(pose.effects_within(entries)).map(|key| (at, key)));
         }
-    }
+    });
     drop(pose);
     let unit = Unit::from_function(scripts.core, scripts.layout, builder.finish()?);
     let posed = posed.map_or(FrameValue::Constant(Word::ONE), FrameValue::Slot);
@@ -207,6 +210,23 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
         let add = || self.effects.add(kind, cue, self.entity);
         let key = *self.keys.borrow_mut().entry(std::ptr::from_ref(cue)).or_insert_with(add);
         self.b.call(Routine::Raise(key.signal(edge)), &[], Type::Number);
+    }
+
+    fn keys_of(&self, state: &State) -> impl Iterator<Item = EffectKey> {
+        self.scripts
+            .metered(cues(state))
+            .filter_map(|(_, cue)| self.keys.borrow().get(&std::ptr::from_ref(cue)).copied())
+    }
+
+    /// The effects of every state of the controllers among `entries`.
+    pub fn effects_within(&self, entries: &[Entry<'a>]) -> Vec<EffectKey> {
+        let mut keys = Vec::new();
+        playlist::for_each_entry(self.scripts, entries, &mut |entry| {
+            if let Node::Controller(node) = &entry.node {
+                keys.extend(node.controller.states.values().flat_map(|state| self.keys_of(state)));
+            }
+        });
+        keys
     }
 
     /// Leaves in slots the offsets that are not constant.

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::FrameValue;
 use super::bone_rules::{BoneRules, Case, RuleList};
-use super::scripts::{ScriptContext, Scripts};
 use super::value::Exports;
-use super::{FrameValue, when};
 use crate::engine::Unit;
 use crate::entity::catalog::Catalog;
 use crate::ir::{Arrays, Term, This, Want};
@@ -19,6 +18,8 @@ use crate::pack::defs::geometry::Geometry;
 use crate::pack::defs::render::{RenderController, ResourceKind};
 use crate::pack::defs::{Definitions, Molang, Name};
 use crate::runtime::{SlotKind, Table, Value, Word};
+use crate::scripts::when;
+use crate::scripts::{ScriptContext, Scripts};
 
 /// A render controller's colours, with what `this` is in each until the host says otherwise.
 pub(super) const COLORS: [(&str, [f32; 4]); 4] = [

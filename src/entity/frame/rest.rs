@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::curve::{self, MOST_COMPARISONS};
 use super::render::{ListedController, Symbols};
-use super::scripts::{ScriptContext, Scripts};
 use crate::ir::{Builder, Term, Type, Want};
 use crate::model::{CHANNELS_PER_BONE, Skeleton};
 use crate::runtime::SlotId;
+use crate::scripts::curve::{self, MOST_COMPARISONS};
+use crate::scripts::{ScriptContext, Scripts};
 
 pub(super) struct RestPose<'s, 'b> {
     /// The index of the model whose rest pose the entity takes.

@@ -83,7 +83,7 @@ pub(in crate::entity) struct ControllerUse {
     pub(super) initial: StateId,
     /// What [`CurrentState`] has stored.
     pub current: FrameValue,
-    /// The effects of its states, each with the index of its state.
+    /// The effects that may last while it is in a state, each with the index of that.
     pub effects: Vec<(usize, EffectKey)>,
 }
 

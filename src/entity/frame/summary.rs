@@ -2,11 +2,11 @@
 
 use super::channels::ChannelSet;
 use super::clock::LONGEST_UNCOMPENSATED;
-use super::scripts::Scripts;
 use super::state::StateId;
 use crate::pack::analysis::{FrameQuery, QuerySet};
 use crate::pack::defs::animation::{Animation, Channel, Looping};
 use crate::pack::defs::controller::{Controller, Curve, State};
+use crate::scripts::Scripts;
 
 pub(super) struct AnimationSummary<'a> {
     pub animation: &'a Animation,

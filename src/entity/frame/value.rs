@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use glam::Vec4;
 use hashbrown::HashMap;
 
-use super::scripts::Scripts;
 use crate::ir::{Operand, Term};
 use crate::runtime::{GROUP, SlotId, Table, Word};
+use crate::scripts::Scripts;
 
 /// Where to find one result.
 #[derive(Clone, Copy, Debug)]

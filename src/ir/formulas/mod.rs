@@ -92,9 +92,14 @@ fn clamp<'b>(x: Term<'b>, low: Term<'b>, high: Term<'b>) -> Term<'b> {
 
 /// The next random number in [0, 1), and the bounds in order. A NaN bound stays in one of them.
 fn draw<'b>(a: Term<'b>, b: Term<'b>) -> [Term<'b>; 3] {
-    let state = a.builder().load(SlotId::RANDOM, Type::Any).next_random();
-    a.builder().store(SlotId::RANDOM, state);
-    [state.random_unit(), a.min(b), b.max(a)]
+    [random_unit(a.builder()), a.min(b), b.max(a)]
+}
+
+/// The next random number in [0, 1).
+pub(crate) fn random_unit(b: &super::Builder) -> Term<'_> {
+    let state = b.load(SlotId::RANDOM, Type::Any).next_random();
+    b.store(SlotId::RANDOM, state);
+    state.random_unit()
 }
 
 fn random<'b>(a: Term<'b>, b: Term<'b>) -> Term<'b> {

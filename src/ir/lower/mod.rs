@@ -37,7 +37,11 @@ pub(crate) struct Expression<'a, 'b> {
     pub this: This<'b>,
     /// The values of the queries that are bound as `Supplied`.
     pub supplied: &'a [Term<'b>],
+    pub computed: Option<Computed<'a, 'b>>,
 }
+
+/// Gives the number of a variable that is worked out where it is read, if a name is one.
+pub(crate) type Computed<'a, 'b> = &'a dyn Fn(&str) -> Option<Term<'b>>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum This<'b> {

@@ -70,7 +70,10 @@ impl<'b> Lowerer<'_, 'b> {
                 let whole = self.arrow_get(entity, slot);
                 return self.check_set(self.member_of(whole, members), id);
             }
-            (Scope::Variable, None) => SlotKind::Variable,
+            (Scope::Variable, None) => match self.expression.computed.and_then(|computed| computed(name)) {
+                Some(number) => return number,
+                None => SlotKind::Variable,
+            },
             (Scope::Context, _) => SlotKind::Context,
         };
         let slot = self.slot(kind, name, &[], path);

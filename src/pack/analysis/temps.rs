@@ -1,4 +1,4 @@
-//! Finds the temps that a script may read before it has written them.
+//! Finds the temps and variables that a script may read before it has written them.
 //!
 //! In the game a temp outlives its expression, and packs rely on it. Only these temps can tell, so
 //! only they need a slot. Naming one too many would cost time, and change no result.
@@ -11,15 +11,31 @@ type Names<'t> = IndexSet<&'t str, foldhash::fast::RandomState>;
 
 /// Their names, without the prefix or any members. It recurses as deep as the tree is.
 pub(crate) fn temps_read_early<'t>(tree: &'t Tree<'_>) -> impl Iterator<Item = &'t str> {
-    let mut walk = Walk { tree, written: Names::default(), early: Names::default() };
+    let mut walk = Walk { tree, scope: Scope::Temp, written: Names::default(), early: Names::default() };
     if tree.nodes.iter().any(|node| matches!(node.kind, Kind::Variable { scope: Scope::Temp, .. })) {
         walk.visit(tree.root());
     }
     walk.early.into_iter()
 }
 
+/// The variables that a script may read before it has written them, and those that it writes on every path.
+pub(crate) fn variable_uses<'t>(tree: &'t Tree<'_>) -> (Vec<&'t str>, Vec<&'t str>) {
+    let mut walk = Walk { tree, scope: Scope::Variable, written: Names::default(), early: Names::default() };
+    walk.visit(tree.root());
+    let last = match tree[tree.root()].kind {
+        Kind::Block { statements, .. } => tree.list(statements).last().copied(),
+        _ => Some(tree.root()),
+    };
+    let leaves_early = tree.ids().any(|id| match tree[id].kind {
+        Kind::Return(_) => Some(id) != last,
+        _ => matches!(tree[id].kind, Kind::Arrow { .. }),
+    });
+    (walk.early.into_iter().collect(), walk.written.into_iter().filter(|_| !leaves_early).collect())
+}
+
 struct Walk<'t> {
     tree: &'t Tree<'t>,
+    scope: Scope,
     /// Those that are written on every path to here, in that order.
     written: Names<'t>,
     early: Names<'t>,
@@ -29,7 +45,7 @@ impl<'t> Walk<'t> {
     fn visit(&mut self, id: NodeId) {
         let tree = self.tree;
         match tree[id].kind {
-            Kind::Variable { scope: Scope::Temp, path } => {
+            Kind::Variable { scope, path } if scope == self.scope => {
                 let name = tree.name(path).split('.').next().unwrap_or_default();
                 if !self.written.contains(name) {
                     self.early.insert(name);
@@ -68,7 +84,7 @@ impl<'t> Walk<'t> {
 
     fn write(&mut self, target: NodeId) {
         match self.tree[self.tree.peel(target)].kind {
-            Kind::Variable { scope: Scope::Temp, path } if !self.tree.name(path).contains('.') => {
+            Kind::Variable { scope, path } if scope == self.scope && !self.tree.name(path).contains('.') => {
                 self.written.insert(self.tree.name(path));
             }
             // Writing a member keeps the others, and so reads them.

@@ -6,6 +6,7 @@ pub(crate) mod declared;
 pub(crate) mod entity;
 pub(crate) mod geometry;
 mod name;
+pub(crate) mod particle;
 pub(crate) mod render;
 mod script;
 
@@ -20,6 +21,7 @@ use self::{
     declared::{DeclaredMaterial, Properties},
     entity::Entity,
     geometry::GeometrySource,
+    particle::ParticleEffect,
     render::RenderController,
 };
 pub(crate) use super::read::Deferred;
@@ -35,6 +37,7 @@ pub(crate) struct Definitions {
     pub(crate) controllers: Table<Arc<Controller>>,
     pub(crate) render_controllers: Table<Arc<RenderController>>,
     pub(crate) geometries: Table<Arc<StoredGeometry>>,
+    pub(crate) particles: Table<Arc<Deferred<ParticleEffect>>>,
     pub(crate) materials: Table<Arc<DeclaredMaterial>>,
     /// By the identifier of their entity.
     pub(crate) properties: Table<Arc<Properties>>,
@@ -51,6 +54,7 @@ pub(crate) enum Definition {
     Controller(Arc<Controller>),
     RenderController(Arc<RenderController>),
     Geometry(Arc<GeometrySource>),
+    Particle(Arc<Deferred<ParticleEffect>>),
     Material(Arc<DeclaredMaterial>),
     Properties(Arc<Properties>),
 }
@@ -71,6 +75,7 @@ impl Definition {
             Self::Controller(controller) => &controller.id,
             Self::RenderController(controller) => &controller.id,
             Self::Geometry(geometry) => &geometry.declared.id,
+            Self::Particle(effect) => &effect.id,
             Self::Material(material) => &material.id,
             Self::Properties(properties) => &properties.id,
         }
@@ -80,6 +85,7 @@ impl Definition {
     pub(crate) fn release(&mut self) {
         match self {
             Self::Animation(animation) => Arc::get_mut(animation).map(Deferred::release),
+            Self::Particle(effect) => Arc::get_mut(effect).map(Deferred::release),
             Self::Geometry(geometry) => Arc::get_mut(geometry).map(|geometry| geometry.declared.release()),
             _ => None,
         };
@@ -94,6 +100,7 @@ impl VisitScripts for Definition {
             Self::Controller(controller) => controller.visit_scripts(visit),
             Self::RenderController(controller) => controller.visit_scripts(visit),
             Self::Geometry(geometry) => geometry.declared.get().visit_scripts(visit),
+            Self::Particle(effect) => effect.get().visit_scripts(visit),
             // A checker finds the scripts of properties among the others of their entity.
             Self::Material(_) | Self::Properties(_) => {}
         }
@@ -119,6 +126,4 @@ pub(crate) struct ScriptGroup {
     /// The owner's identifier, or the file's name if it has none.
     pub(crate) id: Name,
     pub(crate) scripts: Vec<Arc<Script>>,
-    /// The variables that a particle's curves set, without their namespace.
-    pub(crate) curve_variables: Vec<Name>,
 }

@@ -120,7 +120,12 @@ impl<F> FileReader<'_, F> {
         let mut scripts = Vec::new();
         for (definition, arrays) in content.definitions.iter().zip(&arrays) {
             let (id, arrays) = (definition.id(), arrays.as_ref());
-            definition.visit_scripts(&mut |script| scripts.push((id, ScriptOwner::Entity, script, arrays)));
+            let owner = if matches!(definition, Definition::Particle(_)) {
+                ScriptOwner::Particle
+            } else {
+                ScriptOwner::Entity
+            };
+            definition.visit_scripts(&mut |script| scripts.push((id, owner, script, arrays)));
         }
         for group in &content.other_scripts {
             scripts.extend(group.scripts.iter().map(|script| (&group.id, group.owner, script, None)));

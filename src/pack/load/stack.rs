@@ -43,6 +43,7 @@ impl Stack {
             },
             Definition::Controller(new) => replace(&mut all.controllers, &id, new)?.id.clone(),
             Definition::RenderController(new) => replace(&mut all.render_controllers, &id, new)?.id.clone(),
+            Definition::Particle(new) => replace(&mut all.particles, &id, new)?.id.clone(),
             Definition::Material(new) => return replace(&mut all.materials, &id, new).and(None),
             Definition::Properties(new) => return replace(&mut all.properties, &id, new).and(None),
             Definition::Geometry(new) => self.add_geometry(&id, new)?,

@@ -13,6 +13,7 @@ mod geometry;
 mod manifest;
 mod molang;
 mod other;
+mod particle;
 mod reader;
 mod render;
 mod shapes;
@@ -70,7 +71,17 @@ pub(super) fn definitions(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Definition
                 found.extend(models.map(Definition::Geometry));
             }
             Category::Geometry => found.extend(geometry::legacy(r, field).map(Definition::Geometry)),
-            Category::Particle => {}
+            Category::Particle => {
+                let description = r.required(json, "description");
+                let Some(id) =
+                    description.and_then(|it| r.required(it, "identifier")).and_then(|id| r.name(id))
+                else {
+                    continue;
+                };
+                let effect =
+                    r.within("particle", &id.text.clone(), |r| Deferred::new(r, id, json, particle::effect));
+                found.extend(effect.map(|effect| Definition::Particle(effect.into())));
+            }
         }
     }
     found

@@ -174,7 +174,9 @@ impl Reader<'_> {
             text.make_lowercase();
         }
         let language = Language::new(version, pack.dialect);
-        is_affordable.then(|| text.finish(language, role, self.context(), self.file.clone()))
+        let script = is_affordable.then(|| text.finish(language, role, self.context(), self.file.clone()))?;
+        self.collected.iter_mut().for_each(|collected| collected.push(script.clone()));
+        Some(script)
     }
 
     fn append(&self, text: &mut ScriptText, string: &StringLit<'_>) -> Option<()> {

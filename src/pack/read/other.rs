@@ -1,4 +1,4 @@
-//! Finds the Molang that is checked but never played: in particles, behaviour packs and `.molang` files.
+//! Finds the Molang that is checked but never played: in behaviour packs and `.molang` files.
 //!
 //! The rest of those formats is not validated. A path here has `/` between keys, which are matched
 //! without `minecraft:`. `*` is any key, `**` is any depth, and arrays are passed through.
@@ -7,44 +7,10 @@ use hashbrown::HashSet;
 
 use super::{Reader, molang::is_versioned};
 use crate::pack::{
-    defs::{Name, Role, ScriptGroup, ScriptOwner, ScriptText},
+    defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
     json::{Field, FieldExt, Json, JsonExt},
-    source::{Category, Placement},
+    source::Placement,
 };
-
-/// Particle fields outside `components`.
-const PARTICLE_PATHS: &[&str] = &[
-    "curves/*/input",
-    "curves/*/horizontal_range",
-    "curves/*/nodes",
-    "events/**/expression",
-    "events/**/pre_effect_expression",
-];
-
-/// Particle fields whose values are not used.
-const PARTICLE_ACTIONS: &[&str] = &[
-    "events/**/expression",
-    "events/**/pre_effect_expression",
-    "components/*/creation_expression",
-    "components/*/per_update_expression",
-    "components/*/per_render_expression",
-];
-
-/// The starts of the names of particle components whose strings are Molang, but for the two lists below.
-const PARTICLE_COMPONENTS: &[&str] = &[
-    "emitter_initialization",
-    "emitter_rate_",
-    "emitter_lifetime_",
-    "emitter_shape_",
-    "particle_initialization",
-    "particle_initial_",
-    "particle_lifetime_expression",
-    "particle_motion_",
-    "particle_appearance_",
-];
-const PLAIN_KEYS: &[&str] =
-    &["facing_camera_mode", "face_camera_mode", "mode", "events", "emitter_lifetime_events"];
-const PLAIN_WORDS: &[&str] = &["inwards", "outwards", "x", "y", "z"];
 
 /// Fields of a behaviour pack's components, wherever those are listed.
 const COMPONENT_PATHS: &[&str] = &[
@@ -74,14 +40,12 @@ const SEARCH_STEPS: usize = 512;
 pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<ScriptGroup> {
     let mut groups = Vec::new();
     for field in root.fields() {
-        let (owner, kind) = match (field.key(), field.key().strip_prefix("minecraft:")) {
-            ("particle_effect", _) if !r.placement.admits(Category::Particle) => continue,
+        let kind = match field.key().strip_prefix("minecraft:") {
             _ if r.placement == Placement::Stray => continue,
-            ("particle_effect", _) => (ScriptOwner::Particle, "particle"),
-            (_, None | Some("client_entity" | "attachable" | "geometry")) => continue,
-            (_, Some(kind @ ("entity" | "item" | "block" | "biome"))) => (ScriptOwner::Behavior, kind),
-            (_, Some(kind)) if kind.contains("feature") => (ScriptOwner::Behavior, "feature"),
-            _ => (ScriptOwner::Behavior, "definition"),
+            None | Some("client_entity" | "attachable" | "geometry") => continue,
+            Some(kind @ ("entity" | "item" | "block" | "biome")) => kind,
+            Some(kind) if kind.contains("feature") => "feature",
+            _ => "definition",
         };
         if !r.meter.work(SEARCH_STEPS) {
             break;
@@ -91,28 +55,15 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             .get("description")
             .and_then(|description| r.optional(description, "identifier", Reader::name));
         let id = id.unwrap_or_else(|| file_name(r));
-        let mut values = match owner {
-            ScriptOwner::Particle => particle_values(json),
-            _ => behavior_values(json, kind == "feature"),
-        };
+        let mut values = behavior_values(json, kind == "feature");
         values.sort_by_key(|value| value.span().start);
         values.dedup_by_key(|value| value.span().start);
-        let action_starts: HashSet<usize> = expressions(&select(&[json], PARTICLE_ACTIONS), &[])
-            .iter()
-            .map(|value| value.span().start)
-            .collect();
-        let mut scripts = Vec::new();
-        r.within(kind, &id.text, |r| {
-            for value in values {
-                let role =
-                    if action_starts.contains(&value.span().start) { Role::Action } else { Role::Value };
-                scripts.extend(r.with_rules(role, |r| r.script(std::slice::from_ref(value))));
-            }
-        });
-        let curves = json.get("curves").map_or(&[][..], JsonExt::fields);
-        let curve_variables = curves.iter().filter_map(|curve| Some(r.key(curve)?.into_variable())).collect();
+        let read = |r: &mut Reader<'_>| {
+            Vec::from_iter(values.into_iter().filter_map(|it| r.script(std::slice::from_ref(it))))
+        };
+        let scripts = r.within(kind, &id.text, read);
         if !scripts.is_empty() {
-            groups.push(ScriptGroup { owner, id, scripts, curve_variables });
+            groups.push(ScriptGroup { owner: ScriptOwner::Behavior, id, scripts });
         }
     }
     groups
@@ -125,7 +76,7 @@ pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> Option<ScriptGroup> {
     text.start_piece(0);
     text.push_verbatim(&r.file.text);
     let script = r.within("file", &id.text, |r| r.finish_script(text, None))?;
-    Some(ScriptGroup { owner: ScriptOwner::File, id, scripts: vec![script], curve_variables: Vec::new() })
+    Some(ScriptGroup { owner: ScriptOwner::File, id, scripts: vec![script] })
 }
 
 fn file_name(r: &Reader<'_>) -> Name {
@@ -133,21 +84,6 @@ fn file_name(r: &Reader<'_>) -> Name {
 }
 
 type Values<'j, 't> = Vec<&'j Json<'t>>;
-
-fn particle_values<'j, 't>(json: &'j Json<'t>) -> Values<'j, 't> {
-    let mut found = select(&[json], PARTICLE_PATHS);
-    let components = json.get("components").map_or(&[][..], JsonExt::fields).iter();
-    let with_molang = components.filter(|component| {
-        let name = bare_key(component);
-        PARTICLE_COMPONENTS.iter().any(|start| name.starts_with(start)) && !PLAIN_KEYS.contains(&name)
-    });
-    found.extend(with_molang.map(|component| &component.value));
-    let mut values = expressions(&found, PLAIN_KEYS);
-    values.retain(|value| {
-        !value.text().is_some_and(|text| text.starts_with('#') || PLAIN_WORDS.contains(&text))
-    });
-    values
-}
 
 fn behavior_values<'j, 't>(json: &'j Json<'t>, is_feature: bool) -> Values<'j, 't> {
     let mut found = select(&select(&[json], COMPONENT_LISTS), COMPONENT_PATHS);

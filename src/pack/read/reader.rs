@@ -42,6 +42,8 @@ pub(in crate::pack) struct Reader<'a> {
     pub(super) script_rules: ScriptRules,
     /// An optional field may be `null`, as in the geometry of players' skins.
     pub(super) null_is_absent: bool,
+    /// While it is some, it gets every script that is read.
+    pub(super) collected: Option<Vec<Arc<crate::pack::defs::Script>>>,
     pub(super) meter: &'a FileMeter<'a>,
     problems: Vec<Problem>,
     reported: usize,
@@ -95,6 +97,7 @@ impl<'a> Reader<'a> {
             problems: Vec::new(),
             reported: 0,
             null_is_absent: false,
+            collected: None,
             context: String::new(),
             shared_context: None,
         }

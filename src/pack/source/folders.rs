@@ -89,7 +89,6 @@ const NEVER_READ: &[&str] = &[
 
 /// Folders of a pack that only a checker has a use for.
 const ONLY_CHECKED: &[&str] = &[
-    "particles",
     "biomes",
     "items",
     "blocks",

@@ -8,6 +8,9 @@ use super::outputs::Outputs;
 use super::{GROUP, State, TILE, Table};
 use crate::runtime::{Entity, Layout, Name, Report, Slot, SlotId, Value, Word};
 
+/// The most empty tiles that a batch keeps.
+const SPARE_TILES: usize = 32;
+
 /// The states of many entities of one layout, for evaluating a program over all of them at once.
 ///
 /// Entities are numbered from 0, like the elements of a `Vec`. Methods panic if an index is out of
@@ -17,6 +20,8 @@ pub struct Batch {
     layout: Layout,
     /// All but the last are full, and none is empty.
     pub(super) tiles: Vec<Table>,
+    /// Empty ones.
+    spare: Vec<Table>,
     /// Where each entity is, for `->`.
     pub(super) positions: HashMap<Entity, usize>,
     pub(super) outputs: Outputs,
@@ -36,6 +41,7 @@ impl Batch {
         Self {
             layout: layout.clone(),
             tiles: Vec::new(),
+            spare: Vec::new(),
             positions: HashMap::new(),
             outputs: Outputs::default(),
             #[cfg(feature = "rayon")]
@@ -90,14 +96,19 @@ impl Batch {
     }
 
     fn append(&mut self, state: &State, entity: Entity) -> usize {
+        let index = self.add_lane(entity);
+        self.tiles[index / TILE].copy_from(index % TILE, &state.table, 0);
+        self.note_position(entity, index);
+        index
+    }
+
+    fn add_lane(&mut self, entity: Entity) -> usize {
         let index = self.len;
         if index.is_multiple_of(TILE) {
-            self.tiles.push(Table::new(&self.layout, if index == 0 { GROUP } else { TILE }));
+            let new = || Table::new(&self.layout, if index == 0 { GROUP } else { TILE });
+            self.tiles.push(self.spare.pop().unwrap_or_else(new));
         }
-        let tile = &mut self.tiles[index / TILE];
-        let lane = tile.push(entity);
-        tile.copy_from(lane, &state.table, 0);
-        self.note_position(entity, index);
+        self.tiles[index / TILE].push(entity);
         self.len += 1;
         self.outputs.resize(self.len);
         index
@@ -171,7 +182,14 @@ impl Batch {
 
     fn truncate(&mut self, len: usize) {
         self.len = len;
-        self.tiles.truncate(len.div_ceil(TILE));
+        while self.tiles.len() > len.div_ceil(TILE)
+            && let Some(mut tile) = self.tiles.pop()
+        {
+            // A batch that swings about a size then allocates nothing, and one that shrinks still frees memory.
+            tile.truncate(0);
+            self.spare.push(tile);
+            self.spare.truncate(SPARE_TILES);
+        }
         if let Some(last) = self.tiles.last_mut() {
             last.truncate((len - 1) % TILE + 1);
         }
@@ -351,7 +369,7 @@ impl Batch {
     }
 }
 
-/// What a crowd needs of the batch that it owns.
+/// What crowds and particles need of the batches that they own.
 #[cfg(feature = "pack")]
 impl Batch {
     /// The table and lane of an entity.
@@ -368,6 +386,49 @@ impl Batch {
     pub(crate) fn lane_mut(&mut self, index: usize) -> (&mut Table, usize) {
         let (tile, lane) = self.locate(index);
         (&mut self.tiles[tile], lane)
+    }
+
+    /// Makes the entity at `index`, which may be one past the last, a copy of a lane with no reports. Any number
+    /// may stand for one `entity`, and `->` finds none of them.
+    pub(crate) fn put_anonymous(
+        &mut self,
+        index: usize,
+        from: &Table,
+        from_lane: usize,
+        entity: Entity,
+        seed: u64,
+    ) {
+        if index == self.len {
+            self.add_lane(entity);
+        }
+        let (table, lane) = self.lane_mut(index);
+        table.copy_from(lane, from, from_lane);
+        table.rename(lane, entity);
+        table.seed(lane, seed);
+    }
+
+    /// Says whom an anonymous entity stands for.
+    pub(crate) fn set_entity(&mut self, index: usize, entity: Entity) {
+        let (table, lane) = self.lane_mut(index);
+        table.lanes[lane].entity = entity;
+    }
+
+    /// Copies some values from an entity of another batch of the same layout.
+    #[inline]
+    pub(crate) fn copy_slots(&mut self, index: usize, slots: &[SlotId], from: &Batch, from_index: usize) {
+        let ((table, lane), (from, from_lane)) = (self.lane_mut(index), from.lane(from_index));
+        slots.iter().for_each(|&slot| table.copy_slot(slot, lane, from, from_lane));
+        table.tidy();
+    }
+
+    pub(crate) fn take_reports_of(&mut self, index: usize) -> impl Iterator<Item = Report> {
+        let (table, lane) = self.lane_mut(index);
+        table.lanes[lane].reports.drain()
+    }
+
+    /// Drops the [signals](Batch::signals), and makes room for new ones.
+    pub(crate) fn forget_signals(&mut self) {
+        self.outputs.restart(self.len);
     }
 
     pub(crate) fn tiles(&self) -> &[Table] {

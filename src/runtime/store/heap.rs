@@ -32,6 +32,11 @@ fn hash(value: &Value) -> u64 {
 }
 
 impl Heap {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
     /// The object of `word`, or the base of a node.
     #[inline]
     pub fn get(&self, word: Word) -> Option<&Value> {

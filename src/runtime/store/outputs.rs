@@ -25,6 +25,12 @@ impl Signals {
         self.counts[lane] <= most
     }
 
+    /// Takes out all the signals, in order.
+    pub fn drain(&mut self) -> impl Iterator<Item = Signal> {
+        self.counts.clear();
+        self.raised.drain(..).map(|raised| raised.1)
+    }
+
     pub(super) fn clear(&mut self) {
         self.raised.clear();
         self.counts.clear();
@@ -74,7 +80,6 @@ impl Outputs {
         if let Some((rows, initial)) = self.rows.current.get_mut() {
             resize_rows(rows, initial, len);
         }
-        self.signals.truncate(len.div_ceil(TILE));
     }
 
     pub fn outdate_rows(&mut self) {
@@ -91,7 +96,7 @@ impl Outputs {
     /// Drops what the last evaluation left, and gives each tile's place for new signals.
     pub fn restart(&mut self, len: usize) -> &mut [Signals] {
         self.outdate_rows();
-        self.signals.resize_with(len.div_ceil(TILE), Signals::default);
+        self.signals.resize_with(self.signals.len().max(len.div_ceil(TILE)), Signals::default);
         self.signals.iter_mut().for_each(Signals::clear);
         &mut self.signals
     }

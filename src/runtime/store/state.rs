@@ -13,6 +13,11 @@ pub struct State {
 }
 
 impl State {
+    #[cfg(feature = "pack")]
+    pub(crate) fn table_ref(&self) -> &Table {
+        &self.table
+    }
+
     /// A state for `entity`, whose id also seeds its random numbers.
     pub fn new(layout: &Layout, entity: Entity) -> Self {
         let mut table = Table::new(layout, 1);

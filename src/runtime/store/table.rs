@@ -217,18 +217,27 @@ impl Table {
     pub(super) fn copy_from(&mut self, lane: usize, from: &Table, from_lane: usize) {
         self.reserve(from.slots());
         self.set_active(lane, from.is_active(from_lane));
-        for slot in (0..self.slots()).map(|slot| SlotId(slot as u32)) {
-            let mut word = from.word(slot, from_lane);
-            if let Some(object) = from.heap.get(word).filter(|_| slot >= SlotId::THIS) {
-                let handle = self.encode(object.clone()).and_then(|word| word.index(Tag::Object));
-                let tag = if word.is(Tag::Node) { Tag::Node } else { Tag::Object };
-                word = handle.map_or(Word::ZERO, |handle| Word::tagged(tag, handle));
-            }
-            self.words[slot.index() * self.stride + lane] = word;
-        }
+        let plain = if from.heap.is_empty() { from.slots() } else { SlotId::THIS.index() };
+        let (stride, words) = (self.stride, from.words[from_lane..].iter().step_by(from.stride).take(plain));
+        self.words[lane..].iter_mut().step_by(stride).zip(words).for_each(|(to, &word)| *to = word);
+        (plain..self.slots()).for_each(|slot| self.copy_slot(SlotId(slot as u32), lane, from, from_lane));
         self.lanes[lane].clone_from(&from.lanes[from_lane]);
         self.settle(lane);
         self.tidy();
+    }
+
+    /// Copies one value from another table of the same layout.
+    #[inline]
+    pub(super) fn copy_slot(&mut self, slot: SlotId, lane: usize, from: &Table, from_lane: usize) {
+        let mut word = from.word(slot, from_lane);
+        if !word.is_number()
+            && let Some(object) = from.heap.get(word)
+        {
+            let handle = self.encode(object.clone()).and_then(|word| word.index(Tag::Object));
+            let tag = if word.is(Tag::Node) { Tag::Node } else { Tag::Object };
+            word = handle.map_or(Word::ZERO, |handle| Word::tagged(tag, handle));
+        }
+        self.put(slot, lane, word);
     }
 
     /// Makes `lane` a copy of another entity of this table.

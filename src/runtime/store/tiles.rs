@@ -90,6 +90,13 @@ impl Batch {
         }
     }
 
+    /// The same from the tile at `first` on, with only their signals kept.
+    #[cfg(feature = "pack")]
+    pub(crate) fn for_each_tile_from(&mut self, first: usize, mut evaluate: impl FnMut(Tile<'_>)) {
+        self.forget_signals();
+        (first..self.tiles.len()).for_each(|tile| self.with_tile_of(tile * TILE, |tile, _| evaluate(tile)));
+    }
+
     /// Runs `evaluate` on the tile of one entity, given its lane. Signals join those that are kept.
     #[cfg(feature = "pack")]
     #[track_caller]

@@ -25,11 +25,13 @@ pub fn find(
     resources: &Resources,
     holder: &EntityType,
     items: &[Item],
+    is_baby: bool,
 ) -> anyhow::Result<Vec<(EntityType, ItemSlot)>> {
     let find = |Item { slot, id }: &Item| {
         let found = [id.clone(), format!("minecraft:{id}")]
             .iter()
             .find_map(|id| resources.attachable_for(id, holder, &()));
+        let found = found.map(|adult| is_baby.then(|| resources.for_baby(&adult)).flatten().unwrap_or(adult));
         Ok((found.with_context(|| format!("the packs have no attachable for `{}`", printable(id)))?, *slot))
     };
     items.iter().map(find).collect()

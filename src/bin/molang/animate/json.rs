@@ -98,14 +98,14 @@ fn details(out: &mut impl Write, draw: &Draw<'_>) -> io::Result<()> {
 }
 
 /// Writes `before` as it is, and then a list.
-fn numbers(out: &mut impl Write, before: &str, numbers: &[f32]) -> io::Result<()> {
+pub fn numbers(out: &mut impl Write, before: &str, numbers: &[f32]) -> io::Result<()> {
     write!(out, "{before}[")?;
     list(out, numbers.iter(), |out, &number| out.write_all(write_number(number).as_bytes()))?;
     out.write_all(b"]")
 }
 
 /// Writes `items` with commas between them.
-fn list<W: Write, T>(
+pub fn list<W: Write, T>(
     out: &mut W,
     items: impl Iterator<Item = T>,
     mut write: impl FnMut(&mut W, T) -> io::Result<()>,

@@ -1,23 +1,17 @@
 //! Runs one entity through its frames, with the command line as its host.
 
-use std::collections::HashSet;
-
-use molang_jit::pack::glam::Vec3;
-use molang_jit::pack::{Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Play, Pose};
-use molang_jit::{Engine, Entity, Name, Report, Severity, Slot, State};
+use molang_jit::pack::glam::{Mat4, Vec3};
+use molang_jit::pack::{
+    Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, Pose, Resources,
+};
+use molang_jit::{Engine, Entity, Name, Severity, Slot, State};
 
 use crate::diagnostic;
 use crate::inputs::{Assignments, Inputs};
+use crate::preview::{Shot, Show};
+use crate::reports::Reports;
 use crate::settings::Settings;
-
-/// A script can log a new value in every frame, so only this many are shown.
-const MOST_LOGS: usize = 1000;
-
-#[derive(Clone, Copy)]
-pub struct Timing {
-    pub frames: u32,
-    pub fps: f64,
-}
+use crate::timing::Timing;
 
 /// The entity after one frame.
 pub struct Frame<'a> {
@@ -54,13 +48,14 @@ impl Frame<'_> {
 }
 
 /// All that plays.
-pub struct Cast {
+pub struct Cast<'a> {
+    pub resources: &'a Resources,
     pub entity_type: EntityType,
     pub equipment: Vec<(EntityType, ItemSlot)>,
     pub plays: Vec<Play>,
 }
 
-impl Cast {
+impl Cast<'_> {
     /// The entity's crowd, and those of its attachables.
     fn spawn(&self) -> anyhow::Result<(Crowd, Vec<Crowd>)> {
         let mut crowd = Crowd::new(&self.entity_type);
@@ -76,22 +71,25 @@ impl Cast {
     }
 }
 
-pub struct Player {
-    cast: Cast,
+pub struct Player<'a> {
+    cast: Cast<'a>,
     timing: Timing,
     seed: u64,
     inputs: Inputs,
     /// What the values of the flags read of the entity, and what they set on it.
     reads: Vec<Slot>,
     writes: Vec<Slot>,
+    /// The names of the variables among those.
+    variables: Vec<String>,
     reports: Reports,
+    particle_reports: Reports,
 }
 
-impl Player {
+impl<'a> Player<'a> {
     /// Compiles the values of the flags, and warns of those that nothing reads.
     pub fn new(
         engine: &Engine,
-        cast: Cast,
+        cast: Cast<'a>,
         timing: Timing,
         settings: &Settings,
         assignments: &Assignments,
@@ -111,15 +109,21 @@ impl Player {
         }
         let reads = inputs.reads().map(Name::slot).collect();
         let writes = inputs.writes(layout).collect();
-        Ok(Self { cast, timing, seed: settings.seed, inputs, reads, writes, reports: Reports::default() })
+        Ok(Self {
+            cast,
+            timing,
+            seed: settings.seed,
+            inputs,
+            reads,
+            writes,
+            variables: assignments.variables.iter().map(|it| it.target.name.clone()).collect(),
+            reports: Reports::default(),
+            particle_reports: Reports::default(),
+        })
     }
 
     pub fn entity_type(&self) -> &EntityType {
         &self.cast.entity_type
-    }
-
-    pub fn timing(&self) -> Timing {
-        self.timing
     }
 
     /// Plays every frame on a new entity. Each call gives the same frames.
@@ -137,10 +141,10 @@ impl Player {
         host.seed(!self.seed);
 
         for number in 0..self.timing.frames {
-            let time = (f64::from(number) / self.timing.fps) as f32;
+            let time = self.timing.time(number);
             let states = crowd.states_mut();
             states.set(index, life_time, time);
-            states.set(index, delta_time, if number == 0 { 0.0 } else { self.timing.fps.recip() as f32 });
+            states.set(index, delta_time, self.timing.step(number));
             for &slot in &self.reads {
                 match states.get(index, slot) {
                     Some(value) => host.set(slot, value),
@@ -151,17 +155,30 @@ impl Player {
             for (slot, value) in self.writes.iter().filter_map(|&slot| Some((slot, host.get(slot)?))) {
                 states.set(index, slot, value);
             }
+            // An attachable has variables of its own, such as `v.has_trim`.
+            for (held, name) in self
+                .variables
+                .iter()
+                .flat_map(|name| (0..self.cast.equipment.len()).map(move |at| (at, name)))
+            {
+                let slot = equipment[held].entity_type().layout().slot(name)?;
+                host.get(layout.slot(name)?)
+                    .into_iter()
+                    .for_each(|value| equipment[held].states_mut().set(0, slot, value));
+            }
 
             crowd.update_poses(&());
             for held in &mut equipment {
                 held.follow(&mut crowd, &());
                 held.update_poses(&());
                 held.update_appearances(&());
-                held.states_mut().take_reports().for_each(|(_, report)| self.reports.show(number, &report));
+                held.states_mut()
+                    .take_reports()
+                    .for_each(|(_, report)| self.reports.of_entity(number, &report));
             }
             crowd.update_appearances(&());
             for report in host.take_reports().chain(crowd.states_mut().take_reports().map(|(_, it)| it)) {
-                self.reports.show(number, &report);
+                self.reports.of_entity(number, &report);
             }
             let (pose, appearance) = (crowd.pose(index), crowd.appearance(index));
             each(&Frame { number, time, pose, appearance, crowd: &crowd, equipment: &equipment })?;
@@ -170,24 +187,25 @@ impl Player {
     }
 }
 
-/// The run-time reports that have been shown.
-#[derive(Default)]
-struct Reports {
-    shown: HashSet<String>,
-    logs: usize,
-}
+impl Show for Player<'_> {
+    fn timing(&self) -> Timing {
+        self.timing
+    }
 
-impl Reports {
-    fn show(&mut self, frame: u32, report: &Report) {
-        let is_log = matches!(report, Report::Log(_));
-        if is_log && self.logs == MOST_LOGS || !self.shown.insert(report.to_string()) {
-            return;
-        }
-        diagnostic::say(Severity::Warning, format_args!("frame {frame}: {report}"));
-        self.logs += usize::from(is_log);
-        if is_log && self.logs == MOST_LOGS {
-            diagnostic::say(Severity::Warning, format_args!("only the first {MOST_LOGS} logs are shown"));
-        }
+    fn shoot(&mut self, each: &mut dyn FnMut(&Shot<'_>) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        let (timing, mut particles) = (self.timing, Particles::new(self.cast.resources));
+        let mut reports = std::mem::take(&mut self.particle_reports);
+        particles.seed(self.seed);
+        self.play(|frame| {
+            frame.crowds().for_each(|crowd| {
+                particles.follow(crowd, &[Mat4::from_scale(Vec3::splat(1.0 / 16.0)).into()])
+            });
+            particles.update(timing.step(frame.number), &(), Some(&mut crate::particles::Floor));
+            reports.of_particles(frame.number, &mut particles);
+            each(&Shot { number: frame.number, crowds: frame.crowds().collect(), particles: &particles })
+        })?;
+        self.particle_reports = reports;
+        Ok(())
     }
 }
 

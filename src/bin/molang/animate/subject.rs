@@ -48,7 +48,7 @@ pub fn sources(paths: &[PathBuf], geometry: &Geometry) -> Vec<PackSource> {
     packs.chain(geometry.file.clone()).collect()
 }
 
-fn sample() -> PackSource {
+pub fn sample() -> PackSource {
     let files = sample_files!(
         "manifest.json",
         "animations/snuffler.animation.json",
@@ -56,6 +56,8 @@ fn sample() -> PackSource {
         "entity/snuffler.entity.json",
         "models/entity/snuffler.geo.json",
         "render_controllers/snuffler.render_controllers.json",
+        "particles/snuffler_dust.json",
+        "textures/snuffler/dust.png",
         "textures/snuffler/grey.png",
         "textures/snuffler/russet.png"
     );
@@ -135,7 +137,7 @@ fn implied_geometry<'a>(geometries: &[&'a str], animation: &str) -> Option<&'a s
     }
 }
 
-fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {
+pub fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {
     if let [id] = ids {
         return Ok(id);
     }
@@ -144,12 +146,12 @@ fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {
     Err(Refusal(Exit::Usage, format!("choose one of {} with {flag}: {}{more}", ids.len(), some.join(", "))))
 }
 
-fn quoted(id: &str) -> String {
+pub fn quoted(id: &str) -> String {
     format!("`{}`", head(id, LONGEST_ID))
 }
 
 /// The identifier that is most like `id`, whole or from one of its parts on: `pig` is `minecraft:pig`.
-fn nearest<'a>(id: &str, known: &[&'a str]) -> Option<&'a str> {
+pub fn nearest<'a>(id: &str, known: &[&'a str]) -> Option<&'a str> {
     let comparable = |id: &str| head(id, LONGEST_ID).to_lowercase();
     let id = comparable(id);
     let separators = [':', '.', '#'];

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use molang_jit::pack::glam::{Mat4, Vec2, Vec3, Vec4};
-use molang_jit::pack::{ColorKind, Crowd, Draw, Layering, Material, Model};
+use molang_jit::pack::{Blend, ColorKind, Crowd, Draw, Layering, Material, Model, Quad, Sprites};
 
+use super::Shot;
 use super::assets::{Assets, Texture};
-use crate::animate::player::Frame;
 
 /// The most triangles of one frame that are looked at.
 const MOST_TRIANGLES: usize = 240_000;
@@ -26,6 +26,10 @@ const HUES: [[u8; 3]; 7] = [
     [184, 204, 112],
 ];
 
+fn is_near(corner: &Vec3) -> bool {
+    corner.abs().cmple(Vec3::splat(FURTHEST)).all()
+}
+
 pub struct Triangle {
     pub corners: [Vec3; 3],
     pub uvs: [Vec2; 3],
@@ -41,6 +45,7 @@ pub struct Part {
     hue: Vec4,
     dyes: [Vec3; 2],
     overlay: Vec4,
+    tint: Vec4,
     ignores_lighting: bool,
 }
 
@@ -52,8 +57,9 @@ impl Part {
         let texels = [sample(0, self.hue), sample(1, Vec4::ZERO), sample(2, Vec4::ZERO)];
         let shade = self.material.shade(&texels[..self.layers], self.dyes)?;
         let lighting = if self.ignores_lighting { 0.0 } else { shade.lighting };
-        let color = shade.color.lerp(self.overlay.truncate(), self.overlay.w);
-        Some((color * (1.0 + (light - 1.0) * lighting)).extend(shade.alpha))
+        let overlay = if self.material.blend == Blend::Additive { 0.0 } else { self.overlay.w };
+        let color = shade.color.lerp(self.overlay.truncate(), overlay) * self.tint.truncate();
+        Some((color * (1.0 + (light - 1.0) * lighting)).extend(shade.alpha * self.tint.w.clamp(0.0, 1.0)))
     }
 }
 
@@ -81,6 +87,7 @@ pub struct Scene<'a> {
     /// How many more bones and triangles this frame may look at.
     room: usize,
     pub reach: Reach,
+    pub has_particles: bool,
     /// Some frame so far has passed a bound.
     pub has_lost_shapes: bool,
 }
@@ -97,24 +104,26 @@ impl<'a> Scene<'a> {
             matrices,
             room,
             reach: Reach::Nothing,
+            has_particles: false,
             has_lost_shapes,
         }
     }
 
-    /// Replaces the triangles with those of `frame`.
-    pub fn show(&mut self, frame: &Frame<'_>) {
+    /// Replaces the triangles with those of `shot`. `camera` takes the camera's space to the world's.
+    pub fn show(&mut self, shot: &Shot<'_>, camera: Mat4) {
         self.triangles.clear();
         self.parts.clear();
         self.room = MOST_TRIANGLES;
-        for (at, crowd) in frame.crowds().enumerate() {
+        for (at, crowd) in shot.crowds.iter().enumerate() {
             if at == 0 && self.shows_body {
-                self.add(crowd, frame.pose.body(), None);
+                self.add(crowd, crowd.pose(0).body(), None);
                 continue;
             }
             for (draw, model) in crowd.appearance(0).draws().filter_map(|draw| Some((draw, draw.model()?))) {
                 self.add(crowd, model, Some(draw));
             }
         }
+        shot.particles.sprites().for_each(|sprites| self.add_sprites(sprites, camera));
         self.parts.sort_by_key(|part| part.material.blend);
     }
 
@@ -122,7 +131,10 @@ impl<'a> Scene<'a> {
         if !self.take_room(model.bones().len()) {
             return;
         }
-        let mesh = self.assets.mesh(crowd.entity_type(), model);
+        let Some(mesh) = self.assets.mesh(crowd.entity_type(), model) else {
+            self.has_lost_shapes = true;
+            return;
+        };
         self.reach = self.reach.max(if mesh.indices.is_empty() { Reach::Draw } else { Reach::Shapes });
         crowd.pose(0).matrices(model, &mut self.matrices);
         let color = |kind| draw.and_then(|draw| draw.color(kind)).map(Vec4::from);
@@ -141,7 +153,7 @@ impl<'a> Scene<'a> {
                 let vertices = indices.map(|index| &mesh.vertices[index as usize]);
                 let corners =
                     vertices.map(|vertex| self.matrices[at].transform_point3(vertex.position.into()));
-                if !corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(FURTHEST)).all()) {
+                if !corners.iter().all(is_near) {
                     self.has_lost_shapes = true;
                 // Packs hide a bone by scaling it to nothing, and then it must not widen the picture.
                 } else if (corners[1] - corners[0]).cross(corners[2] - corners[0]) != Vec3::ZERO {
@@ -170,7 +182,42 @@ impl<'a> Scene<'a> {
                 hue: (Vec3::from(HUES[bone.index() % HUES.len()].map(f32::from)) / 255.0).extend(1.0),
                 dyes: [self.dyes[0] * color(ColorKind::Base).map_or(Vec3::ONE, Vec4::truncate), self.dyes[1]],
                 overlay: color(ColorKind::Overlay).unwrap_or_default().clamp(Vec4::ZERO, Vec4::ONE),
+                tint: Vec4::ONE,
                 ignores_lighting: draw.is_some_and(|draw| draw.ignores_lighting()),
+            });
+        }
+    }
+
+    fn add_sprites(&mut self, sprites: Sprites<'_>, camera: Mat4) {
+        let texture = sprites.texture().and_then(|path| self.assets.texture(path));
+        let mut quads = Vec::from_iter(sprites.quads(camera).take(self.room / 2 + 1));
+        let depth = |quad: &Quad| camera.z_axis.truncate().dot(quad.corners[0] + quad.corners[2]);
+        quads.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
+        for Quad { corners, uvs, color } in quads {
+            let corners = corners.map(|corner| corner * 16.0);
+            if !corners.iter().all(is_near) || !self.take_room(2) {
+                self.has_lost_shapes = true;
+                continue;
+            }
+            let first = self.triangles.len();
+            let halves = [[0, 1, 2], [0, 2, 3]];
+            self.triangles.extend(
+                halves.map(|half| Triangle {
+                    corners: half.map(|at| corners[at]),
+                    uvs: half.map(|at| uvs[at]),
+                }),
+            );
+            self.has_particles = true;
+            self.parts.push(Part {
+                triangles: first..first + 2,
+                material: sprites.material().1,
+                textures: [texture.clone(), None, None],
+                layers: 1,
+                hue: Vec4::ONE,
+                dyes: [Vec3::ONE; 2],
+                overlay: Vec4::ZERO,
+                tint: color.into(),
+                ignores_lighting: true,
             });
         }
     }

@@ -9,8 +9,17 @@ use super::scene::Scene;
 /// The most times that each pixel of a picture is tested, on average.
 const MOST_TESTS: usize = 400;
 
-pub const BACKGROUND: [u8; 3] = [238, 241, 244];
-const GROUND: Vec4 = Vec4::new(0.84, 0.86, 0.87, 1.0);
+#[derive(Clone, Copy)]
+pub struct Backdrop {
+    pub sky: [u8; 3],
+    ground: Vec4,
+}
+
+impl Backdrop {
+    pub const DAY: Self = Self { sky: [238, 241, 244], ground: Vec4::new(0.84, 0.86, 0.87, 1.0) };
+    /// Many particles are white, or add light.
+    pub const DUSK: Self = Self { sky: [62, 72, 92], ground: Vec4::new(0.2, 0.23, 0.3, 1.0) };
+}
 
 /// Towards the light, in the picture's axes.
 const LIGHT: Vec3 = Vec3::new(-0.36, -0.72, 0.593);
@@ -20,6 +29,7 @@ const COPLANAR: f32 = 0.004;
 
 pub struct Canvas {
     side: usize,
+    backdrop: Backdrop,
     pixels: Vec<[u8; 3]>,
     /// Greater is nearer.
     depths: Vec<f32>,
@@ -29,10 +39,11 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(side: usize) -> Self {
+    pub fn new(side: usize, backdrop: Backdrop) -> Self {
         Self {
             side,
-            pixels: vec![BACKGROUND; side * side],
+            backdrop,
+            pixels: vec![backdrop.sky; side * side],
             depths: vec![0.0; side * side],
             tests: 0,
             has_painted: false,
@@ -48,10 +59,11 @@ impl Canvas {
     pub fn draw(&mut self, camera: &Camera, scene: &Scene<'_>) -> bool {
         let project = |corners: [Vec3; 3]| corners.map(|corner| camera.projection.transform_point3(corner));
         self.tests = 0;
-        self.pixels.fill(BACKGROUND);
+        self.pixels.fill(self.backdrop.sky);
         self.depths.fill(f32::NEG_INFINITY);
+        let ground = self.backdrop.ground;
         for corners in [[0, 1, 2], [0, 2, 3]] {
-            self.triangle(project(corners.map(|at| camera.ground[at])), Blend::Alpha, |_| Some(GROUND));
+            self.triangle(project(corners.map(|at| camera.ground[at])), Blend::Alpha, |_| Some(ground));
         }
         let empty = (!self.has_painted).then(|| self.pixels.clone());
         for part in &scene.parts {
@@ -108,7 +120,7 @@ impl Canvas {
                 }
                 let mixed = match blend {
                     Blend::Opaque => own,
-                    Blend::Additive => behind + own,
+                    Blend::Additive => behind + own * color.w,
                     _ => behind.lerp(own, color.w),
                 };
                 self.pixels[at] = mixed.round().to_array().map(|channel| channel as u8);

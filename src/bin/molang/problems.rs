@@ -6,18 +6,16 @@ use std::io::Write;
 use molang_jit::Severity;
 use molang_jit::pack::{Problem, ProblemCode, Resources};
 
-use super::subject::Subject;
-
 /// The most problems that are listed of the subject's, and of the others.
 const MOST_OWN: usize = 50;
 const MOST_OTHERS: usize = 20;
 
-pub fn show(resources: &Resources, subject: Option<&Subject>) {
-    let ids = subject.iter().flat_map(|it| [Some(it.entity_type.id()), it.animation.as_deref()]).flatten();
-    let mut own: Vec<_> = ids.flat_map(|id| resources.problems_of(id)).collect();
+/// `ids` are those of what is played, and `of_building` its faults that loading has not found.
+pub fn show(resources: &Resources, ids: &[&str], of_building: &[Problem]) {
+    let mut own: Vec<_> = ids.iter().flat_map(|id| resources.problems_of(id)).collect();
     let mut seen = HashSet::new();
     own.retain(|&problem| seen.insert(std::ptr::from_ref(problem)));
-    own.splice(0..0, subject.iter().flat_map(|subject| subject.entity_type.problems()));
+    own.splice(0..0, of_building);
     own.sort_by_key(|problem| !is_error(problem));
 
     // A warning with no line is of a whole file or pack, which may be the one that was meant to play.
@@ -25,7 +23,7 @@ pub fn show(resources: &Resources, subject: Option<&Subject>) {
     let (mut grave, slight): (Vec<_>, Vec<_>) = others.partition(|problem| {
         is_error(problem)
             || problem.line().is_none()
-            || subject.is_none() && problem.code() == ProblemCode::Misplaced
+            || ids.is_empty() && problem.code() == ProblemCode::Misplaced
     });
     grave.sort_by_key(|problem| !is_error(problem));
 

@@ -1,4 +1,4 @@
-//! `--preview`: the posed and textured models, as a sheet of frames or an animation.
+//! `--preview`: textured models and particles, as a sheet of frames or an animation.
 //!
 //! The frames are played twice, first to aim the camera and then to draw, so that memory does not
 //! grow with their number.
@@ -14,16 +14,16 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use molang_jit::Severity;
-use molang_jit::pack::Resources;
-use molang_jit::pack::glam::Vec3;
+use molang_jit::pack::glam::{Mat4, Vec3};
+use molang_jit::pack::{Crowd, Particles, Resources};
 
 use self::assets::Assets;
 use self::camera::{Camera, Framing, View};
-use self::canvas::Canvas;
+use self::canvas::{Backdrop, Canvas};
 use self::scene::{Reach, Scene};
-use super::player::{Player, Timing};
 use crate::diagnostic;
 use crate::exit::usage;
+use crate::timing::Timing;
 
 /// The most pictures on a sheet, in a row of it, and in an animation.
 const SHEET_PICTURES: u32 = 20;
@@ -32,6 +32,19 @@ const GIF_PICTURES: u32 = 1000;
 
 /// Viewers slow down a GIF that is faster than this.
 const GIF_FPS: f64 = 50.0;
+
+/// What one frame shows. Each crowd has one entity, and the first holds the others.
+pub struct Shot<'a> {
+    pub number: u32,
+    pub crowds: Vec<&'a Crowd>,
+    pub particles: &'a Particles,
+}
+
+/// Something that can be played again and again, with the same frames.
+pub trait Show {
+    fn timing(&self) -> Timing;
+    fn shoot(&mut self, each: &mut dyn FnMut(&Shot<'_>) -> anyhow::Result<()>) -> anyhow::Result<()>;
+}
 
 /// How a preview looks.
 #[derive(clap::Args)]
@@ -81,7 +94,7 @@ impl Destination {
 }
 
 pub fn write(
-    player: &mut Player,
+    player: &mut dyn Show,
     resources: &Resources,
     Destination { path, format }: &Destination,
     look: &Look,
@@ -113,16 +126,18 @@ pub fn write(
 
 /// Every `stride`th frame, seen through one camera.
 struct Film<'a> {
-    player: &'a mut Player,
+    player: &'a mut dyn Show,
     stride: u32,
     side: u16,
     scene: Scene<'a>,
     camera: Camera,
+    eye: Mat4,
+    backdrop: Backdrop,
 }
 
 impl<'a> Film<'a> {
     fn new(
-        player: &'a mut Player,
+        player: &'a mut dyn Show,
         resources: &'a Resources,
         stride: u32,
         look: &Look,
@@ -132,16 +147,20 @@ impl<'a> Film<'a> {
             [0, 1].map(|at| look.dye.get(at).copied().unwrap_or(Vec3::ONE)),
         );
         let (mut framing, mut has_size) = (Framing::new(look.view), false);
+        let (eye, mut subject) = (framing.eye(), None);
         let mut frame_all = |scene: &mut Scene<'_>| {
-            player.play(|frame| {
+            player.shoot(&mut |frame| {
                 if frame.number.is_multiple_of(stride) {
-                    scene.show(frame);
+                    scene.show(frame, eye);
                     scene
                         .triangles
                         .iter()
                         .flat_map(|it| it.corners)
                         .for_each(|corner| framing.include(corner));
-                    has_size |= frame.pose.scale().cmpne(Vec3::ZERO).all();
+                    for crowd in frame.crowds.iter().take(1) {
+                        has_size |= crowd.pose(0).scale().cmpne(Vec3::ZERO).all();
+                        subject.get_or_insert_with(|| crowd.entity_type().clone());
+                    }
                 }
                 Ok(())
             })
@@ -153,7 +172,7 @@ impl<'a> Film<'a> {
             let is_entity = resources
                 .entity_ids()
                 .chain(resources.attachable_ids())
-                .any(|id| id == player.entity_type().id());
+                .any(|id| subject.as_ref().is_some_and(|it| it.id() == id));
             if scene.reach == Reach::Triangles && is_entity {
                 warn("no render controller draws a geometry, so the preview shows the default one");
             }
@@ -163,6 +182,8 @@ impl<'a> Film<'a> {
             _ if scene.has_lost_shapes => {
                 warn("the preview leaves out shapes that are too many, too far away or not finite")
             }
+            _ if scene.has_particles => {}
+            _ if subject.is_none() => blank("no particle with a size is alive in its frames"),
             Reach::Nothing | Reach::Draw => {
                 blank("there is no geometry with a shape; load its pack, or give --geometry")
             }
@@ -171,7 +192,16 @@ impl<'a> Film<'a> {
             Reach::VisibleShapes => blank("the entity's scale is 0"),
             Reach::Triangles => {}
         }
-        Ok(Self { player, stride, side: look.size, scene, camera: framing.camera(look.size.into()) })
+        let backdrop = if subject.is_some() { Backdrop::DAY } else { Backdrop::DUSK };
+        Ok(Self {
+            player,
+            stride,
+            side: look.size,
+            eye,
+            backdrop,
+            scene,
+            camera: framing.camera(look.size.into()),
+        })
     }
 
     fn len(&self) -> usize {
@@ -180,12 +210,12 @@ impl<'a> Film<'a> {
 
     /// Gives each picture's place in the film, and its pixels.
     fn draw(&mut self, mut each: impl FnMut(usize, &[[u8; 3]]) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        let (mut canvas, mut is_whole) = (Canvas::new(self.side.into()), true);
-        self.player.play(|frame| {
+        let (mut canvas, mut is_whole) = (Canvas::new(self.side.into(), self.backdrop), true);
+        self.player.shoot(&mut |frame| {
             if !frame.number.is_multiple_of(self.stride) {
                 return Ok(());
             }
-            self.scene.show(frame);
+            self.scene.show(frame, self.eye);
             is_whole &= canvas.draw(&self.camera, &self.scene);
             each((frame.number / self.stride) as usize, canvas.pixels())
         })?;
@@ -209,7 +239,7 @@ fn write_sheet(film: &mut Film<'_>, out: impl Write) -> anyhow::Result<()> {
     let columns = film.len().div_ceil(rows);
     let side = usize::from(film.side);
     let (width, height) = (columns * side, rows * side);
-    let mut sheet = vec![canvas::BACKGROUND; width * height];
+    let mut sheet = vec![film.backdrop.sky; width * height];
     film.draw(|index, pixels| {
         let corner = index / columns * side * width + index % columns * side;
         for (to, from) in sheet[corner..].chunks_mut(width).zip(pixels.chunks(side)) {

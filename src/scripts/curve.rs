@@ -10,14 +10,14 @@ const COUNTED_KEYS: usize = 24;
 
 /// Choosing among constants takes up to this many comparisons, which cost less than loading from a
 /// place for each lane. Past it, they come from a table.
-pub(super) const MOST_COMPARISONS: usize = 2;
+pub(crate) const MOST_COMPARISONS: usize = 2;
 
 fn is_plain(term: Term<'_>) -> bool {
     term.builder().tier() == Tier::Plain
 }
 
 /// The element of `values` at `index`, a whole number in range.
-pub(super) fn pick<'b>(index: Term<'b>, values: &[f32]) -> Term<'b> {
+pub(crate) fn pick<'b>(index: Term<'b>, values: &[f32]) -> Term<'b> {
     let b = index.builder();
     let mut odd = values.iter().enumerate().filter(|(_, value)| value.to_bits() != values[0].to_bits());
     if !is_plain(index) && odd.clone().nth(MOST_COMPARISONS).is_none() {
@@ -30,7 +30,7 @@ pub(super) fn pick<'b>(index: Term<'b>, values: &[f32]) -> Term<'b> {
 
 /// Where a time lies among keys.
 #[derive(Clone, Copy)]
-pub(super) struct KeyLocation<'b> {
+pub(crate) struct KeyLocation<'b> {
     /// How many keys it has reached: 0 before the first, and their number after the last.
     pub segment: Term<'b>,
     /// How far it is from the last key reached to the next, from 0 to 1.
@@ -38,7 +38,7 @@ pub(super) struct KeyLocation<'b> {
 }
 
 /// `times` rise strictly, and there is at least one.
-pub(super) fn locate<'b>(time: Term<'b>, times: &[f32]) -> KeyLocation<'b> {
+pub(crate) fn locate<'b>(time: Term<'b>, times: &[f32]) -> KeyLocation<'b> {
     let (b, count) = (time.builder(), times.len());
     let mut segment = b.number(0.0);
     if count <= COUNTED_KEYS || is_plain(time) {
@@ -71,7 +71,7 @@ pub(super) fn locate<'b>(time: Term<'b>, times: &[f32]) -> KeyLocation<'b> {
 }
 
 /// A number, whether it is known now or only in a frame.
-pub(super) trait Coefficient:
+pub(crate) trait Coefficient:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
 {
 }
@@ -81,7 +81,7 @@ impl Coefficient for f32 {}
 impl Coefficient for Term<'_> {}
 
 /// The coefficients, from the constant one up, of the Catmull-Rom spline from `a` to `b`.
-pub(super) fn catmull_rom<T: Coefficient>([before, a, b, after]: [T; 4]) -> [T; 4] {
+pub(crate) fn catmull_rom<T: Coefficient>([before, a, b, after]: [T; 4]) -> [T; 4] {
     [
         a,
         (b - before) * 0.5,
@@ -92,7 +92,7 @@ pub(super) fn catmull_rom<T: Coefficient>([before, a, b, after]: [T; 4]) -> [T; 
 
 /// The polynomial at a finite `x`. Leading coefficients that are the constant 0 cost nothing, and
 /// leaving them out changes at most the sign of a zero.
-pub(super) fn polynomial<'b>(coefficients: [Term<'b>; 4], x: Term<'b>) -> Term<'b> {
+pub(crate) fn polynomial<'b>(coefficients: [Term<'b>; 4], x: Term<'b>) -> Term<'b> {
     let is_zero = |term: &Term<'b>| term.operand().as_constant().is_some_and(|word| word.float() == 0.0);
     coefficients
         .into_iter()
@@ -103,7 +103,7 @@ pub(super) fn polynomial<'b>(coefficients: [Term<'b>; 4], x: Term<'b>) -> Term<'
 }
 
 /// A curve whose segments have constant coefficients.
-pub(super) fn sample<'b>(location: KeyLocation<'b>, segments: &[[f32; 4]]) -> Term<'b> {
+pub(crate) fn sample<'b>(location: KeyLocation<'b>, segments: &[[f32; 4]]) -> Term<'b> {
     let column = |power: usize| {
         pick(location.segment, &segments.iter().map(|segment| segment[power]).collect::<Vec<_>>())
     };
@@ -111,7 +111,7 @@ pub(super) fn sample<'b>(location: KeyLocation<'b>, segments: &[[f32; 4]]) -> Te
 }
 
 /// A piecewise-linear map of `input`, which is level beyond its ends.
-pub(super) fn remap<'b>(input: Term<'b>, points: &[(f32, f32)]) -> Term<'b> {
+pub(crate) fn remap<'b>(input: Term<'b>, points: &[(f32, f32)]) -> Term<'b> {
     let inputs: Vec<_> = points.iter().map(|point| point.0).collect();
     let segment = |reached: usize| {
         let (from, to) = (points[reached.saturating_sub(1)].1, points[reached.min(points.len() - 1)].1);

@@ -64,6 +64,11 @@ impl Framing {
         self.in_view.include(self.turn.transform_point3(point));
     }
 
+    /// From the space of a camera that is far away to the world's.
+    pub fn eye(&self) -> Mat4 {
+        self.turn.transpose() * Mat4::from_translation(Vec3::Z * 1e5)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.in_model.low.x > self.in_model.high.x
     }

@@ -1,9 +1,12 @@
-//! A pack's expressions as values of an open function, and what else the parts of a type share while
-//! it is built: its layout, its problems and its meter.
+//! A pack's expressions as values of an open function, and what else the parts of an entity type or an effect
+//! share while it is built: its layout, its problems and its meter.
 //!
 //! The builders count all that they are asked for. Work that asks them for nothing is counted here:
 //! by [`Scripts::metered`] for each item of a list, and by [`Scripts::count_bytes`] for memory.
 
+pub(crate) mod curve;
+
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::ops::Deref;
@@ -13,30 +16,39 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use crate::engine::Core;
-use crate::entity::LoadOptions;
-use crate::ir::{self, Arrays, Builder, Environment, Expression, Term, This, Tier, Want};
-use crate::pack::Problem;
+use crate::ir::{self, Arrays, Builder, Computed, Environment, Expression, Term, This, Tier, Want};
 use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, QuerySet, temps_read_early};
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
-use crate::runtime::{Layout, Meter, SlotId, SlotKind};
+use crate::pack::{LoadOptions, Problem};
+use crate::runtime::{Layout, Limits, Meter, SlotId, SlotKind};
 use crate::syntax::{CompileError, Kind, Language, Scope, Tree};
 
 /// This many bytes, kept or searched, count as much as one instruction.
 const BYTES_PER_UNIT: usize = 32;
 
+/// Builds `body` so that it runs only where `condition` holds.
+pub(crate) fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
+    let b = condition.builder();
+    let (after, nothing) = (b.block(), b.number(0.0));
+    b.branch_if(!condition, after, nothing);
+    body();
+    b.join(after, nothing);
+}
+
 /// What an expression sees where it stands.
 #[derive(Clone, Copy)]
-pub(super) struct ScriptContext<'a, 'b> {
+pub(crate) struct ScriptContext<'a, 'b> {
     pub b: &'b Builder,
     pub this: This<'b>,
     pub arrays: Option<&'a Arrays>,
     /// Unset reads are 0 and are not reported, whatever the options say.
     pub unset_is_zero: bool,
     supplied: [Term<'b>; FRAME_QUERIES.len()],
+    computed: Option<Computed<'a, 'b>>,
 }
 
-impl<'b> ScriptContext<'_, 'b> {
+impl<'a, 'b> ScriptContext<'a, 'b> {
     /// Outside any animation or controller.
     pub fn outside(b: &'b Builder) -> Self {
         let zero = b.number(0.0);
@@ -46,12 +58,17 @@ impl<'b> ScriptContext<'_, 'b> {
             arrays: None,
             unset_is_zero: false,
             supplied: [zero; FRAME_QUERIES.len()],
+            computed: None,
         }
     }
 
     pub fn with(mut self, query: FrameQuery, value: Term<'b>) -> Self {
         self.supplied[query as usize] = value;
         self
+    }
+
+    pub fn with_computed(self, computed: Computed<'a, 'b>) -> Self {
+        Self { computed: Some(computed), ..self }
     }
 
     pub fn with_this(self, this: Term<'b>) -> Self {
@@ -61,7 +78,7 @@ impl<'b> ScriptContext<'_, 'b> {
 
 /// The analysis of a script that compiles.
 #[derive(Clone)]
-pub(super) struct Runnable<'a>(Rc<Analysis<'a>>);
+pub(crate) struct Runnable<'a>(Rc<Analysis<'a>>);
 
 impl<'a> Deref for Runnable<'a> {
     type Target = Parsed<'a>;
@@ -71,10 +88,12 @@ impl<'a> Deref for Runnable<'a> {
     }
 }
 
-pub(super) struct Scripts<'a> {
+pub(crate) struct Scripts<'a> {
     pub core: &'a Arc<Core>,
     pub layout: &'a Layout,
     pub meter: Meter,
+    /// The engine's, unless it may add no name.
+    limits: Cow<'a, Limits>,
     options: &'a LoadOptions,
     analyses: Analyses<'a>,
     /// `None` for a script that does not compile, which loading has reported.
@@ -94,6 +113,7 @@ impl<'a> Scripts<'a> {
             core,
             layout,
             meter: Meter::new(size),
+            limits: Cow::Borrowed(&core.limits),
             options,
             analyses,
             by_address,
@@ -101,6 +121,12 @@ impl<'a> Scripts<'a> {
             scratch: None,
             problems,
         }
+    }
+
+    /// For scripts that may use only the names and literals that the layout has.
+    pub fn without_new_names(mut self) -> Self {
+        self.limits.to_mut().names = 0;
+        self
     }
 
     /// For a function whose own slots hold nothing from one run to the next.
@@ -115,8 +141,13 @@ impl<'a> Scripts<'a> {
 
     /// Opens one of the type's functions. `size` is a guess at its number of instructions.
     pub fn builder(&self, size: usize) -> Builder {
+        self.builder_within(size, self.core.limits.frame_work)
+    }
+
+    /// The same, for a function that may take this many steps.
+    pub fn builder_within(&self, size: usize, steps: u32) -> Builder {
         let b = Builder::new(if self.optimises() { Tier::General } else { Tier::Plain }, size, &self.meter);
-        b.open_budget(self.core.limits.frame_work);
+        b.open_budget(steps);
         b
     }
 
@@ -251,6 +282,14 @@ impl<'a> Scripts<'a> {
         Ok(self.lower_tree(&parsed.tree, context, Want::Number)?)
     }
 
+    /// Whether one of the scripts so far has this variable.
+    pub fn names_variable(&self, name: &str) -> bool {
+        let has = |tree: &Tree<'_>| {
+            tree.nodes.iter().any(|node| matches!(node.kind, Kind::Variable { scope: Scope::Variable, path } if tree.name(path) == name))
+        };
+        self.analyses.all().iter().filter_map(|analysis| analysis.runnable()).any(|parsed| has(&parsed.tree))
+    }
+
     /// The variables that the scripts so far both guard with `??` and assign.
     pub fn self_initialised(&self) -> HashSet<String> {
         let analysed = self.analyses.all();
@@ -298,8 +337,9 @@ impl<'a> Scripts<'a> {
             unset_is_zero: self.options.unset_is_zero || context.unset_is_zero,
             this: context.this,
             supplied: &context.supplied,
+            computed: context.computed,
         };
-        let environment = Environment { layout: self.layout, limits: &self.core.limits };
+        let environment = Environment { layout: self.layout, limits: &self.limits };
         ir::lower(context.b, environment, &expression, want)
     }
 

@@ -17,6 +17,9 @@ const MOST_PIXELS: u64 = 1 << 25;
 /// The most textures that a warning is given for.
 const MOST_WARNINGS: usize = 5;
 
+/// Once the meshes have this many vertices, no more are made.
+const MOST_VERTICES: usize = 2_000_000;
+
 pub struct Texture(RgbaImage);
 
 impl Texture {
@@ -36,6 +39,7 @@ pub struct Assets<'a> {
     /// By the model's address.
     meshes: HashMap<*const Model, Rc<Mesh>>,
     pixels_left: u64,
+    vertices: usize,
     warnings: usize,
 }
 
@@ -46,6 +50,7 @@ impl<'a> Assets<'a> {
             textures: HashMap::new(),
             meshes: HashMap::new(),
             pixels_left: MOST_PIXELS,
+            vertices: 0,
             warnings: 0,
         }
     }
@@ -78,9 +83,12 @@ impl<'a> Assets<'a> {
         Ok(Texture(reader()?.decode()?.into_rgba8()))
     }
 
-    pub fn mesh(&mut self, entity_type: &EntityType, model: &Model) -> Rc<Mesh> {
+    pub fn mesh(&mut self, entity_type: &EntityType, model: &Model) -> Option<Rc<Mesh>> {
         if let Some(known) = self.meshes.get(&std::ptr::from_ref(model)) {
-            return known.clone();
+            return Some(known.clone());
+        }
+        if self.vertices > MOST_VERTICES {
+            return None;
         }
         let decode = |name| Some((name, self.texture(entity_type.texture(name)?)?));
         let images: HashMap<_, _> = model.mesh_textures().filter_map(decode).collect();
@@ -88,6 +96,7 @@ impl<'a> Assets<'a> {
             let Texture(image) = &**images.get(name)?;
             Some(Image { width: image.width() as usize, pixels: image.as_raw().as_chunks().0 })
         });
-        self.meshes.entry(model).or_insert(mesh.into()).clone()
+        self.vertices += mesh.vertices.len();
+        Some(self.meshes.entry(model).or_insert(mesh.into()).clone())
     }
 }

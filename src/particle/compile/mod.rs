@@ -1,0 +1,211 @@
+//! Compiles an effect into functions: two for emitters, three passes for particles, and one for each event.
+//!
+//! None of them knows where an emitter is. Particles move in a space of their own, which `emitter` relates
+//! to the world's.
+
+mod curves;
+mod emitter;
+mod event;
+mod look;
+mod particle;
+mod shape;
+mod slots;
+mod writer;
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+pub(super) use self::event::Action;
+pub(super) use self::slots::{Phase, Slots};
+use self::writer::{Uses, Writer};
+use crate::engine::Unit;
+use crate::entity::LoadedPacks;
+use crate::model::Material;
+use crate::pack::defs::particle::ParticleEffect;
+use crate::pack::defs::{Molang, Name};
+use crate::pack::problem::Quoted;
+use crate::pack::{Problem, ProblemCode};
+use crate::runtime::{Entity, Layout, SlotId, SlotKind, State};
+use crate::scripts::Scripts;
+use crate::stack;
+
+/// A particle counts once more against the limits for each so many instructions, and steps of its loops.
+const INSTRUCTIONS_PER_WEIGHT: usize = 1000;
+const STEPS_PER_WEIGHT: usize = 16;
+
+/// One function that runs for each particle.
+pub(super) struct Pass {
+    pub unit: Arc<Unit>,
+    /// One particle reads what an older one has written, so they take turns.
+    pub is_serial: bool,
+    /// The slots that it reads, and that each update of an emitter may change.
+    pub changing: Vec<SlotId>,
+    /// The slots that it writes, and that something may read later.
+    pub lasting: Vec<SlotId>,
+}
+
+/// An effect, compiled.
+pub(super) struct Program {
+    pub definition: Arc<ParticleEffect>,
+    pub material: Material,
+    pub layout: Layout,
+    pub slots: Slots,
+    pub template: State,
+    /// For emitters.
+    pub start: Arc<Unit>,
+    pub update: Arc<Unit>,
+    pub birth: Pass,
+    pub step: Pass,
+    pub draw: Pass,
+    /// The slots of an emitter that its particles read after their birth.
+    pub shared: Vec<SlotId>,
+    /// By the event's place in the definition. Each runs on an emitter, and its signals are places in `actions`.
+    pub events: Vec<Arc<Unit>>,
+    pub actions: Vec<Action>,
+    /// How many each particle, and each emitter, counts for against the limits.
+    pub weights: [usize; 2],
+}
+
+impl Program {
+    pub fn new(packs: &LoadedPacks, id: &Name, definition: &Arc<ParticleEffect>) -> Result<Self, Problem> {
+        let limits = &packs.analyser.core.limits;
+        stack::on_new_stack(limits.depth.saturating_mul(curves::MOST_NESTED + 2), || {
+            let layout = Layout::new();
+            let material =
+                packs.material(definition.material.as_ref().map_or("particles_alpha", |name| &name.text));
+            let scripts = Scripts::new(&packs.analyser, &packs.options, &layout, limits.entity_size);
+            Self::build(&scripts, definition, material).filter(|_| !scripts.meter.is_spent()).ok_or_else(
+                || {
+                    let message = format!("{} {}, and is left out", Quoted(&id.text), scripts.limit_passed());
+                    Problem::error(ProblemCode::LimitExceeded, id.location.clone(), message)
+                },
+            )
+        })
+    }
+
+    fn build<'a>(
+        scripts: &Scripts<'a>,
+        definition: &'a Arc<ParticleEffect>,
+        material: Material,
+    ) -> Option<Self> {
+        let (effect, layout) = (&**definition, scripts.layout);
+        scripts.include(effect, None);
+        scripts.keep_temps();
+        let slots = Slots::new(scripts, effect);
+        let function =
+            |body: &mut dyn FnMut(&Writer<'_, 'a, '_>)| Writer::function(scripts, Some(effect), &slots, body);
+        let (start, update) =
+            (function(&mut |w| w.start_emitter(effect))?, function(&mut |w| w.update_emitter(effect))?);
+        let birth = function(&mut |w| w.birth(effect))?;
+        let (step, draw) = (function(&mut |w| w.step(effect))?, function(&mut |w| w.draw(effect))?);
+        let mut actions = Vec::new();
+        let events = effect.events.values().map(|event| function(&mut |w| w.event(event, &mut actions)));
+        let events: Vec<_> = events.collect::<Option<_>>()?;
+
+        // What a function may read of the emitter's table before it has written it.
+        let exposed = |(unit, uses): &(Arc<Unit>, Uses)| -> HashSet<SlotId> {
+            let of_host = unit.function().reads(layout).filter(|&slot| {
+                let kind = layout.info(slot).kind;
+                matches!(kind, SlotKind::Input | SlotKind::Context) && slot != slots.delta_time
+                    || slots.is_emitters(slot)
+            });
+            of_host.chain(variable_slots(layout, &uses.exposed)).collect()
+        };
+        let all = [&update, &birth, &step, &draw].into_iter().chain(&events);
+        let read_later: HashSet<_> =
+            variable_slots(layout, &all.flat_map(|it| it.1.exposed.iter().cloned()).collect()).collect();
+        let written =
+            |unit: &Unit| -> HashSet<_> { unit.function().writes().map(|slot| layout.root(slot)).collect() };
+        let written_by_update = written(&update.0);
+        let pass = |function @ (unit, uses): &(Arc<Unit>, Uses)| {
+            let (reads, writes) = (exposed(function), written(unit));
+            let lasting: Vec<_> =
+                read_later.iter().copied().filter(|&slot| writes.contains(&layout.root(slot))).collect();
+            let is_own = |slot: &SlotId| {
+                !reads.contains(slot) && uses.definite.contains(layout.name(layout.root(*slot)).key())
+            };
+            let changing = reads
+                .iter()
+                .copied()
+                .filter(|&slot| written_by_update.contains(&layout.root(slot)))
+                .collect();
+            Pass { unit: unit.clone(), is_serial: !lasting.iter().all(is_own), changing, lasting }
+        };
+        let weight = |functions: &mut dyn Iterator<Item = &(Arc<Unit>, Uses)>| {
+            let steps =
+                scripts.core.limits.particle_work as usize / STEPS_PER_WEIGHT * INSTRUCTIONS_PER_WEIGHT;
+            let sizes = functions
+                .map(|it| it.0.function())
+                .map(|it| it.insts.len() + if it.has_loop { steps } else { 0 });
+            1 + (sizes.sum::<usize>() + 8 * layout.len()) / INSTRUCTIONS_PER_WEIGHT
+        };
+
+        let weights = [
+            weight(&mut [&birth, &step, &draw].into_iter()),
+            weight(&mut [&start, &update].into_iter().chain(&events)),
+        ];
+
+        let mut template = State::new(layout, Entity::NONE);
+        for (kind, name) in [(SlotKind::Variable, "entity_scale"), (SlotKind::Input, "is_alive")] {
+            layout.find(kind, name).inspect(|&slot| template.set(layout.handle(slot), 1.0));
+        }
+        Some(Program {
+            shared: exposed(&step).union(&exposed(&draw)).copied().collect(),
+            weights,
+            birth: pass(&birth),
+            step: pass(&step),
+            draw: pass(&draw),
+            definition: definition.clone(),
+            material,
+            layout: layout.clone(),
+            start: start.0,
+            update: update.0,
+            events: events.into_iter().map(|event| event.0).collect(),
+            slots,
+            template,
+            actions,
+        })
+    }
+
+    /// A script that runs on a new emitter before its first loop, unless it is too large.
+    pub fn pre_effect(&self, packs: &LoadedPacks, script: &Molang) -> Option<Arc<Unit>> {
+        let limits = &packs.analyser.core.limits;
+        stack::with_room(limits.depth, || {
+            let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, limits.entity_size);
+            Some(Writer::function(&scripts, None, &self.slots, &mut |w| w.run(Some(script)))?.0)
+        })
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = &Arc<Unit>> {
+        [&self.start, &self.update, &self.birth.unit, &self.step.unit, &self.draw.unit].into_iter()
+    }
+
+    pub fn reads(&self) -> Vec<crate::Name<'_>> {
+        self.start
+            .names(self.units().chain(&self.events).flat_map(|unit| unit.function().reads(&self.layout)))
+    }
+
+    /// Whether an emitter does nothing more by itself after its first update.
+    pub fn is_one_shot(&self) -> bool {
+        let emitter = &self.definition.emitter;
+        let is_timed =
+            emitter.once.is_some() || emitter.looping.is_some() || !emitter.events.timeline.is_empty();
+        let travels = !emitter.at_distances.is_empty() || !emitter.at_intervals.is_empty();
+        !is_timed
+            && !travels
+            && emitter.steady.is_none()
+            && !matches!(emitter.activation, Some(Molang::Source(_)))
+    }
+}
+
+/// The slots of some variables, with their members.
+fn variable_slots(layout: &Layout, names: &HashSet<Box<str>>) -> impl Iterator<Item = SlotId> + use<> {
+    let mut slots: Vec<_> = names.iter().filter_map(|name| layout.find(SlotKind::Variable, name)).collect();
+    let mut done = 0;
+    while let Some(&slot) = slots.get(done) {
+        slots.extend(layout.members(slot));
+        done += 1;
+    }
+    slots.into_iter()
+}
