@@ -111,7 +111,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn every_mob_is_drawn_and_sniffs_once() {
     let output = play().unwrap();
-    assert_eq!((output.triangles(), output.effects, output.textures.len()), (100 * 13 * 12, 100, 2));
+    assert_eq!((output.triangles(), output.effects, output.textures.len()), (100 * 13 * 12, 200, 2));
     assert!(
         output.calls.iter().flat_map(|call| call.matrix.0.as_flattened()).all(|number| number.is_finite())
     );

@@ -5,6 +5,7 @@ mod animate;
 mod cases;
 mod check;
 mod eval;
+mod particles;
 mod plot;
 #[path = "../support/process.rs"]
 mod process;

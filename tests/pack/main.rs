@@ -20,6 +20,7 @@ mod mob;
 mod models;
 #[path = "../support/packs/mod.rs"]
 mod packs;
+mod particles;
 mod played;
 mod real;
 mod render;

@@ -139,6 +139,13 @@ fn held(bones: Json, animated: Json, slot: ItemSlot) -> Crowd {
     items.follow(&mut holders, &());
     play(&mut items, 0.0);
     assert_crowd_matches_poses(&items);
+    // An item goes out of sight with its holder.
+    let (mut others, mut orphans) = (crowd_of(&kind, 1), crowd_of(&item, 1));
+    orphans.attach(0, Entity(0), slot);
+    orphans.follow(&mut others, &());
+    others.despawn(0);
+    orphans.follow(&mut others, &());
+    assert_eq!(orphans.matrix_count(), 0);
     items
 }
 

@@ -112,3 +112,31 @@ fn leaving_a_state_ends_its_effects_and_those_within_it() {
         assert!(crowd.effects().map(|it| &*it.1.name).eq(["played"]));
     }
 }
+
+#[test]
+fn effects_end_when_their_controller_is_taken_over_or_stops_playing() {
+    let states = json!({"default": {"animations": ["inner"], "transitions": [{"default": "0"}]}});
+    let mob = mob()
+        .controller("main", states)
+        .controller("inner", json!({"default": {"particle_effects": [{"effect": "puff"}]}}));
+    let mut crowd = crowd_of(&mob.entity_type(Compile::Never), 2);
+    crowd.play(1, &Play::new("inner").stop_when("0")).unwrap();
+    play(&mut crowd, 0.5);
+    crowd.play(0, &Play::new("ten").layer("controller.animation.main")).unwrap();
+    crowd.stop(1, Play::DEFAULT_LAYER);
+    play(&mut crowd, 0.5);
+    assert!(crowd.ended_effects().map(|it| it.0).eq([0, 1]));
+}
+
+#[test]
+fn a_default_is_given_once_and_stop_expressions_cannot_fill_the_layout() {
+    let mut crowd = crowd_of(&mob().entity_type(Compile::Never), 1);
+    crowd.play(0, &Play::new("level")).unwrap();
+    crate::rig::set(&mut crowd, 0, "q.is_alive", 0.0);
+    let accepted =
+        (0..2000).filter(|at| crowd.play(0, &Play::new("level").stop_when(&format!("v.n{at} ?? 0"))).is_ok());
+    assert!((1000..=1024).contains(&accepted.count()));
+    crowd.play(0, &Play::new("level").stop_when("v.n7 ?? 0")).unwrap();
+    play(&mut crowd, 0.5);
+    assert_eq!(crowd.channels()[0], 50.0);
+}

@@ -11,13 +11,13 @@ use crate::rig::{BUILDS, Build, Rig, assert_near, crowd_of, is_native, play, set
 
 const ENTITIES: usize = 5;
 
-fn root() -> PathBuf {
+pub fn root() -> PathBuf {
     let root = PathBuf::from(std::env::var_os("MOLANG_TEST_PACKS").expect("MOLANG_TEST_PACKS is set"));
     assert!(root.join("vanilla").is_dir(), "MOLANG_TEST_PACKS: {} has no folder `vanilla`", root.display());
     root
 }
 
-fn load(build: Build, packs: &[&Path], options: &LoadOptions) -> Resources {
+pub fn load(build: Build, packs: &[&Path], options: &LoadOptions) -> Resources {
     let engine = Engine::builder().policy(build.policy()).namespace("ysm").namespace("ctrl").build().unwrap();
     Resources::load(&engine, &packs.iter().map(PackSource::path).collect::<Vec<_>>(), &build.options(options))
 }

@@ -117,6 +117,10 @@ impl Program {
             variable_slots(layout, &all.flat_map(|it| it.1.exposed.iter().cloned()).collect()).collect();
         let written =
             |unit: &Unit| -> HashSet<_> { unit.function().writes().map(|slot| layout.root(slot)).collect() };
+        // The plain build takes turns with every variable.
+        let every_variable =
+            layout.names().filter(|name| name.info().kind == SlotKind::Variable).map(|name| name.slot().id);
+        let every_variable = (!scripts.optimises()).then(|| Vec::from_iter(every_variable));
         let written_by_update = written(&update.0);
         let pass = |function @ (unit, uses): &(Arc<Unit>, Uses)| {
             let (reads, writes) = (exposed(function), written(unit));
@@ -130,7 +134,13 @@ impl Program {
                 .copied()
                 .filter(|&slot| written_by_update.contains(&layout.root(slot)))
                 .collect();
-            Pass { unit: unit.clone(), is_serial: !lasting.iter().all(is_own), changing, lasting }
+            let is_serial = every_variable.is_some() || !lasting.iter().all(is_own);
+            Pass {
+                unit: unit.clone(),
+                is_serial,
+                changing,
+                lasting: every_variable.clone().unwrap_or(lasting),
+            }
         };
         let weight = |functions: &mut dyn Iterator<Item = &(Arc<Unit>, Uses)>| {
             let steps =

@@ -16,6 +16,10 @@ fn the_sample_plays_anywhere_and_alike_on_both_backends() {
     assert_eq!(frames[25]["states"], json!({"controller.animation.snuffler.mood": "curious"}));
     let draw = json!({"controller": "controller.render.snuffler", "geometry": "geometry.snuffler", "textures": ["textures/snuffler/grey"]});
     assert_eq!(frames[0]["render"], json!([draw]));
+    let at = frames.iter().find_map(|frame| Some(frame.get("effects")?[0]["position"].clone())).unwrap();
+    assert!(at[2].as_f64().unwrap() < -5.0, "the nose is in front: {at}");
+    let dust =
+        json!({"kind": "particle", "name": "dust", "id": "sample:dust", "locator": "nose", "position": at});
     let effects: Vec<_> = frames.iter().filter_map(|frame| frame.get("effects")).collect();
     assert_eq!(
         effects,
