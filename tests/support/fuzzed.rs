@@ -64,15 +64,20 @@ impl Choices for Bytes<'_> {
     }
 }
 
-/// The bytes make the generator's choices.
+/// The bytes make the generator's choices. After a `p`, it generates particle effects.
 pub fn programs(bytes: &[u8]) {
+    #[cfg(feature = "pack")]
+    if let [b'p', rest @ ..] = bytes {
+        super::packs::check_effects(&mut Bytes(rest.iter()));
+        return;
+    }
     Case::generate(&mut Bytes(bytes.iter())).check(Target::Host);
 }
 
 /// The bytes are an archive, or JSON files with a form feed between each and the next.
 #[cfg(feature = "pack")]
 pub fn packs(bytes: &[u8]) {
-    use molang_jit::pack::{Checker, Crowd, LoadOptions, PackSource, Resources};
+    use molang_jit::pack::{Checker, Crowd, LoadOptions, PackSource, Particles, Placement, Resources};
 
     let files = bytes.split(|&byte| byte == 0x0c).enumerate();
     let name = |index, file: &[u8]| {
@@ -125,13 +130,23 @@ pub fn packs(bytes: &[u8]) {
                 crowd.update_appearances(&());
                 let reports: Vec<_> = crowd.states_mut().take_reports().collect();
                 let (pose, appearance) = (crowd.pose(frame % 3), crowd.appearance(frame % 3));
-                pose.matrices(pose.body(), &mut Vec::new());
+                let mut matrices = vec![Default::default(); crowd.matrix_count()];
+                crowd.write_matrices(&[Default::default(); 3], &mut matrices, &mut [0..0, 0..0, 0..0]);
+                assert!(pose.body().mesh().indices.len().is_multiple_of(3));
                 let states: Vec<_> = pose.states().collect();
                 seen.push(format!(
                     "{pose:?} {states:?} {appearance:?} {reports:?} {}",
                     crowd.effects().count()
                 ));
             }
+        }
+        let mut particles = Particles::new(&resources);
+        for effect in Vec::from_iter(resources.effect_ids().take(2).filter_map(|id| particles.effect(id))) {
+            particles.start(effect, Placement { entity: Some(Entity(1)), ..Placement::default() });
+        }
+        for _ in 0..4 {
+            particles.update(0.3, &(), Some(&mut super::packs::Floor));
+            seen.extend(particles.sprites().map(|sprites| format!("{:?}", sprites.instances().last())));
         }
         seen
     };

@@ -29,7 +29,8 @@ fn states_curves_and_effects_set_variables() {
             "particle_effects": [{"effect": "a", "pre_effect_script": "v.passed = 1;"}],
         }}}},
         "particle_effect": {
-            "curves": {"variable.size": {"input": "v.particle_age * v.passed * v.size * v.gone"}},
+            "description": {"identifier": "a:b"},
+            "curves": {"variable.size": {"nodes": [0, 1], "input": "v.particle_age * v.passed * v.size * v.gone"}},
             "components": {
                 "minecraft:emitter_initialization": {"creation_expression": "v.size;"},
                 "minecraft:emitter_rate_instant": {"num_particles": "3;"},

@@ -36,7 +36,7 @@ fn every_kind_of_source_finds_the_same_packs() {
         ("Z/deep/Manifest.JSON", &manifest("1.18.10")),
         ("Z/deep/Animations/Z.JSON", &animation("z")),
         ("Z/deep/Textures/broken.json", "{"),
-        ("Z/deep/particles/broken.json", "{"),
+        ("Z/deep/items/broken.json", "{"),
         ("Z/deep/Animations/._Z.json", "{"),
         ("__MACOSX/Z/manifest.json", "{"),
         ("a/manifest.json", &manifest("1.16.0")),

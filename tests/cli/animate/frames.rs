@@ -24,7 +24,7 @@ fn the_sample_plays_anywhere_and_alike_on_both_backends() {
     assert_eq!(
         effects,
         [
-            &json!([{"kind": "sound", "name": "sniff", "id": "mob.snuffler.sniff", "locator": null, "position": [0, 0, 0]}])
+            &json!([dust, {"kind": "sound", "name": "sniff", "id": "mob.snuffler.sniff", "locator": null, "position": [0, 0, 0]}])
         ]
     );
     assert_eq!(

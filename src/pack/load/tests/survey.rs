@@ -47,21 +47,18 @@ fn everything_of_the_checked_packs_is_kept() {
 
 #[test]
 fn particles_give_their_molang() {
-    let found = survey_files(&[(
-        "particles/a.json",
-        r##"{"particle_effect": {"description": {"identifier": "x:p"},
-            "curves": {"variable.Size": {"type": "linear", "input": "a", "horizontal_range": "b", "nodes": [1, "c"]}},
-            "events": {"e": {"sequence": [{"expression": "d", "log": "no"}, {"particle_effect": {"effect": "no", "pre_effect_expression": "e"}}]}},
-            "components": {
-                "minecraft:emitter_shape_disc": {"plane_normal": "y", "direction": "outwards", "offset": [0, "f", 0]},
-                "minecraft:emitter_lifetime_events": {"creation_event": "no"},
-                "minecraft:particle_initial_speed": "g",
-                "minecraft:particle_expire_if_in_blocks": ["no"],
-                "minecraft:particle_motion_collision": {"enabled": "h", "events": [{"event": "no"}]},
-                "minecraft:particle_appearance_billboard": {"facing_camera_mode": "no", "direction": {"mode": "no"}, "uv": {"uv": ["i", 0]}},
-                "minecraft:particle_appearance_tinting": {"color": {"gradient": {"0": "#fff", "1": ["j", 1, 1]}}}}}}"##,
-    )]);
-    assert_eq!((&*texts(&found), &*found[0].context), ("abcdefghij", "particle `x:p`"));
+    let text = r##"{"particle_effect": {
+        "description": {"identifier": "x:p", "basic_render_parameters": {"material": "no", "texture": "no"}},
+        "curves": {"variable.c": {"input": "a", "horizontal_range": "b", "nodes": [1, "c"]}},
+        "events": {"e": {"sequence": [{"expression": "d"}], "particle_effect": {"effect": "no", "pre_effect_expression": "e"}}},
+        "components": {
+            "minecraft:emitter_shape_disc": {"radius": "f", "plane_normal": "y", "direction": "inwards"},
+            "minecraft:particle_motion_collision": {"enabled": "g", "collision_radius": 1, "events": [{"event": "no"}]},
+            "minecraft:particle_appearance_tinting": {"color": {"interpolant": "h", "gradient": ["#ffffff", ["i", 0, 0]]}}
+        }}}"##;
+    let mut found = Vec::from_iter(texts(&survey_files(&[("particles/a.json", text)])).chars());
+    found.sort_unstable();
+    assert_eq!(String::from_iter(found), "abcdefghi");
 }
 
 #[test]
