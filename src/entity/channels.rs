@@ -74,8 +74,11 @@ fn fill(frame: &Frame, runs: &[Run], states: &Batch, table: &Table, rows: &mut [
             let [a, b, c, d] = columns.map(|column| column.get(group));
             let lanes = Mat4::from_cols(a, b, c, d).transpose().to_cols_array_2d();
             for (lane, offsets) in lanes.into_iter().enumerate() {
-                let Some(place) = rows.get_mut(lane * width + run.first..) else { break };
-                place.first_chunk_mut().map(|place| *place = (run.rest + Vec4::from(offsets)).to_array());
+                let Some(place) = rows.get_mut(lane * width + run.first..).and_then(<[f32]>::first_chunk_mut)
+                else {
+                    break;
+                };
+                *place = (run.rest + Vec4::from(offsets)).to_array();
             }
         }
     }

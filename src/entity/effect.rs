@@ -88,6 +88,10 @@ impl Effects {
         EffectKey(self.0.push_with(|at| Effect::new(EffectKey(at as u32), kind, cue, entity)) as u32)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Effect> {
+        self.0.iter().map(|(_, effect)| effect)
+    }
+
     /// The effect of a signal, if that is of this edge.
     pub fn of(&self, signal: Signal, edge: Edge) -> Option<&Effect> {
         self.0.get(signal.0 as usize >> 1).filter(|effect| effect.key.signal(edge) == signal)

@@ -85,6 +85,11 @@ impl<W, A: Access<W>> EntityType<W, A> {
         names
     }
 
+    /// The effects that its entities may start.
+    pub fn effects(&self) -> impl Iterator<Item = &super::Effect> {
+        self.frame.posing.effects.iter()
+    }
+
     /// The path that it gives the texture with this short name.
     pub fn texture(&self, short_name: &str) -> Option<&str> {
         Some(&self.frame.definition()?.textures.get(short_name)?.text)

@@ -290,10 +290,8 @@ fn recall<S: Simd>(simd: S, kept: &WideMatrix) -> [Column<S>; 4] {
 
 #[inline(always)]
 fn keep<S: Simd>(matrix: &[Column<S>; 4], kept: &mut WideMatrix) {
-    for column in 0..4 {
-        for coordinate in 0..3 {
-            kept[column][coordinate].0 = matrix[column].0[coordinate].into();
-        }
+    for (kept, Column([x, y, z])) in kept.iter_mut().zip(*matrix) {
+        *kept = [Numbers(x.into()), Numbers(y.into()), Numbers(z.into())];
     }
 }
 

@@ -66,6 +66,8 @@ pub(super) struct Emitter {
     pub has_expired: bool,
     /// Nobody will feed or stop it, so it ends when it has nothing more to do.
     pub is_forgotten: bool,
+    /// The emitter whose events ask it for particles.
+    pub feeder: Option<EmitterId>,
     pub family: usize,
     pub depth: usize,
     pub seed: u64,

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::compile::{Action, Phase};
 use super::emitter::Request;
-use super::pool::Runner;
+use super::pool::{Pool, Runner};
 use super::system::System;
 use super::{EffectId, EmitterId, Placement};
 use crate::Report;
@@ -36,7 +36,7 @@ pub enum ParticleReport {
     Log(Arc<str>),
     /// No loaded pack has it.
     Unknown,
-    /// It is too large to compile. The text says which limit it passes.
+    /// It, or a pre-effect script for it, is too large to compile. The text says which limit it passes.
     LeftOut(Arc<str>),
     /// Some of its particles were not born: see [`Limits::particles`](crate::Limits::particles).
     TooManyParticles,
@@ -70,6 +70,17 @@ impl fmt::Display for ParticleReport {
 pub(super) enum Source {
     Emitter(u32),
     Particle(usize),
+    /// A particle that has hit something at this velocity.
+    Contact(usize, Vec3),
+}
+
+impl Pool {
+    fn emitter_of(&self, source: Source) -> u32 {
+        match source {
+            Source::Emitter(index) => index,
+            Source::Particle(at) | Source::Contact(at, _) => self.owners[at],
+        }
+    }
 }
 
 impl System {
@@ -90,12 +101,14 @@ impl System {
         }
     }
 
-    /// It expires in the next update, after that update's births if it has had none yet.
+    /// It expires in the next update that finds it with nothing left to do, as do those that move with it.
     pub fn stop(&mut self, id: EmitterId) {
-        if self.emitter(id).is_some_and(|emitter| !emitter.has_expired && !emitter.is_stopped) {
-            self.emitter_mut(id).is_stopped = true;
-            self.pool(id.effect).stopped.push(id.index);
-        }
+        self.with_bound(id, &mut |system, id| {
+            let emitter = system.emitter_mut(id);
+            if !emitter.has_expired && !std::mem::replace(&mut emitter.is_stopped, true) {
+                system.pool(id.effect).stopped.push(id.index);
+            }
+        });
     }
 
     pub fn expire(&mut self, effect: EffectId, index: u32, runner: Runner<'_>) {
@@ -119,48 +132,56 @@ impl System {
         }
     }
 
-    /// Gives whether the update has room for more events. One that does not exist only counts.
-    pub fn fire(
-        &mut self,
-        effect: EffectId,
-        event: Option<usize>,
-        source: Source,
-        runner: Runner<'_>,
-    ) -> bool {
-        let weight = self.pool(effect).program.weights[1];
-        let Some(left) = self.scratch.events_left.checked_sub(weight) else {
+    /// Counts work against the update's events, and gives whether there is room for it.
+    fn afford(&mut self, effect: EffectId, cost: usize) -> bool {
+        let left = self.scratch.events_left.checked_sub(cost);
+        self.scratch.events_left = left.unwrap_or(0);
+        if left.is_none() {
             self.report(&self.name(effect).clone(), ParticleReport::TooManyEvents);
-            return false;
-        };
-        self.scratch.events_left = left;
-        let Some(event) = event else { return true };
+        }
+        left.is_some()
+    }
+
+    /// Gives whether the update has room for more events. One that does not exist only counts.
+    fn fire(&mut self, effect: EffectId, event: Option<usize>, source: Source, runner: Runner<'_>) -> bool {
+        let program = self.pool(effect).program.clone();
+        let has_room = self.afford(effect, program.weights[1]);
+        let Some(event) = event.filter(|_| has_room) else { return has_room };
         let (mut actions, pool) = (std::mem::take(&mut self.scratch.actions), self.pool(effect));
-        let program = pool.program.clone();
-        let (index, (position, velocity)) = match source {
-            Source::Emitter(index) => (index, (pool.emitters[index as usize].placement.position, Vec3::ZERO)),
-            Source::Particle(at) => {
-                let (owner, own) =
-                    (pool.owners[at], smallvec::SmallVec::<[_; 6]>::from_iter(program.slots.of_particle()));
-                pool.emitter_states.copy_slots(owner as usize, &own, &pool.particles, at);
-                (owner, pool.in_world(at))
-            }
-        };
+        let index = pool.emitter_of(source);
+        if let Source::Particle(at) | Source::Contact(at, _) = source {
+            let own = smallvec::SmallVec::<[_; 6]>::from_iter(program.slots.of_particle());
+            pool.emitter_states.copy_slots(index as usize, &own, &pool.particles, at);
+        }
         pool.emitter_states.with_tile_of(index as usize, |Tile { table, peers, .. }, lane| {
             let tile = Tile { table, peers, signals: Some(&mut actions), out: &mut [] };
             program.events[event].run_lane(runner.host(), tile, lane, &mut []);
         });
         pool.mark_stale(index);
-        let parent = EmitterId { effect, index, serial: pool.emitters[index as usize].serial };
-        for signal in actions.drain() {
-            match &program.actions[signal.0 as usize] {
-                Action::Sound(name) => self.sounds.push(Sound { name: name.clone(), position }),
-                Action::Log(text) => {
-                    self.report(&self.name(effect).clone(), ParticleReport::Log(text.clone()))
-                }
-                Action::Child(child) => _ = self.start_child(parent, child, position, velocity),
-            }
-        }
+        let has_room =
+            actions.drain().all(|signal| self.act(effect, &program.actions[signal.0 as usize], source));
         self.scratch.actions = actions;
+        has_room
+    }
+
+    /// Carries out what an event asks for. Gives whether the update had room for it.
+    pub fn act(&mut self, effect: EffectId, action: &Action, source: Source) -> bool {
+        if !self.afford(effect, 1) {
+            return false;
+        }
+        let pool = self.pool(effect);
+        let index = pool.emitter_of(source);
+        let (position, velocity) = match source {
+            Source::Emitter(_) => (pool.emitters[index as usize].placement.position, Vec3::ZERO),
+            Source::Particle(at) => pool.in_world(at),
+            Source::Contact(at, velocity) => (pool.in_world(at).0, velocity),
+        };
+        let parent = EmitterId { effect, index, serial: pool.emitters[index as usize].serial };
+        match action {
+            Action::Sound(name) => self.sounds.push(Sound { name: name.clone(), position }),
+            Action::Log(text) => self.report(&self.name(effect).clone(), ParticleReport::Log(text.clone())),
+            Action::Child(child) => _ = self.start_child(parent, child, position, velocity),
+        }
         true
     }
 
@@ -192,6 +213,7 @@ impl System {
                     is_manual.then(|| self.adopt(parent, id, |parent| &mut parent.manual_children));
                     Some(id)
                 })?;
+                self.emitter_mut(id).feeder = is_manual.then_some(parent);
                 self.request(
                     id,
                     (Some(position), if child.kind == ChildKind::Particle { Vec3::ZERO } else { velocity }),

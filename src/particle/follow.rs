@@ -25,8 +25,9 @@ pub(super) struct Links(HashMap<usize, (Weak<()>, Vec<Link>)>);
 
 impl System {
     fn lose(&mut self, link: &Link) {
-        if link.follows {
-            self.with_bound(link.emitter, &mut System::stop);
+        // One that was left in the world plays on, unless nothing else would end it.
+        if link.follows || !self.pool(link.emitter.effect).program.is_timed() {
+            self.stop(link.emitter);
         }
     }
 

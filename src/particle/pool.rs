@@ -234,7 +234,9 @@ impl Pool {
 
     pub fn request(&mut self, index: u32, request: Request) {
         let emitter = &mut self.emitters[index as usize];
-        if let Some(slot) = self.program.slots.requests.filter(|_| !emitter.has_expired) {
+        if let Some(slot) =
+            self.program.slots.requests.filter(|_| !emitter.has_expired && !emitter.is_stopped)
+        {
             if std::mem::take(&mut emitter.has_plain_request) {
                 emitter.requests.clear();
             }
@@ -281,6 +283,7 @@ impl Pool {
             put(&mut self.particles, at, slots, to(old.into()));
         };
         change(slots.position, &|own| emitter.to_particles.transform_point3(own) + from_world(shift));
+        slots.origin.inspect(|&slots| change(slots, &|_| from_world(shift)));
         if emitter.placement.rotation != glam::Quat::IDENTITY || added != Vec3::ZERO {
             change(slots.velocity, &|own| emitter.to_particles.transform_vector3(own) + from_world(added));
             slots

@@ -141,7 +141,13 @@ impl System {
             let compile = || (script.clone(), pool.program.pre_effect(packs, molang));
             emitter.pre_effect =
                 pool.pre_effects.entry(Arc::as_ptr(script).addr()).or_insert_with(compile).1.clone();
+            let is_left_out = emitter.pre_effect.is_none();
             pool.set_phase(index, Phase::NewWithScript);
+            if is_left_out {
+                let report =
+                    ParticleReport::LeftOut("a pre-effect script is too large, and does not run".into());
+                self.report(&self.name(effect).clone(), report);
+            }
         }
         Some(EmitterId { effect, index, serial })
     }
@@ -252,7 +258,7 @@ impl<'w, W: World, A: Access<W>> Particles<W, A> {
         self.system.request(emitter, (Some(position), velocity));
     }
 
-    /// Ends an emitter's emission. It is gone when its last particle is.
+    /// Ends the emission of an emitter, and of the children that are bound to it. It is gone when its last particle is.
     pub fn stop(&mut self, emitter: EmitterId) {
         self.system.stop(emitter);
     }

@@ -56,14 +56,14 @@ impl Pool {
         Sweep { from, to, normal: Vec3::ZERO }
     }
 
-    /// `fire` is given each contact: its particle, and the speed.
+    /// `fire` is given each contact: its particle, and the velocity that it came with.
     pub fn collide(
         &mut self,
         collision: &Collision,
         step: f32,
         terrain: &mut dyn Terrain,
         scratch: &mut Scratch,
-        mut fire: impl FnMut(usize, f32),
+        mut fire: impl FnMut(usize, Vec3),
     ) {
         let (Scratch { lanes, sweeps, .. }, program) = (scratch, self.program.clone());
         let Some(collides) = program.slots.collides else { return };
@@ -75,7 +75,7 @@ impl Pool {
             lanes.iter().zip(&*sweeps).filter(|it| it.1.normal != Vec3::ZERO)
         {
             let (at, velocity) = (at as usize, self.in_world(at as usize).1);
-            fire(at, velocity.length());
+            fire(at, velocity);
             if collision.expires {
                 self.kill(at);
             }

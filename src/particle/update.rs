@@ -22,9 +22,9 @@ pub(super) struct Scratch {
     pub ended: hashbrown::HashSet<(crate::Entity, crate::pack::EffectKey)>,
     lanes: Vec<u32>,
     order: Vec<u32>,
-    /// Events that are yet to run, each with the lane that fired it.
+    /// Actions that are yet to be carried out, each with the lane that asked for it.
     fired: Vec<(usize, usize)>,
-    contacts: Vec<(usize, f32)>,
+    contacts: Vec<(usize, Vec3)>,
     /// By newborn.
     requests: Vec<Request>,
     sharing: sharing::Scratch,
@@ -34,8 +34,7 @@ pub(super) struct Scratch {
 impl System {
     pub fn update(&mut self, step: f32, runner: Runner<'_>, mut terrain: Option<&mut dyn Terrain>) {
         let step = if step.is_finite() { step.max(0.0) } else { 0.0 };
-        (self.scratch.births_left, self.scratch.events_left) =
-            (self.limits().update_births, self.limits().update_events);
+        let mut left = [self.limits().update_births, self.limits().update_events];
         self.sounds.clear();
         self.drop_lost_links();
         let effects = (0..self.pools.len() as u32).map(EffectId);
@@ -49,6 +48,9 @@ impl System {
             let program = pool.program.clone();
             pool.emitter_states
                 .update_columns([program.slots.delta_time], |[steps]| steps.fill(Word::number(step)));
+            // No effect leaves nothing for the others.
+            let shares = left.map(|left| left.div_ceil(2));
+            [self.scratch.births_left, self.scratch.events_left] = shares;
             self.start_emitters(effect, &program, runner);
             self.update_emitters(effect, &program, runner);
             self.step_particles(
@@ -60,11 +62,15 @@ impl System {
             );
             self.draw(effect, &program, runner);
             self.remove_idle(effect, &program, runner);
+            left = [
+                left[0] - shares[0] + self.scratch.births_left,
+                left[1] - shares[1] + self.scratch.events_left,
+            ];
         }
     }
 
-    /// Runs the events that the last function on a batch has fired.
-    fn run_fired(&mut self, effect: EffectId, of_particles: bool, runner: Runner<'_>) {
+    /// Carries out what the events of the last function on a batch have asked for.
+    fn run_fired(&mut self, effect: EffectId, of_particles: bool) {
         let (mut fired, pool) = (std::mem::take(&mut self.scratch.fired), self.pool(effect));
         let batch: &Batch = if of_particles { &pool.particles } else { &pool.emitter_states };
         fired.extend(batch.signals().map(|(lane, signal)| (lane, signal.0 as usize)));
@@ -75,9 +81,10 @@ impl System {
         let serials = &self.pool(effect).serials;
         let age = |lane: usize| if of_particles { serials[lane] } else { lane as u64 };
         order.sort_unstable_by_key(|&at| (age(fired[at as usize].0), at));
-        for (lane, event) in order.iter().map(|&at| fired[at as usize]) {
+        let program = self.pool(effect).program.clone();
+        for (lane, action) in order.iter().map(|&at| fired[at as usize]) {
             let source = if of_particles { Source::Particle(lane) } else { Source::Emitter(lane as u32) };
-            if !self.fire(effect, Some(event), source, runner) {
+            if !self.act(effect, &program.actions[action], source) {
                 break;
             }
         }
@@ -105,18 +112,19 @@ impl System {
             }
             if has_work {
                 runner.run(&program.start, &mut pool.emitter_states, Destination::Kept);
-                self.run_fired(effect, false, runner);
+                self.run_fired(effect, false);
             }
         }
     }
 
     fn update_emitters(&mut self, effect: EffectId, program: &Program, runner: Runner<'_>) {
-        // One that is stopped before its first update still has that.
+        // One that is stopped still has its first update, and serves the requests that it has had.
         let mut stopped = std::mem::take(&mut self.pool(effect).stopped);
         stopped.retain(|&index| {
-            let is_new = self.pool(effect).emitters[index as usize].is_new;
-            (!is_new).then(|| self.expire(effect, index, runner));
-            is_new
+            let emitter = &self.pool(effect).emitters[index as usize];
+            let has_work = !emitter.has_expired && (emitter.is_new || !emitter.requests.is_empty());
+            (!has_work).then(|| self.expire(effect, index, runner));
+            has_work
         });
         self.pool(effect).stopped = stopped;
 
@@ -129,9 +137,9 @@ impl System {
             (&mut self.scratch, &mut self.pools[effect.0 as usize].1);
         pool.run(&program.birth, runner, first, &mut [], sharing);
         (first..).zip(&*requests).for_each(|(at, &request)| pool.place_newborn(at, request));
-        if !program.events.is_empty() {
-            (!requests.is_empty()).then(|| self.run_fired(effect, true, runner));
-            self.run_fired(effect, false, runner);
+        if !program.actions.is_empty() {
+            (!requests.is_empty()).then(|| self.run_fired(effect, true));
+            self.run_fired(effect, false);
         }
         self.travel(effect, program, runner);
         for &index in &lanes {
@@ -223,7 +231,8 @@ impl System {
         let mut contacts = std::mem::take(&mut scratch.contacts);
         if let Some(terrain) = terrain {
             if let Some(collision) = &particle.collision {
-                let note = |at, speed| contacts.extend((!collision.events.is_empty()).then_some((at, speed)));
+                let note =
+                    |at, velocity| contacts.extend((!collision.events.is_empty()).then_some((at, velocity)));
                 pool.collide(collision, step, terrain, &mut scratch.terrain, note);
             }
             for (blocks, is_fatal) in particle.blocks.iter().zip([true, false]) {
@@ -235,19 +244,19 @@ impl System {
         particle.kill_plane.into_iter().for_each(|plane| pool.cross(plane.into()));
 
         contacts.sort_unstable_by_key(|contact| pool.serials[contact.0]);
-        for (at, speed) in contacts.drain(..) {
+        for (at, velocity) in contacts.drain(..) {
             let events = particle
                 .collision
                 .iter()
                 .flat_map(|collision| &collision.events)
                 .take(self.scratch.events_left + 1);
-            events
-                .filter(|event| speed >= event.0)
-                .for_each(|event| self.fire_all(effect, &event.1, Source::Particle(at), runner));
+            for (_, names) in events.take_while(|event| velocity.length() >= event.0) {
+                self.fire_all(effect, names, Source::Contact(at, velocity), runner);
+            }
         }
         self.scratch.contacts = contacts;
         if !particle.events.timeline.is_empty() {
-            self.run_fired(effect, true, runner);
+            self.run_fired(effect, true);
         }
 
         let (mut dead, pool) = (std::mem::take(&mut self.scratch.lanes), self.pool(effect));
@@ -294,13 +303,24 @@ impl System {
     fn remove_idle(&mut self, effect: EffectId, program: &Program, runner: Runner<'_>) {
         let mut waiting = std::mem::take(&mut self.scratch.lanes);
         waiting.clear();
+        self.pool(effect).idle.sort_unstable();
+        self.pool(effect).idle.dedup();
         while let Some(index) = self.pool(effect).idle.pop() {
             let emitter = &self.pools[effect.0 as usize].1.emitters[index as usize];
             let family = emitter.family;
             if emitter.serial == 0 || emitter.alive > 0 || emitter.is_new {
                 continue;
             } else if !emitter.has_expired {
-                if program.is_one_shot() && emitter.requests.is_empty() {
+                let [age] = get(
+                    &self.pools[effect.0 as usize].1.emitter_states,
+                    index as usize,
+                    [program.slots.emitter_age],
+                );
+                let is_fed = !emitter.requests.is_empty()
+                    || emitter.feeder.is_some_and(|it| self.emitter(it).is_some());
+                if is_fed || program.is_busy(age, emitter.placement.entity.is_some()) {
+                    waiting.push(index);
+                } else if emitter.is_forgotten {
                     self.expire(effect, index, runner);
                 }
             // Those that are bound to it move only as long as it does.

@@ -38,14 +38,15 @@ pub struct Limits {
     pub particles: usize,
     /// Live particles of an emitter that the host has started, with those of all that it starts. Default: 65,536.
     pub emitter_particles: usize,
-    /// Particles that are born in one update. Default: 131,072.
+    /// Particles that are born in one update. An effect gets half of what is left. Default: 262,144.
     pub update_births: usize,
     /// Live emitters of one `Particles`. One with large scripts or with loops counts as several, here and in the
     /// next two. Default: 65,536.
     pub emitters: usize,
     /// Live emitters that come of one which the host has started. Default: 2,048.
     pub child_emitters: usize,
-    /// Events of particle effects that run in one update. Default: 16,384.
+    /// Events of particle effects in one update, and the sounds and children that they start. An effect gets
+    /// half of what is left. Default: 32,768.
     pub update_events: usize,
     /// Levels of particle effects that are started by others. Default: 16.
     pub effect_depth: usize,
@@ -106,10 +107,10 @@ impl Limits {
         frame_effects: 256,
         particles: 2_000_000,
         emitter_particles: 1 << 16,
-        update_births: 1 << 17,
+        update_births: 1 << 18,
         emitters: 1 << 16,
         child_emitters: 2048,
-        update_events: 1 << 14,
+        update_events: 1 << 15,
         effect_depth: 16,
         particle_work: 1024,
         array_elements: 1 << 16,

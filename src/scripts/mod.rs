@@ -92,7 +92,7 @@ pub(crate) struct Scripts<'a> {
     pub core: &'a Arc<Core>,
     pub layout: &'a Layout,
     pub meter: Meter,
-    /// The engine's, unless it may add no name.
+    /// The engine's, unless it may add fewer names.
     limits: Cow<'a, Limits>,
     options: &'a LoadOptions,
     analyses: Analyses<'a>,
@@ -123,9 +123,9 @@ impl<'a> Scripts<'a> {
         }
     }
 
-    /// For scripts that may use only the names and literals that the layout has.
-    pub fn without_new_names(mut self) -> Self {
-        self.limits.to_mut().names = 0;
+    /// For scripts that may add names and literals only while the layout has fewer than this many.
+    pub fn with_most_names(mut self, most: usize) -> Self {
+        self.limits.to_mut().names = most.min(self.limits.names);
         self
     }
 

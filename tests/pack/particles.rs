@@ -211,6 +211,30 @@ fn a_manual_emitter_takes_requests() {
 }
 
 #[test]
+fn a_stopped_emitter_serves_the_requests_that_it_has_had() {
+    let (mut particles, emitter) = started(
+        &pack(json!({"emitter_rate_instant": null, "emitter_rate_manual": {}})),
+        Placement::default(),
+    );
+    after(&mut particles, 1);
+    particles.emit(emitter, Vec3::X, Vec3::ZERO);
+    particles.stop(emitter);
+    particles.emit(emitter, Vec3::Y, Vec3::ZERO);
+    assert_eq!(after(&mut particles, 2).len(), 2);
+}
+
+#[test]
+fn rounding_adds_no_update_to_a_life() {
+    let (mut particles, emitter) =
+        started(&pack(json!({"particle_lifetime_expression": {"max_lifetime": 2}})), Placement::default());
+    let lives = |_: &usize| {
+        particles.update(0.05, &(), None);
+        particles.is_alive(emitter)
+    };
+    assert_eq!((0..99).take_while(lives).count(), 39);
+}
+
+#[test]
 fn particles_share_their_emitters_variables_oldest_first() {
     let with = |offset: &str, size: &str| {
         widths(&run(
@@ -284,6 +308,54 @@ fn events_start_sounds_and_children() {
 }
 
 #[test]
+fn a_creation_event_runs_before_the_next_birth_and_short_loops_are_cheap() {
+    let found = run(
+        json!({
+            "events": {"count": {"expression": "loop(2, { v.n = (v.n ?? 0) + 0.5; });"}},
+            "emitter_rate_instant": {"num_particles": 3000},
+            "emitter_shape_point": {"offset": ["v.n ?? 0", 0, 0]},
+            "particle_lifetime_events": {"creation_event": "count"},
+        }),
+        1,
+    );
+    assert!(found.iter().map(|it| it.position[0]).eq((0..3000).map(|at| at as f32)));
+}
+
+#[test]
+fn the_last_births_of_a_loop_belong_to_it() {
+    let mob = pack(json!({
+        "emitter_lifetime_once": null,
+        "emitter_lifetime_looping": {"active_time": 0.125},
+        "emitter_rate_instant": null,
+        "emitter_rate_steady": {"spawn_rate": 16},
+        "emitter_shape_point": {"offset": ["v.emitter_age * 16", 0, 0]},
+    }));
+    let mut particles = started(&mob, Placement { entity: Some(Entity(1)), ..Placement::default() }).0;
+    assert!(after(&mut particles, 4).iter().map(|it| it.position[0]).eq([1.0, 2.0, 1.0, 2.0]));
+}
+
+#[test]
+fn a_manual_child_lasts_as_long_as_its_parent_and_a_bound_one_stops_with_it() {
+    let with_child = |kind: &str, child: Json| {
+        let events = json!({"go": {"particle_effect": {"effect": "child", "type": kind}}});
+        let timeline = json!({"timeline": {"0": "go", "0.25": "go"}});
+        let mob = pack(
+            json!({"events": events, "emitter_lifetime_events": timeline, "emitter_rate_instant": null}),
+        );
+        started(&mob.file("particles/child.json", file("child", child)), Placement::default())
+    };
+    let brief = json!({"max_lifetime": 0.1});
+    let offset = json!({"offset": ["v.n = (v.n ?? 0) + 1; return v.n;", 0, 0]});
+    let manual = json!({"emitter_lifetime_once": null, "emitter_rate_instant": null, "emitter_rate_manual": {}, "particle_lifetime_expression": brief, "emitter_shape_point": offset});
+    assert_eq!(after(&mut with_child("particle", manual).0, 6)[0].position[0], 2.0);
+    let endless = json!({"emitter_lifetime_once": null, "emitter_rate_steady": {"spawn_rate": 16}, "particle_lifetime_expression": brief});
+    let (mut particles, parent) = with_child("emitter_bound", endless);
+    assert!(!after(&mut particles, 3).is_empty());
+    particles.stop(parent);
+    assert!(after(&mut particles, 4).is_empty() && !particles.is_alive(parent));
+}
+
+#[test]
 fn distances_fire_events() {
     let fired = json!({"travel_distance_events": {"1.5": "tick"}, "looping_travel_distance_events": [{"distance": 2, "effects": ["tick"]}]});
     let mob = pack(
@@ -325,9 +397,9 @@ fn greed_gets_a_report_and_costs_little() {
 #[test]
 fn a_faulty_component_is_reported_and_the_rest_runs() {
     let resources =
-        pack(json!({"emitter_shape_sphere": 3, "particle_sparkle": {}, "particle_initial_speed": "1 +"}))
+        pack(json!({"emitter_shape_sphere": 3, "particle_sparkle": {}, "particle_motion_dynamic": {"linear_accel": 1}, "particle_initial_speed": "1 +"}))
             .load(Compile::Never);
-    assert_eq!(codes(resources.problems()), ["invalid-field", "unknown-field", "syntax"]);
+    assert_eq!(codes(resources.problems()), ["invalid-field", "unknown-field", "unknown-field", "syntax"]);
     assert_eq!(after(&mut start_in(&resources, Placement::default()).0, 1).len(), 1);
 }
 

@@ -25,7 +25,7 @@ fn expect(mob: &Mob, plays: &[Play], xs: &[f32]) -> Crowd {
         let (mut crowd, mut alone) = (crowd_of(&kind, 3), crowd_of(&kind, 1));
         plays.iter().for_each(|it| crowd.play(1, it).unwrap());
         let frame = |_| {
-            [&mut crowd, &mut alone].map(|crowd| play(crowd, 0.5));
+            [&mut crowd, &mut alone].into_iter().for_each(|crowd| play(crowd, 0.5));
             assert_eq!(crowd.pose(2).channels(), alone.pose(0).channels());
             assert_eq!(crowd.pose(1).channels()[0], crowd.pose(1).bone(0));
             crowd.pose(1).bone(0)[0]

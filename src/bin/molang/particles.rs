@@ -1,4 +1,4 @@
-//! `molang particles`: one free emitter at the origin, frame by frame.
+//! `molang particles`: one emitter, frame by frame.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -32,6 +32,12 @@ pub struct Args {
     /// Make the plane y = 0 solid
     #[arg(long)]
     floor: bool,
+    /// Where the emitter is, in blocks
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = point, allow_hyphen_values = true)]
+    at: Vec3,
+    /// Bind the emitter to an entity of a player's size, so that it can loop
+    #[arg(long)]
+    bound: bool,
     /// Ask a manual emitter for this many particles
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     emit: u32,
@@ -50,7 +56,13 @@ const EXAMPLES: &str = "\
 Examples:
   molang particles --preview dust.gif
   molang particles vanilla --effect minecraft:totem_particle --preview totem.png
-  molang particles vanilla --effect minecraft:splash_spell_emitter -v splash_range=4 --floor --json";
+  molang particles vanilla --effect minecraft:cherry_leaves_particle --emit 30 --at 0,1,0 --floor --json";
+
+fn point(text: &str) -> Result<Vec3, &'static str> {
+    let numbers = Result::<Vec<f32>, _>::from_iter(text.split(',').map(|part| part.trim().parse())).ok();
+    let point = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).map(Vec3::from);
+    point.filter(|point| point.is_finite()).ok_or("expected three numbers, such as 0,3,0")
+}
 
 /// A world that is solid below y = 0.
 pub struct Floor;
@@ -76,15 +88,30 @@ impl Run<'_> {
     fn start(&mut self) -> anyhow::Result<Particles> {
         let (Args { assignments, settings, .. }, mut particles) = (self.args, Particles::new(self.resources));
         particles.seed(settings.seed);
+        let bound = self.args.bound.then_some((Entity(0), Vec3::new(0.6, 1.8, 0.6))).unzip();
+        let placement = Placement {
+            entity: bound.0,
+            entity_size: bound.1.unwrap_or_default(),
+            ..Placement::at(self.args.at)
+        };
         let emitter = particles
             .effect(self.effect)
-            .and_then(|effect| Some((effect, particles.start(effect, Placement::default())?)));
+            .and_then(|effect| Some((effect, particles.start(effect, placement)?)));
         self.reports.of_particles(0, &mut particles);
         let (effect, emitter) =
             emitter.with_context(|| format!("{} is too large to run", quoted(self.effect)))?;
         let layout = particles.layout(effect).clone();
+        let (inputs, mut presets) = (
+            assignments.compile(self.engine, &settings.options().layout(&layout))?,
+            State::new(&layout, Entity::NONE),
+        );
         for target in assignments.iter().map(|it| &it.target).filter(|_| !self.has_run) {
-            if !particles.reads(effect).iter().any(|name| target.affects(name.as_str())) {
+            if !particles
+                .reads(effect)
+                .into_iter()
+                .chain(inputs.reads())
+                .any(|name| target.affects(name.as_str()))
+            {
                 let message = format!(
                     "{} does not read `{}`, so the value has no effect",
                     quoted(self.effect),
@@ -93,16 +120,12 @@ impl Run<'_> {
                 diagnostic::say(Severity::Warning, message);
             }
         }
-        let (inputs, mut presets) = (
-            assignments.compile(self.engine, &settings.options().layout(&layout))?,
-            State::new(&layout, Entity::NONE),
-        );
         presets.seed(!settings.seed);
         inputs.apply(&mut presets, &());
         for (slot, value) in inputs.writes(&layout).filter_map(|slot| Some((slot, presets.get(slot)?))) {
             particles.set(emitter, slot, value);
         }
-        (0..self.args.emit).for_each(|_| particles.emit(emitter, Vec3::ZERO, Vec3::ZERO));
+        (0..self.args.emit).for_each(|_| particles.emit(emitter, self.args.at, Vec3::ZERO));
         self.has_run = true;
         Ok(particles)
     }

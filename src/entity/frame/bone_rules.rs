@@ -22,9 +22,12 @@ pub(super) enum Case {
 #[derive(Clone, Copy)]
 pub(in crate::entity) struct RuleList(usize);
 
+/// A pattern, and its value.
+type Rule = (Box<str>, FrameValue);
+
 /// Every list of rules of a type.
 pub(in crate::entity) struct BoneRules {
-    lists: Vec<(Case, Vec<(Box<str>, FrameValue)>)>,
+    lists: Vec<(Case, Vec<Rule>)>,
     /// The bones of the largest model, and the length of their names together.
     most_bones: usize,
     most_bytes: usize,
@@ -67,7 +70,7 @@ impl BoneRules {
         let find_all = || {
             let written = &*bone.definition().name.text;
             let lowered = fold(written);
-            let last_match = |(case, rules): &(Case, Vec<(Box<str>, FrameValue)>)| {
+            let last_match = |(case, rules): &(Case, Vec<Rule>)| {
                 let name = if *case == Case::Ignored { &lowered } else { written };
                 rules.iter().rposition(|rule| matches_wildcard(&rule.0, name)).map(|at| at as u32)
             };

@@ -58,13 +58,15 @@ pub(in crate::entity) struct ClipSlots {
     pub stops: SlotId,
 }
 
+type Cache<K, V> = Mutex<HashMap<K, V>>;
+
 #[derive(Default)]
 pub(in crate::entity) struct Clips {
     slots: OnceLock<ClipSlots>,
     stop_names: AtomicUsize,
     /// By identifier.
-    animations: Mutex<HashMap<Arc<str>, Result<Arc<Clip>, PlayError>>>,
-    stops: Mutex<HashMap<(Arc<str>, Version), Arc<Clip>>>,
+    animations: Cache<Arc<str>, Result<Arc<Clip>, PlayError>>,
+    stops: Cache<(Arc<str>, Version), Arc<Clip>>,
 }
 
 impl Clips {
@@ -182,7 +184,7 @@ impl Frame {
         stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), || {
             let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, limits.entity_size)
                 .with_scratch_slots();
-            let scripts = if may_add_names { scripts } else { scripts.without_new_names() };
+            let scripts = if may_add_names { scripts } else { scripts.with_most_names(0) };
             let b = scripts.builder(64);
             let (memory, [offsets, rest, detached], effects) = body(&scripts, &b, self.clip_slots())?;
             let function = b.finish().filter(|_| !scripts.meter.is_spent());

@@ -15,7 +15,7 @@ use std::{
 
 use hashbrown::HashMap;
 pub(crate) use parsed::{FrameQuery, Parsed, QuerySet};
-pub(crate) use temps::{temps_read_early, variable_uses};
+pub(crate) use temps::{VariableUses, temps_read_early, variable_uses};
 
 use super::{
     Problem,

@@ -2,7 +2,7 @@
 
 use std::ops::BitOrAssign;
 
-use crate::syntax::{BinaryOp, Binding, Kind, NodeId, Query, Tree};
+use crate::syntax::{BinaryOp, Binding, Kind, MathFunction, NodeId, Query, Tree};
 
 /// The [`FRAME_QUERIES`](crate::pack::game::FRAME_QUERIES), in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,26 @@ impl<'a> Parsed<'a> {
             }
         }
         Parsed { tree, queries, reads_this, is_repeatable }
+    }
+
+    /// Whether it has no more than one loop or die roll, and that of no more than `most` passes.
+    pub fn repeats_at_most(&self, most: f32) -> bool {
+        let (tree, mut count) = (&self.tree, 0);
+        tree.nodes.iter().all(|node| {
+            let passes = match node.kind {
+                Kind::Loop { count, .. } => Some(count),
+                Kind::ForEach { .. } => None,
+                Kind::Math(MathFunction::DieRoll | MathFunction::DieRollInteger, args) => {
+                    tree.list(args).first().copied()
+                }
+                _ => return true,
+            };
+            count += 1;
+            count == 1
+                && passes.is_some_and(
+                    |id| matches!(tree[tree.peel(id)].kind, Kind::Number(passes) if passes <= most),
+                )
+        })
     }
 
     /// Whether it is one variable and nothing else.

@@ -11,16 +11,25 @@ type Names<'t> = IndexSet<&'t str, foldhash::fast::RandomState>;
 
 /// Their names, without the prefix or any members. It recurses as deep as the tree is.
 pub(crate) fn temps_read_early<'t>(tree: &'t Tree<'_>) -> impl Iterator<Item = &'t str> {
-    let mut walk = Walk { tree, scope: Scope::Temp, written: Names::default(), early: Names::default() };
+    let mut walk = Walk::new(tree, Scope::Temp);
     if tree.nodes.iter().any(|node| matches!(node.kind, Kind::Variable { scope: Scope::Temp, .. })) {
         walk.visit(tree.root());
     }
     walk.early.into_iter()
 }
 
-/// The variables that a script may read before it has written them, and those that it writes on every path.
-pub(crate) fn variable_uses<'t>(tree: &'t Tree<'_>) -> (Vec<&'t str>, Vec<&'t str>) {
-    let mut walk = Walk { tree, scope: Scope::Variable, written: Names::default(), early: Names::default() };
+/// How a script uses variables, by the names of their roots.
+#[derive(Default)]
+pub(crate) struct VariableUses<'t> {
+    /// Those that it may read before it has written them, and of those the ones that only some paths read.
+    pub read: Vec<&'t str>,
+    pub read_perhaps: Vec<&'t str>,
+    /// Those that it writes on every path, unless a read ends it.
+    pub written: Vec<&'t str>,
+}
+
+pub(crate) fn variable_uses<'t>(tree: &'t Tree<'_>) -> VariableUses<'t> {
+    let mut walk = Walk::new(tree, Scope::Variable);
     walk.visit(tree.root());
     let last = match tree[tree.root()].kind {
         Kind::Block { statements, .. } => tree.list(statements).last().copied(),
@@ -30,7 +39,8 @@ pub(crate) fn variable_uses<'t>(tree: &'t Tree<'_>) -> (Vec<&'t str>, Vec<&'t st
         Kind::Return(_) => Some(id) != last,
         _ => matches!(tree[id].kind, Kind::Arrow { .. }),
     });
-    (walk.early.into_iter().collect(), walk.written.into_iter().filter(|_| !leaves_early).collect())
+    let written = walk.written.into_iter().filter(|_| !leaves_early).collect();
+    VariableUses { read: walk.early.into_iter().collect(), read_perhaps: walk.early_perhaps, written }
 }
 
 struct Walk<'t> {
@@ -39,16 +49,24 @@ struct Walk<'t> {
     /// Those that are written on every path to here, in that order.
     written: Names<'t>,
     early: Names<'t>,
+    early_perhaps: Vec<&'t str>,
+    /// The code here may not run.
+    is_perhaps: bool,
 }
 
 impl<'t> Walk<'t> {
+    fn new(tree: &'t Tree<'t>, scope: Scope) -> Self {
+        let (written, early, early_perhaps, is_perhaps) = Default::default();
+        Self { tree, scope, written, early, early_perhaps, is_perhaps }
+    }
+
     fn visit(&mut self, id: NodeId) {
         let tree = self.tree;
         match tree[id].kind {
             Kind::Variable { scope, path } if scope == self.scope => {
                 let name = tree.name(path).split('.').next().unwrap_or_default();
-                if !self.written.contains(name) {
-                    self.early.insert(name);
+                if !self.written.contains(name) && self.early.insert(name) && self.is_perhaps {
+                    self.early_perhaps.push(name);
                 }
             }
             Kind::Assign { target, value } => {
@@ -94,8 +112,9 @@ impl<'t> Walk<'t> {
 
     /// Walks code that may not run, and gives what it writes.
     fn perhaps(&mut self, walk: impl FnOnce(&mut Self)) -> Names<'t> {
-        let before = self.written.len();
+        let (before, outer) = (self.written.len(), std::mem::replace(&mut self.is_perhaps, true));
         walk(self);
+        self.is_perhaps = outer;
         let mut written = Names::default();
         while self.written.len() > before {
             written.extend(self.written.pop());

@@ -1,7 +1,7 @@
 //! An emitter's start, and its update, which ends in the number of its births.
 
 use super::Phase;
-use super::writer::Writer;
+use super::writer::{ROUNDING, Writer, has_reached};
 use crate::ir::Term;
 use crate::pack::defs::particle::{Emitter, ParticleEffect};
 use crate::scripts::when;
@@ -47,6 +47,14 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
 
     pub fn update_emitter(&self, ParticleEffect { emitter, .. }: &'a ParticleEffect) {
         let (slots, step) = (self.slots, self.load(self.slots.delta_time));
+        // The last update's births and events still belonged to the loop before.
+        if emitter.looping.is_some() {
+            when(self.load(slots.loop_is_due).is_true(), || {
+                [slots.loop_is_due, Some(slots.emitter_age)].into_iter().for_each(|slot| self.set(slot, 0.0));
+                self.draw_emitter_randoms();
+                self.perhaps(|| self.begin_loop(emitter));
+            });
+        }
         let before = self.load(slots.emitter_age);
         let now = before + step;
         self.store(slots.emitter_age, now);
@@ -55,7 +63,8 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
             self.run(emitter.per_update.as_ref());
             let (is_timed, lifetime) =
                 (emitter.once.is_some() || emitter.looping.is_some(), self.load(slots.emitter_lifetime));
-            let is_in_time = if is_timed { before.lt(lifetime) } else { self.b.number(1.0).is_true() };
+            let is_in_time =
+                if is_timed { !has_reached(before, lifetime) } else { self.b.number(1.0).is_true() };
             let (births, has_requests) = self.emit(emitter, before, is_in_time);
             self.timeline(&emitter.events.timeline, before, now);
 
@@ -65,16 +74,10 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
                 ends = ends | !self.load(slot).gt(0.0);
             }
             if is_timed {
-                let is_over = !now.lt(lifetime + self.load(slots.sleep));
+                let is_over = has_reached(now, lifetime + self.load(slots.sleep));
                 let repeats = self.load(emitter.looping.as_ref().map(|_| slots.is_bound)).is_true();
                 ends = ends | is_over & !repeats;
-                if emitter.looping.is_some() {
-                    when(is_over & !ends, || {
-                        self.set(slots.emitter_age, 0.0);
-                        self.draw_emitter_randoms();
-                        self.begin_loop(emitter);
-                    });
-                }
+                self.store(slots.loop_is_due, (is_over & !ends).to_number());
             }
             self.store(slots.phase, ends.select(Phase::Expiring.code(), Phase::Running.code()));
             self.store(slots.births, births.gt(0.0).select(births, (ends | has_requests).select(-1.0, 0.0)));
@@ -98,8 +101,9 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
                     + (self.perhaps(|| self.number(rate, 1.0)) * self.load(slots.delta_time))
                         .max(0.0)
                         .min(f32::MAX);
-                self.store(credit, earned - earned.floor());
-                b.set(births, b.get(births) + earned.floor().min(self.load(most) - alive).max(0.0));
+                let whole = (earned + ROUNDING).floor();
+                self.store(credit, earned - whole);
+                b.set(births, b.get(births) + whole.min(self.load(most) - alive).max(0.0));
             });
         }
         let has_requests = self.load(slots.requests).is_true();

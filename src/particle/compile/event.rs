@@ -1,4 +1,4 @@
-//! An event, as a function that runs on the emitter that fires it.
+//! An event, as part of the function that fires it. Those that Rust fires have a function of their own.
 
 use std::sync::Arc;
 
@@ -16,14 +16,12 @@ pub(in crate::particle) enum Action {
 }
 
 impl<'a> Writer<'_, 'a, '_> {
-    pub fn event(&self, event: &'a Event, actions: &mut Vec<Action>) {
-        self.scripts.metered(&event.sequence).for_each(|part| self.event(part, actions));
+    pub fn event(&self, event: &'a Event) {
+        self.scripts.metered(&event.sequence).for_each(|part| self.event(part));
         if !event.randomize.is_empty() {
             let drawn = self.random() * event.randomize.iter().map(|choice| choice.0).sum::<f32>();
             self.scripts.metered(&event.randomize).fold(0.0, |from, (weight, choice)| {
-                when(drawn.ge(from) & drawn.lt(from + weight), || {
-                    self.perhaps(|| self.event(choice, actions))
-                });
+                when(drawn.ge(from) & drawn.lt(from + weight), || self.perhaps(|| self.event(choice)));
                 from + weight
             });
         }
@@ -31,6 +29,7 @@ impl<'a> Writer<'_, 'a, '_> {
         let sound = event.sound.as_ref().map(|name| Action::Sound(name.text.clone()));
         let log = event.log.as_ref().map(|text| Action::Log(text.text.clone()));
         for action in [sound, event.child.clone().map(Action::Child), log].into_iter().flatten() {
+            let actions = &mut *self.actions.borrow_mut();
             self.b.call(Routine::Raise(Signal(actions.len() as u32)), &[], Type::Number);
             actions.push(action);
         }

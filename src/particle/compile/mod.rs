@@ -12,13 +12,14 @@ mod shape;
 mod slots;
 mod writer;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 pub(super) use self::event::Action;
 pub(super) use self::slots::{Phase, Slots};
-use self::writer::{Uses, Writer};
+use self::writer::{SHORT_LOOP, Uses, Writer};
 use crate::engine::Unit;
 use crate::entity::LoadedPacks;
 use crate::model::Material;
@@ -26,13 +27,21 @@ use crate::pack::defs::particle::ParticleEffect;
 use crate::pack::defs::{Molang, Name};
 use crate::pack::problem::Quoted;
 use crate::pack::{Problem, ProblemCode};
-use crate::runtime::{Entity, Layout, SlotId, SlotKind, State};
+use crate::runtime::{Entity, Layout, Routine, SlotId, SlotKind, State};
 use crate::scripts::Scripts;
 use crate::stack;
 
 /// A particle counts once more against the limits for each so many instructions, and steps of its loops.
 const INSTRUCTIONS_PER_WEIGHT: usize = 1000;
 const STEPS_PER_WEIGHT: usize = 16;
+
+/// A signal counts as this many instructions.
+const SIGNAL_SIZE: usize = 50;
+
+/// The names that pre-effect scripts may add to an effect together, and the size of one. They do not count
+/// towards its weights.
+const PRE_EFFECT_NAMES: usize = 256;
+const PRE_EFFECT_SIZE: usize = 20_000;
 
 /// One function that runs for each particle.
 pub(super) struct Pass {
@@ -60,11 +69,14 @@ pub(super) struct Program {
     pub draw: Pass,
     /// The slots of an emitter that its particles read after their birth.
     pub shared: Vec<SlotId>,
-    /// By the event's place in the definition. Each runs on an emitter, and its signals are places in `actions`.
+    /// By the event's place in the definition. Each runs on an emitter.
     pub events: Vec<Arc<Unit>>,
+    /// By the signal of any function.
     pub actions: Vec<Action>,
     /// How many each particle, and each emitter, counts for against the limits.
     pub weights: [usize; 2],
+    /// The limit on names for pre-effect scripts.
+    pre_effect_names: usize,
 }
 
 impl Program {
@@ -92,15 +104,15 @@ impl Program {
         let (effect, layout) = (&**definition, scripts.layout);
         scripts.include(effect, None);
         scripts.keep_temps();
-        let slots = Slots::new(scripts, effect);
-        let function =
-            |body: &mut dyn FnMut(&Writer<'_, 'a, '_>)| Writer::function(scripts, Some(effect), &slots, body);
+        let (slots, actions) = (Slots::new(scripts, effect), RefCell::default());
+        let function = |body: &mut dyn FnMut(&Writer<'_, 'a, '_>)| {
+            Writer::function(scripts, Some(effect), (&slots, &actions), body)
+        };
         let (start, update) =
             (function(&mut |w| w.start_emitter(effect))?, function(&mut |w| w.update_emitter(effect))?);
         let birth = function(&mut |w| w.birth(effect))?;
         let (step, draw) = (function(&mut |w| w.step(effect))?, function(&mut |w| w.draw(effect))?);
-        let mut actions = Vec::new();
-        let events = effect.events.values().map(|event| function(&mut |w| w.event(event, &mut actions)));
+        let events = effect.events.values().map(|event| function(&mut |w| w.event(event)));
         let events: Vec<_> = events.collect::<Option<_>>()?;
 
         // What a function may read of the emitter's table before it has written it.
@@ -145,9 +157,17 @@ impl Program {
         let weight = |functions: &mut dyn Iterator<Item = &(Arc<Unit>, Uses)>| {
             let steps =
                 scripts.core.limits.particle_work as usize / STEPS_PER_WEIGHT * INSTRUCTIONS_PER_WEIGHT;
-            let sizes = functions
-                .map(|it| it.0.function())
-                .map(|it| it.insts.len() + if it.has_loop { steps } else { 0 });
+            let sizes = functions.map(|(unit, uses)| {
+                let function = unit.function();
+                let signals =
+                    function.sites.iter().filter(|site| matches!(site.routine, Routine::Raise(_))).count();
+                let own = function.insts.len() + signals * SIGNAL_SIZE;
+                match function.has_loop {
+                    true if uses.has_long_loop => own + steps,
+                    true => own * SHORT_LOOP / 4,
+                    false => own,
+                }
+            });
             1 + (sizes.sum::<usize>() + 8 * layout.len()) / INSTRUCTIONS_PER_WEIGHT
         };
 
@@ -174,7 +194,8 @@ impl Program {
             events: events.into_iter().map(|event| event.0).collect(),
             slots,
             template,
-            actions,
+            actions: actions.into_inner(),
+            pre_effect_names: layout.size() + PRE_EFFECT_NAMES,
         })
     }
 
@@ -182,8 +203,12 @@ impl Program {
     pub fn pre_effect(&self, packs: &LoadedPacks, script: &Molang) -> Option<Arc<Unit>> {
         let limits = &packs.analyser.core.limits;
         stack::with_room(limits.depth, || {
-            let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, limits.entity_size);
-            Some(Writer::function(&scripts, None, &self.slots, &mut |w| w.run(Some(script)))?.0)
+            let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, PRE_EFFECT_SIZE)
+                .with_most_names(self.pre_effect_names);
+            let (unit, _) = Writer::function(&scripts, None, (&self.slots, &RefCell::default()), &mut |w| {
+                w.run(Some(script))
+            })?;
+            scripts.into_problems().is_empty().then_some(unit)
         })
     }
 
@@ -196,16 +221,21 @@ impl Program {
             .names(self.units().chain(&self.events).flat_map(|unit| unit.function().reads(&self.layout)))
     }
 
-    /// Whether an emitter does nothing more by itself after its first update.
-    pub fn is_one_shot(&self) -> bool {
-        let emitter = &self.definition.emitter;
-        let is_timed =
-            emitter.once.is_some() || emitter.looping.is_some() || !emitter.events.timeline.is_empty();
+    /// Whether an emitter of this age may yet do something by itself that can be seen, or is sure to expire.
+    pub fn is_busy(&self, age: f32, is_bound: bool) -> bool {
+        let (emitter, is_script) =
+            (&self.definition.emitter, |field| matches!(field, &Some(Molang::Source(_))));
         let travels = !emitter.at_distances.is_empty() || !emitter.at_intervals.is_empty();
-        !is_timed
-            && !travels
-            && emitter.steady.is_none()
-            && !matches!(emitter.activation, Some(Molang::Source(_)))
+        self.is_timed()
+            || emitter.steady.is_some()
+            || emitter.events.timeline.last().is_some_and(|last| age <= last.0)
+            || travels && is_bound
+            || emitter.instant.is_some() && is_script(&emitter.activation)
+            || !emitter.events.expiration.is_empty() && is_script(&emitter.expiration)
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.definition.emitter.once.is_some() || self.definition.emitter.looping.is_some()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A particle's birth, and each step of its life.
 
-use super::writer::{Writer, is_zero};
+use super::writer::{Writer, has_reached, is_zero, normalized};
 use crate::ir::Term;
 use crate::pack::defs::particle::{Dynamic, Parametric, ParticleEffect, Speed};
 use crate::scripts::when;
@@ -82,17 +82,18 @@ impl<'a> Writer<'_, 'a, '_> {
             self.store_all(slots.spin, advance(self.load_all(slots.spin), acceleration, drag, step));
         }
         let Parametric { position, direction, rotation } = &particle.parametric;
-        position.iter().for_each(|it| self.store_all(slots.position, self.vector(it, 0.0)));
-        direction
-            .iter()
-            .for_each(|it| self.store_all(slots.direction, super::writer::normalized(self.vector(it, 0.0))));
+        if let Some(position) = position {
+            let (own, origin) = (self.vector(position, 0.0), self.load_all(slots.origin));
+            self.store_all(slots.position, [0, 1, 2].map(|axis| origin[axis] + own[axis]));
+        }
+        direction.iter().for_each(|it| self.store_all(slots.direction, normalized(self.vector(it, 0.0))));
         rotation.iter().for_each(|it| self.store(slots.spin.map(|spin| spin[0]), self.number(it, 0.0)));
         particle
             .collision
             .iter()
             .for_each(|it| self.store(slots.collides, self.number(it.enabled.as_ref(), 1.0)));
         self.timeline(&particle.events.timeline, before, before + step);
-        let is_dead = !(before + step).lt(self.load(slots.lifetime))
+        let is_dead = has_reached(before + step, self.load(slots.lifetime))
             | self.number(particle.expiration.as_ref(), 0.0).is_true();
         self.store(slots.is_dead, is_dead.to_number());
     }

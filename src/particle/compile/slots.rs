@@ -33,8 +33,9 @@ pub(in crate::particle) struct Slots {
     pub emitter_age: SlotId,
     pub emitter_lifetime: SlotId,
     pub emitter_random: [SlotId; 4],
-    /// For one that loops: its sleep, and the time that is left to it if it also plays `once`.
+    /// For one that loops: its sleep, whether its next update begins a loop, and the time that is left to it if it also plays `once`.
     pub sleep: Option<SlotId>,
+    pub loop_is_due: Option<SlotId>,
     pub time_left: Option<SlotId>,
     pub burst_is_due: Option<SlotId>,
     /// For a steady one: the part of a particle that it has earned, and the most that may live.
@@ -53,6 +54,8 @@ pub(in crate::particle) struct Slots {
     pub random: [Option<SlotId>; 4],
     pub position: [SlotId; 3],
     pub velocity: [SlotId; 3],
+    /// Where it was asked for, which its parametric positions count from.
+    pub origin: Option<[SlotId; 3]>,
     /// Its position before its last step.
     pub previous: Option<[SlotId; 3]>,
     pub collides: Option<SlotId>,
@@ -86,6 +89,7 @@ impl Slots {
             emitter_lifetime: slot(),
             emitter_random: [(); 4].map(|()| slot()),
             sleep: slot_if(emitter.looping.is_some()),
+            loop_is_due: slot_if(emitter.looping.is_some()),
             time_left: slot_if(emitter.looping.is_some() && emitter.once.is_some()),
             burst_is_due: slot_if(emitter.instant.is_some()),
             credit: several(scripts, emitter.steady.is_some()),
@@ -101,6 +105,7 @@ impl Slots {
                 .map(|number| slot_if(scripts.names_variable(&format!("particle_random_{number}")))),
             position: [(); 3].map(|()| slot()),
             velocity: [(); 3].map(|()| slot()),
+            origin: several(scripts, emitter.manual.is_some() && particle.parametric.position.is_some()),
             previous: several(scripts, particle.collision.is_some() || particle.kill_plane.is_some()),
             collides: slot_if(particle.collision.is_some()),
             direction: several(scripts, has_direction),

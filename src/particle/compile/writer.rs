@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::Slots;
+use super::{Action, Slots};
 use crate::engine::Unit;
 use crate::ir::{self, Builder, Term, Type, Want};
-use crate::pack::analysis::variable_uses;
+use crate::pack::analysis::{VariableUses, variable_uses};
 use crate::pack::defs::particle::{ParticleEffect, Triggers};
 use crate::pack::defs::{Molang, Name};
-use crate::runtime::{Routine, Signal, SlotId};
+use crate::runtime::SlotId;
 use crate::scripts::{ScriptContext, Scripts, when};
 
 /// The variables of a function's scripts, by the names of their roots.
@@ -21,7 +21,11 @@ pub(super) struct Uses {
     pub exposed: HashSet<Box<str>>,
     /// Those that it writes on every path.
     pub definite: HashSet<Box<str>>,
+    /// Some loop may have more passes than [`SHORT_LOOP`].
+    pub has_long_loop: bool,
 }
+
+pub(super) const SHORT_LOOP: usize = 16;
 
 pub(super) struct Writer<'s, 'a, 'b> {
     pub b: &'b Builder,
@@ -29,6 +33,8 @@ pub(super) struct Writer<'s, 'a, 'b> {
     pub slots: &'s Slots,
     /// It has the curves and events.
     pub effect: Option<&'a ParticleEffect>,
+    /// What the signals of all the effect's functions stand for.
+    pub actions: &'s RefCell<Vec<Action>>,
     uses: RefCell<Uses>,
     /// The curves that are being read, the innermost last.
     pub open_curves: RefCell<Vec<usize>>,
@@ -39,12 +45,13 @@ impl<'s, 'a> Writer<'s, 'a, '_> {
     pub fn function(
         scripts: &'s Scripts<'a>,
         effect: Option<&'a ParticleEffect>,
-        slots: &'s Slots,
+        (slots, actions): (&'s Slots, &'s RefCell<Vec<Action>>),
         body: &mut dyn FnMut(&Writer<'_, 'a, '_>),
     ) -> Option<(Arc<Unit>, Uses)> {
         let b = scripts.builder_within(64, scripts.core.limits.particle_work);
         let writer = Writer {
             b: &b,
+            actions,
             scripts,
             slots,
             effect,
@@ -60,17 +67,22 @@ impl<'s, 'a> Writer<'s, 'a, '_> {
 impl<'a, 'b> Writer<'_, 'a, 'b> {
     fn lower(&self, molang: &'a Molang, want: Want) -> Option<Term<'b>> {
         let parsed = self.scripts.parsed(molang, None);
-        let (read, written) = parsed.as_ref().map(|parsed| variable_uses(&parsed.tree)).unwrap_or_default();
-        {
-            let Uses { exposed, definite } = &mut *self.uses.borrow_mut();
+        let VariableUses { read, read_perhaps, written } =
+            parsed.as_ref().map(|it| variable_uses(&it.tree)).unwrap_or_default();
+        let may_stop_for_some = {
+            let Uses { exposed, definite, has_long_loop } = &mut *self.uses.borrow_mut();
             exposed.extend(read.into_iter().filter(|&name| !definite.contains(name)).map(Box::from));
-        }
+            *has_long_loop |=
+                parsed.as_ref().is_some_and(|parsed| !parsed.repeats_at_most(SHORT_LOOP as f32));
+            // An unset read ends the script, and one that only some particles make ends it only for them.
+            read_perhaps.iter().any(|&name| !definite.contains(name) && self.slots.built_in(name).is_none())
+        };
         let computed =
             |name: &str| self.slots.built_in(name).map(|slot| self.load(slot)).or_else(|| self.curve(name));
         let value =
             self.scripts.lower(molang, &ScriptContext::outside(self.b).with_computed(&computed), want);
         // A curve may be read on only some paths.
-        if self.open_curves.borrow().is_empty() {
+        if self.open_curves.borrow().is_empty() && !may_stop_for_some {
             self.uses.borrow_mut().definite.extend(written.into_iter().map(Box::from));
         }
         value
@@ -129,12 +141,12 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
         ir::random_unit(self.b)
     }
 
-    /// Raises a signal for each of these events that exists.
+    /// Runs each of these events that exists.
     pub fn fire(&self, names: &[Name]) {
         for name in self.scripts.metered_by_name(names, |name| name) {
-            if let Some(event) = self.effect.and_then(|effect| effect.events.index_of(&name.text)) {
-                self.b.call(Routine::Raise(Signal(event as u32)), &[], Type::Number);
-            }
+            self.effect
+                .and_then(|effect| effect.events.get(&name.text))
+                .inspect(|event| self.perhaps(|| self.event(event)));
         }
     }
 
@@ -156,6 +168,14 @@ pub(super) fn normalized(vector: [Term<'_>; 3]) -> [Term<'_>; 3] {
     let scale = length.gt(0.0).select(1.0 / length, 0.0);
     vector.map(|part| part * scale)
 }
+
+/// Whether a clock that is a sum of steps has come to `time`, but for rounding.
+pub(super) fn has_reached<'b>(clock: Term<'b>, time: Term<'b>) -> Term<'b> {
+    !clock.lt(time * (1.0 - ROUNDING))
+}
+
+/// The part of a sum of steps that may be lost to rounding.
+pub(super) const ROUNDING: f32 = 1e-5;
 
 pub(super) fn is_zero(term: Term<'_>) -> bool {
     term.operand().as_constant().is_some_and(|word| word.float() == 0.0)

@@ -32,7 +32,8 @@ pub struct Batch {
     /// Some entities share an id, of which `positions` has only one.
     has_twins: bool,
     /// Some entity has or had marks.
-    pub(super) has_marks: bool,
+    #[cfg(feature = "pack")]
+    has_marks: bool,
 }
 
 impl Batch {
@@ -48,6 +49,7 @@ impl Batch {
             snapshot: Vec::new(),
             len: 0,
             has_twins: false,
+            #[cfg(feature = "pack")]
             has_marks: false,
         }
     }

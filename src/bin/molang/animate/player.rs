@@ -100,9 +100,20 @@ impl<'a> Player<'a> {
         let inputs = assignments.compile(engine, &settings.options().layout(layout))?;
         let of_equipment =
             cast.equipment.iter().flat_map(|(kind, _)| [kind.reads(), kind.reads_of_others()].concat());
-        let read: Vec<_> = inputs.reads().chain(entity_type.reads()).chain(of_equipment).collect();
+        // Its particles ask it too, in their own scripts and in those that it starts them with.
+        let mut particles = Particles::new(cast.resources);
+        let effects =
+            Vec::from_iter(entity_type.effects().filter_map(|effect| particles.effect(effect.id.as_ref()?)));
+        let of_particles =
+            effects.iter().flat_map(|&effect| particles.reads(effect)).filter(|name| name.query().is_some());
+        let scripts =
+            String::from_iter(entity_type.effects().filter_map(|it| it.pre_effect_script.as_deref()))
+                .to_lowercase();
+        let read: Vec<_> =
+            inputs.reads().chain(entity_type.reads()).chain(of_equipment).chain(of_particles).collect();
         for target in assignments.iter().map(|assignment| &assignment.target) {
-            if !read.iter().any(|name| target.affects(name.as_str())) {
+            let is_passed_on = target.name.split('.').nth(1).is_some_and(|name| scripts.contains(name));
+            if !is_passed_on && !read.iter().any(|name| target.affects(name.as_str())) {
                 let message = format!("`{}` takes no `{}` from its host", entity_type.id(), target.name);
                 diagnostic::say(Severity::Warning, format_args!("{message}, so the value has no effect"));
             }

@@ -183,7 +183,9 @@ impl<'a> Film<'a> {
                 warn("the preview leaves out shapes that are too many, too far away or not finite")
             }
             _ if scene.has_particles => {}
-            _ if subject.is_none() => blank("no particle with a size is alive in its frames"),
+            _ if subject.is_none() => blank(
+                "no particle with a size is alive in its frames; one that starts on the --floor needs --at",
+            ),
             Reach::Nothing | Reach::Draw => {
                 blank("there is no geometry with a shape; load its pack, or give --geometry")
             }

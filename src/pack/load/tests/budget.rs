@@ -15,8 +15,7 @@ use crate::{
 const RESERVE: usize = 1 << 20;
 
 fn small() -> Limits {
-    let limits = Limits { load_reserve: RESERVE as u64, ..Limits::default() };
-    limits
+    Limits { load_reserve: RESERVE as u64, ..Limits::default() }
 }
 
 fn archive<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> PackSource {

@@ -80,9 +80,13 @@ pub(super) fn by_interval(r: &mut Reader<'_>, json: &Json<'_>) -> Triggers {
     })
 }
 
+/// The slowest come first.
 pub(super) fn by_speed(r: &mut Reader<'_>, json: &Json<'_>) -> Triggers {
-    r.list(json, |r, json| {
+    let mut triggers = r.list(json, |r, json| {
         let fired = r.required(json, "event")?;
         Some((r.optional(json, "min_speed", Reader::number).unwrap_or(0.0).max(LEAST_SPEED), names(r, fired)))
-    })
+    });
+    triggers.retain(|trigger| !trigger.1.is_empty());
+    triggers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    triggers
 }

@@ -12,6 +12,36 @@ use crate::pack::{
     problem::Quoted,
 };
 
+/// The ends of components' names, each with its fields, which have spaces between them.
+const FIELDS: [(&str, &str); 20] = [
+    ("emitter_initialization", "creation_expression per_update_expression"),
+    ("lifetime_once", "active_time"),
+    ("lifetime_looping", "active_time sleep_time"),
+    ("emitter_lifetime_expression", "activation_expression expiration_expression"),
+    ("rate_instant", "num_particles"),
+    ("rate_steady", "spawn_rate max_particles"),
+    ("rate_manual", "max_particles"),
+    ("local_space", "position rotation velocity"),
+    ("shape_sphere", "offset direction surface_only radius"),
+    ("shape_box", "offset direction surface_only half_dimensions"),
+    ("shape_disc", "offset direction surface_only radius plane_normal"),
+    ("shape_point", "offset direction"),
+    ("particle_initialization", "per_update_expression per_render_expression"),
+    ("initial_spin", "rotation rotation_rate"),
+    ("particle_lifetime_expression", "max_lifetime expiration_expression"),
+    (
+        "motion_dynamic",
+        "linear_acceleration linear_drag_coefficient rotation_acceleration rotation_drag_coefficient",
+    ),
+    ("motion_parametric", "relative_position direction rotation"),
+    (
+        "motion_collision",
+        "enabled collision_radius collision_drag coefficient_of_restitution expire_on_contact events",
+    ),
+    ("billboard", "size facing_camera_mode direction uv"),
+    ("tinting", "color"),
+];
+
 pub(super) fn effect(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<ParticleEffect> {
     r.collected = Some(Vec::new());
     let drawn = json.get("description").and_then(|it| it.get("basic_render_parameters"));
@@ -23,6 +53,11 @@ pub(super) fn effect(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<Par
     for field in json.get("components").and_then(|all| r.object(all)).unwrap_or_default() {
         let name = field.key().strip_prefix("minecraft:").unwrap_or(field.key());
         let is_known = r.within("component", name, |r| {
+            if let Some((_, known)) =
+                FIELDS.iter().find(|it| name.ends_with(it.0) && field.value.as_object().is_some())
+            {
+                r.only_fields(&field.value, &Vec::from_iter(known.split(' ')));
+            }
             // Most components are objects, whose fields would all seem to be absent otherwise.
             let is_bare =
                 matches!(name, "particle_initial_speed" | "particle_kill_plane") || name.ends_with("_blocks");
