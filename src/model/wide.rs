@@ -290,9 +290,15 @@ fn recall<S: Simd>(simd: S, kept: &WideMatrix) -> [Column<S>; 4] {
 
 #[inline(always)]
 fn keep<S: Simd>(matrix: &[Column<S>; 4], kept: &mut WideMatrix) {
-    for (kept, Column([x, y, z])) in kept.iter_mut().zip(*matrix) {
-        *kept = [Numbers(x.into()), Numbers(y.into()), Numbers(z.into())];
+    // As in `recall`, a loop would take the columns out of their registers.
+    macro_rules! columns {
+        ($($at:literal),*) => {$(
+            kept[$at][0].0 = matrix[$at].0[0].into();
+            kept[$at][1].0 = matrix[$at].0[1].into();
+            kept[$at][2].0 = matrix[$at].0[2].into();
+        )*};
     }
+    columns!(0, 1, 2, 3);
 }
 
 /// Transposes the lower halves of four vectors, and apart from them the upper halves.
