@@ -17,8 +17,15 @@ use serde_json::json;
 use support::{fastest, timed};
 
 /// The folders that loading reads.
-const FOLDERS: [&str; 6] =
-    ["entity", "attachables", "animations", "animation_controllers", "render_controllers", "models"];
+const FOLDERS: [&str; 7] = [
+    "entity",
+    "attachables",
+    "animations",
+    "animation_controllers",
+    "render_controllers",
+    "models",
+    "particles",
+];
 
 /// The bytes of the pack's JSON, and the time that the parser alone takes for them.
 fn json_alone(root: &Path) -> (usize, Duration) {

@@ -121,8 +121,13 @@ fn main() -> Outcome {
     for file in files.iter().filter(|file| file.is_file()) {
         Job::new(file, 100, 10, "")?.report(&file.file_stem().unwrap_or_default().to_string_lossy(), false);
     }
-    let mut million = Job::new(&sample.join("particles/snuffler_dust.json"), 60_000, 0, "")?;
-    million.report("sample-with-60000-emitters", false);
-    million.report("sample-with-60000-emitters-on-threads", true);
+    let dense = std::fs::read_to_string(sample.join("particles/snuffler_dust.json"))?
+        .replace(r#""active_time": 0.5"#, r#""active_time": 99"#)
+        .replace(r#""spawn_rate": 40"#, r#""spawn_rate": 1000, "max_particles": 1000"#);
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("dense.json"), dense)?;
+    let mut million = Job::new(&folder.path().join("dense.json"), 1900, 0, "")?;
+    million.report("a-million", false);
+    million.report("a-million-on-threads", true);
     Ok(())
 }

@@ -9,6 +9,7 @@ use crate::pack::defs::particle::Collision;
 
 /// The step of one particle, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Sweep {
     /// Where it was.
     pub from: Vec3,

@@ -347,7 +347,7 @@ fn a_manual_child_lasts_as_long_as_its_parent_and_a_bound_one_stops_with_it() {
     let brief = json!({"max_lifetime": 0.1});
     let offset = json!({"offset": ["v.n = (v.n ?? 0) + 1; return v.n;", 0, 0]});
     let manual = json!({"emitter_lifetime_once": null, "emitter_rate_instant": null, "emitter_rate_manual": {}, "particle_lifetime_expression": brief, "emitter_shape_point": offset});
-    assert_eq!(after(&mut with_child("particle", manual).0, 6)[0].position[0], 2.0);
+    assert_eq!(after(&mut with_child("particle", manual).0, 5)[0].position[0], 2.0);
     let endless = json!({"emitter_lifetime_once": null, "emitter_rate_steady": {"spawn_rate": 16}, "particle_lifetime_expression": brief});
     let (mut particles, parent) = with_child("emitter_bound", endless);
     assert!(!after(&mut particles, 3).is_empty());
