@@ -18,6 +18,13 @@ pub struct EmitterId {
     pub(super) serial: u64,
 }
 
+impl EmitterId {
+    /// Its effect.
+    pub fn effect(self) -> EffectId {
+        self.effect
+    }
+}
+
 /// Where an emitter is, in blocks. Positions are `f32`, so count them from a point near the camera.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Placement {

@@ -55,6 +55,13 @@ pub struct Slot {
     pub(crate) is_member: bool,
 }
 
+impl Slot {
+    /// Its number within its layout, for a host that cannot hold a `Slot`. See [`Layout::slot_at`].
+    pub fn index(self) -> u32 {
+        self.id.0
+    }
+}
+
 pub(crate) struct SlotInfo {
     pub kind: SlotKind,
     pub name: Box<str>,
@@ -163,6 +170,13 @@ impl Layout {
         let id =
             self.intern(kind, &key, &args, usize::MAX).map_err(|full| full.at(Span::new(0, name.len())))?;
         Ok(self.handle(id))
+    }
+
+    /// The slot with this [index](Slot::index), if a name has it.
+    #[inline]
+    pub fn slot_at(&self, index: u32) -> Option<Slot> {
+        let (id, info) = (SlotId(index), self.shared.slots.get(index as usize)?);
+        (info.kind.is_for_hosts() || id == SlotId::THIS).then(|| self.handle(id))
     }
 
     /// Lets other entities reach a variable, with all its members, through `->`. Do so before
