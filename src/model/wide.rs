@@ -313,10 +313,9 @@ fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
 /// Interleaves the lower halves of two vectors, and apart from them the upper halves.
 #[inline(always)]
 fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
-    let simd = a.simd;
     // The portable form takes twice the instructions there.
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
+    if let Some(avx2) = a.simd.level().as_avx2() {
         use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
         fearless_simd::kernel!(
             #[inline(always)]
@@ -330,8 +329,8 @@ fn interleave_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
             bytemuck::cast::<[f32; LANES], _>(b.into()),
         );
         return [
-            bytemuck::cast::<_, [f32; LANES]>(low).simd_into(simd),
-            bytemuck::cast::<_, [f32; LANES]>(high).simd_into(simd),
+            bytemuck::cast::<_, [f32; LANES]>(low).simd_into(a.simd),
+            bytemuck::cast::<_, [f32; LANES]>(high).simd_into(a.simd),
         ];
     }
     let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
