@@ -93,10 +93,14 @@ impl System {
         }
     }
 
+    pub fn report_of(&mut self, effect: EffectId, report: ParticleReport) {
+        self.report(&self.name(effect).clone(), report);
+    }
+
     pub fn request(&mut self, id: EmitterId, request: Request) {
         match self.emitter(id).map(|emitter| emitter.requests.len() < self.limits().emitter_particles) {
             Some(true) => self.pool(id.effect).request(id.index, request),
-            Some(false) => self.report(&self.name(id.effect).clone(), ParticleReport::TooManyParticles),
+            Some(false) => self.report_of(id.effect, ParticleReport::TooManyParticles),
             None => {}
         }
     }
@@ -137,7 +141,7 @@ impl System {
         let left = self.scratch.events_left.checked_sub(cost);
         self.scratch.events_left = left.unwrap_or(0);
         if left.is_none() {
-            self.report(&self.name(effect).clone(), ParticleReport::TooManyEvents);
+            self.report_of(effect, ParticleReport::TooManyEvents);
         }
         left.is_some()
     }
@@ -179,7 +183,7 @@ impl System {
         let parent = EmitterId { effect, index, serial: pool.emitters[index as usize].serial };
         match action {
             Action::Sound(name) => self.sounds.push(Sound { name: name.clone(), position }),
-            Action::Log(text) => self.report(&self.name(effect).clone(), ParticleReport::Log(text.clone())),
+            Action::Log(text) => self.report_of(effect, ParticleReport::Log(text.clone())),
             Action::Child(child) => _ = self.start_child(parent, child, position, velocity),
         }
         true

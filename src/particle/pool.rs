@@ -245,6 +245,10 @@ impl Pool {
         }
     }
 
+    pub fn is_in(&self, index: u32, phase: Phase) -> bool {
+        get(&self.emitter_states, index as usize, [self.program.slots.phase]) == [phase.code()]
+    }
+
     pub fn set_phase(&mut self, index: u32, phase: Phase) {
         put(&mut self.emitter_states, index as usize, [self.program.slots.phase], [phase.code()]);
     }

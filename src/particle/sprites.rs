@@ -68,10 +68,7 @@ impl<'a> Sprites<'a> {
 
     /// The name of the material, and what it does. Only one that blends heeds the alpha of a colour.
     pub fn material(&self) -> (&'a str, Material) {
-        (
-            self.pool.program.definition.material.as_ref().map_or("particles_alpha", |name| &name.text),
-            self.pool.program.material,
-        )
+        (self.pool.program.definition.material_name(), self.pool.program.material)
     }
 
     /// Whether the light of their place is to darken them.

@@ -122,7 +122,7 @@ impl System {
             _ => None,
         };
         if let Some(report) = refusal {
-            self.report(&self.name(effect).clone(), report);
+            self.report_of(effect, report);
             return None;
         }
         let (family, depth) =
@@ -146,7 +146,7 @@ impl System {
             if is_left_out {
                 let report =
                     ParticleReport::LeftOut("a pre-effect script is too large, and does not run".into());
-                self.report(&self.name(effect).clone(), report);
+                self.report_of(effect, report);
             }
         }
         Some(EmitterId { effect, index, serial })

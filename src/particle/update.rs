@@ -98,9 +98,7 @@ impl System {
             let mut has_work = !is_second_run && !pool.starting.is_empty();
             for at in 0..if is_second_run { pool.starting.len() } else { 0 } {
                 let index = pool.starting[at];
-                if get(&pool.emitter_states, index as usize, [program.slots.phase])
-                    == [Phase::AwaitingScript.code()]
-                {
+                if pool.is_in(index, Phase::AwaitingScript) {
                     if let Some(script) = pool.emitters[index as usize].pre_effect.take() {
                         pool.emitter_states.with_tile_of(index as usize, |tile, lane| {
                             script.interpret_one(runner.host(), tile, lane)
@@ -143,9 +141,7 @@ impl System {
         }
         self.travel(effect, program, runner);
         for &index in &lanes {
-            if get(&self.pool(effect).emitter_states, index as usize, [program.slots.phase])
-                == [Phase::Expiring.code()]
-            {
+            if self.pool(effect).is_in(index, Phase::Expiring) {
                 self.expire(effect, index, runner);
             }
         }
@@ -183,7 +179,7 @@ impl System {
         program.slots.requests.inspect(|&slot| put(&mut pool.emitter_states, at, [slot], [0.0]));
         pool.add_particles(index, count);
         if count < wanted {
-            self.report(&self.name(effect).clone(), ParticleReport::TooManyParticles);
+            self.report_of(effect, ParticleReport::TooManyParticles);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use super::is_zero;
 use crate::ir::{Term, Tier, Type};
 use crate::runtime::Word;
 
@@ -93,11 +94,10 @@ pub(crate) fn catmull_rom<T: Coefficient>([before, a, b, after]: [T; 4]) -> [T; 
 /// The polynomial at a finite `x`. Leading coefficients that are the constant 0 cost nothing, and
 /// leaving them out changes at most the sign of a zero.
 pub(crate) fn polynomial<'b>(coefficients: [Term<'b>; 4], x: Term<'b>) -> Term<'b> {
-    let is_zero = |term: &Term<'b>| term.operand().as_constant().is_some_and(|word| word.float() == 0.0);
     coefficients
         .into_iter()
         .rev()
-        .skip_while(|term| !is_plain(x) && is_zero(term))
+        .skip_while(|term| !is_plain(x) && is_zero(*term))
         .reduce(|sum, next| sum * x + next)
         .unwrap_or(coefficients[0])
 }

@@ -36,6 +36,11 @@ pub(crate) fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
     b.join(after, nothing);
 }
 
+/// Whether `term` is a constant zero, of either sign.
+pub(crate) fn is_zero(term: Term<'_>) -> bool {
+    term.operand().as_constant().is_some_and(|word| word.float() == 0.0)
+}
+
 /// What an expression sees where it stands.
 #[derive(Clone, Copy)]
 pub(crate) struct ScriptContext<'a, 'b> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use molang_jit::pack::glam::Vec3;
-use molang_jit::pack::{Instance, PackSource, Particles, Placement, Resources, Sweep, Terrain};
+use molang_jit::pack::{Instance, Particles, Placement, Resources, Sweep, Terrain};
 use molang_jit::{Engine, Entity, Severity, State};
 
 use crate::animate::json::{list, numbers};
@@ -207,9 +207,7 @@ fn write_table(out: &mut impl Write, shot: &Shot<'_>, time: f32) -> io::Result<(
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let Args { settings, playback, .. } = args;
     let engine = args.assignments.declare(settings.builder().all_inputs()).build().map_err(usage)?;
-    let sources = Vec::from_iter(
-        args.packs.iter().map(PackSource::path).chain(args.packs.is_empty().then(subject::sample)),
-    );
+    let sources = subject::sources(&args.packs, &subject::Geometry::default());
     let resources = Resources::load(&engine, &sources, &settings.load_options(args.subpack.as_deref()));
     let known = Vec::from_iter(resources.effect_ids());
     let effect = match args.effect.as_deref() {

@@ -20,6 +20,12 @@ pub(crate) struct ParticleEffect {
     pub(crate) scripts: Vec<Arc<Script>>,
 }
 
+impl ParticleEffect {
+    pub(crate) fn material_name(&self) -> &str {
+        self.material.as_ref().map_or("particles_alpha", |name| &name.text)
+    }
+}
+
 impl VisitScripts for ParticleEffect {
     fn visit_scripts<'s>(&'s self, visit: &mut dyn FnMut(&'s Arc<Script>)) {
         self.scripts.iter().for_each(visit);

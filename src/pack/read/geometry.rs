@@ -39,14 +39,8 @@ fn geometry(
 ) -> Option<Arc<GeometrySource>> {
     let qualified = r.identifier(id.clone());
     let declared = r.within("geometry", &id.text, |r| Deferred::new(r, qualified, json, declared))?;
-    let posed = |bone: &DeclaredBone| Some((bone.name.bone_key().into(), bone.bind_pose_rotation?));
-    let bind_poses = declared
-        .get()
-        .bones
-        .iter()
-        .filter(|bone| bone.bind_pose_rotation.is_some())
-        .filter_map(posed)
-        .collect();
+    let posed = |bone: &DeclaredBone| bone.bind_pose_rotation.map(|pose| (bone.name.bone_key().into(), pose));
+    let bind_poses = declared.get().bones.iter().filter_map(posed).collect();
     Some(Arc::new(GeometrySource { declared, parent, bind_poses }))
 }
 

@@ -237,10 +237,7 @@ impl<'a> Reader<'a> {
         key: &str,
         read: impl FnOnce(&mut Self, &Json<'_>) -> T,
     ) -> T {
-        json.get(key)
-            .filter(|value| !self.is_absent(value))
-            .map(|value| read(self, value))
-            .unwrap_or_default()
+        self.optional(json, key, |r, value| Some(read(r, value))).unwrap_or_default()
     }
 
     /// An empty vector with room for `len` items, if the file can afford it.

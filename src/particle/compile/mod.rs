@@ -84,8 +84,7 @@ impl Program {
         let limits = &packs.analyser.core.limits;
         stack::on_new_stack(limits.depth.saturating_mul(curves::MOST_NESTED + 2), || {
             let layout = Layout::new();
-            let material =
-                packs.material(definition.material.as_ref().map_or("particles_alpha", |name| &name.text));
+            let material = packs.material(definition.material_name());
             let scripts = Scripts::new(&packs.analyser, &packs.options, &layout, limits.entity_size);
             Self::build(&scripts, definition, material).filter(|_| !scripts.meter.is_spent()).ok_or_else(
                 || {

@@ -1,9 +1,9 @@
 //! A particle's birth, and each step of its life.
 
-use super::writer::{Writer, has_reached, is_zero, normalized};
+use super::writer::{Writer, has_reached, normalized};
 use crate::ir::Term;
 use crate::pack::defs::particle::{Dynamic, Parametric, ParticleEffect, Speed};
-use crate::scripts::when;
+use crate::scripts::{is_zero, when};
 
 /// The seconds for which the acceleration, less the drag, acts in a step: `(1 − e^(−drag·step)) / drag`.
 fn effective_step<'b>(drag: Term<'b>, step: Term<'b>) -> Term<'b> {

@@ -176,7 +176,3 @@ pub(super) fn has_reached<'b>(clock: Term<'b>, time: Term<'b>) -> Term<'b> {
 
 /// The part of a sum of steps that may be lost to rounding.
 pub(super) const ROUNDING: f32 = 1e-5;
-
-pub(super) fn is_zero(term: Term<'_>) -> bool {
-    term.operand().as_constant().is_some_and(|word| word.float() == 0.0)
-}

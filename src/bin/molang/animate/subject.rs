@@ -48,7 +48,7 @@ pub fn sources(paths: &[PathBuf], geometry: &Geometry) -> Vec<PackSource> {
     packs.chain(geometry.file.clone()).collect()
 }
 
-pub fn sample() -> PackSource {
+fn sample() -> PackSource {
     let files = sample_files!(
         "manifest.json",
         "animations/snuffler.animation.json",
