@@ -122,6 +122,12 @@ impl Skin {
         &self.models
     }
 
+    /// The one that replaces the type's model at this place, if one does.
+    #[inline]
+    pub fn model(&self, index: usize) -> Option<&Model> {
+        self.models.iter().find(|model| model.index() == index)
+    }
+
     pub(super) fn texture(&self, place: usize) -> Option<&str> {
         self.textures.iter().find(|texture| texture.0 == place).map(|texture| &*texture.1)
     }
@@ -156,8 +162,7 @@ impl Frame {
     /// The model at `index`, for an entity with this skin.
     #[inline]
     pub(super) fn model<'a>(&'a self, skin: Option<&'a Skin>, index: usize) -> Option<&'a Model> {
-        let own = skin.and_then(|skin| skin.models.iter().find(|model| model.index() == index));
-        own.or(self.skeleton.models.get(index))
+        skin.and_then(|skin| skin.model(index)).or(self.skeleton.models.get(index))
     }
 
     /// Has `this` and the geometry queries of one entity follow its skin and its holder.

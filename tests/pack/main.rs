@@ -9,6 +9,7 @@ mod choices;
 mod clocks;
 mod controllers;
 mod crowds;
+mod digest;
 mod entities;
 mod generated;
 mod hostile;

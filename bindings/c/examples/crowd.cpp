@@ -33,7 +33,7 @@ template <class T, class Write> void read(std::vector<T> &items, Write write) {
 }
 
 void run(const char *path, const char *id) {
-    const MolangPack pack{path, nullptr, 0};
+    const MolangPack pack{path, nullptr, 0, nullptr, 0};
     auto engine = own(molang_engine_free, [&](auto out) { return molang_engine_new(nullptr, out); });
     auto packs = own(molang_resources_free,
                      [&](auto out) { return molang_resources_load(engine.get(), &pack, 1, nullptr, out); });
@@ -42,13 +42,14 @@ void run(const char *path, const char *id) {
     auto particles = own(molang_particles_free, [&](auto out) { return molang_particles_new(packs.get(), 0, out); });
 
     // The first call only tells the sizes.
+    const MolangModel model{type.get(), nullptr, 0};
     MolangMesh mesh{};
-    molang_type_mesh(type.get(), 0, nullptr, 0, &mesh);
+    molang_model_mesh(&model, nullptr, 0, &mesh);
     std::vector<MolangVertex> vertices(mesh.vertex_count);
     std::vector<uint32_t> indices(mesh.index_count);
     std::vector<MolangRange> bones(mesh.bone_count);
     mesh = {vertices.data(), vertices.size(), indices.data(), indices.size(), bones.data(), bones.size()};
-    check(molang_type_mesh(type.get(), 0, nullptr, 0, &mesh));
+    check(molang_model_mesh(&model, nullptr, 0, &mesh));
 
     constexpr size_t MOBS = 100;
     constexpr float UNIT = 1.0F / 16;

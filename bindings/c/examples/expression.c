@@ -4,7 +4,7 @@
 
 #include "molang.h"
 
-static bool is_baby(void *user, MolangCall *call, MolangValue *result) {
+static bool is_baby(void *user, const MolangCall *call, MolangValue *result) {
     (void)call;
     result->number = *(const bool *)user ? 1.0F : 0.0F;
     return true;

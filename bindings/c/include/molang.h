@@ -33,6 +33,17 @@ typedef enum MolangStatus {
   MOLANG_STATUS_INTERNAL,
 } MolangStatus;
 
+// Where an item is on its holder.
+typedef enum MolangItemSlot {
+  MOLANG_ITEM_SLOT_MAIN_HAND,
+  MOLANG_ITEM_SLOT_OFF_HAND,
+  MOLANG_ITEM_SLOT_HEAD,
+  MOLANG_ITEM_SLOT_CHEST,
+  MOLANG_ITEM_SLOT_LEGS,
+  MOLANG_ITEM_SLOT_FEET,
+  MOLANG_ITEM_SLOT_BODY,
+} MolangItemSlot;
+
 // What a `MolangValue` holds.
 typedef enum MolangKind {
   MOLANG_KIND_NUMBER,
@@ -41,16 +52,16 @@ typedef enum MolangKind {
   // `text`, such as `texture.default`.
   MOLANG_KIND_RESOURCE,
   MOLANG_KIND_ENTITY,
-  // `entities` and `entity_count`.
+  // `entities` and `count`.
   MOLANG_KIND_ENTITIES,
-  // It cannot be given. Its members have slots of their own, such as that of `v.home.x`.
+  // `names`, `members` and `count`.
   MOLANG_KIND_STRUCT,
   MOLANG_KIND_UNSET,
 } MolangKind;
 
 // What `molang_resources_list` and `molang_type_list` can give.
 typedef enum MolangListing {
-  // Of either. Each has its file and line in its text.
+  // Of either.
   MOLANG_LISTING_PROBLEMS,
   // These five are of the resources.
   MOLANG_LISTING_ENTITIES,
@@ -69,9 +80,6 @@ typedef enum MolangListing {
 // Those of many entities, which are numbered from 0.
 typedef struct MolangBatch MolangBatch;
 
-// One call of a query, which lasts until its callback returns.
-typedef struct MolangCall MolangCall;
-
 // The entities of one type, which are numbered from 0.
 typedef struct MolangCrowd MolangCrowd;
 
@@ -84,6 +92,9 @@ typedef struct MolangFused MolangFused;
 // Names, diagnostics, problems or reports.
 typedef struct MolangList MolangList;
 
+// One entity's movement over its last ticks.
+typedef struct MolangMovement MolangMovement;
+
 // The emitters and particles of a world.
 typedef struct MolangParticles MolangParticles;
 
@@ -92,6 +103,9 @@ typedef struct MolangProgram MolangProgram;
 
 // A loaded stack of packs.
 typedef struct MolangResources MolangResources;
+
+// Models and a texture for some entities of one type, as a player's skin has.
+typedef struct MolangSkin MolangSkin;
 
 // The variables and inputs of one entity.
 typedef struct MolangState MolangState;
@@ -114,7 +128,9 @@ typedef struct MolangValue {
   uint64_t entity;
   struct MolangText text;
   const uint64_t *entities;
-  size_t entity_count;
+  const struct MolangText *names;
+  const struct MolangValue *members;
+  size_t count;
 } MolangValue;
 
 // The arguments of `/playanimation`. All but the animation may be null or 0.
@@ -137,12 +153,23 @@ typedef struct MolangRange {
   uint32_t end;
 } MolangRange;
 
+// A sound to play. Its name lasts until the next update.
+typedef struct MolangSound {
+  struct MolangText name;
+  // In its entity's model space, or in the world for a particle's.
+  float position[3];
+  // Its entity's index, or 0 for a particle's.
+  size_t index;
+} MolangSound;
+
 // One model to draw for an entity.
 typedef struct MolangDraw {
   // Its place among the type's models, or `MOLANG_NONE`.
   uint32_t model;
   // Places among the resources' textures, or `MOLANG_NONE`.
   uint32_t textures[3];
+  // Their paths, or the host's own names for those of a skin. They last until the crowd next changes.
+  struct MolangText texture_names[3];
   float overlay_color[4];
   float uv_offset[2];
   float uv_scale[2];
@@ -170,8 +197,16 @@ typedef struct MolangPart {
   bool is_visible;
 } MolangPart;
 
+// One call of a query, which lasts until its callback returns.
+typedef struct MolangCall {
+  // The one that is asked about.
+  uint64_t entity;
+  const struct MolangValue *arguments;
+  size_t argument_count;
+} MolangCall;
+
 // Answers a query in `result`, which starts as 0 and is copied. Giving false ends the evaluation.
-typedef bool (*MolangCallback)(void *user, struct MolangCall *call, struct MolangValue *result);
+typedef bool (*MolangCallback)(void *user, const struct MolangCall *call, struct MolangValue *result);
 
 typedef struct MolangQuery {
   // Such as `health` or `mod.lean`.
@@ -188,14 +223,17 @@ typedef struct MolangWorld {
   void *user;
   bool (*is_alive)(void *user, uint64_t entity);
   // Answers a read of a variable or an input by its full name. `result` starts as 0. Giving false ends the evaluation.
-  bool (*get)(void *user, uint64_t entity, struct MolangText name, struct MolangValue *result);
-  bool (*set)(void *user, uint64_t entity, struct MolangText name, const struct MolangValue *value);
+  bool (*get)(void *user, uint64_t entity, const struct MolangText *name, struct MolangValue *result);
+  bool (*set)(void *user, uint64_t entity, const struct MolangText *name, const struct MolangValue *value);
 } MolangWorld;
 
 // All zeros gives the defaults.
 typedef struct MolangEngineOptions {
   const struct MolangQuery *queries;
   size_t query_count;
+  // Prefixes such as `ysm`, whose names read 0 unless they are among the queries.
+  const char *const *namespaces;
+  size_t namespace_count;
   struct MolangWorld world;
   // Every documented query that is not listed is an input.
   bool all_inputs;
@@ -209,6 +247,13 @@ typedef struct MolangItem {
   struct MolangText text;
   // A diagnostic's or problem's code, such as `syntax`, or a controller's state.
   struct MolangText detail;
+  // What may mend a diagnostic or a problem.
+  struct MolangText help;
+  // A problem's file, with its pack.
+  struct MolangText file;
+  // A problem's place in that file. They count from 1, and are 0 where there is none.
+  size_t line;
+  size_t column;
   // A name's slot, the place of a diagnostic's expression, or the index of a report's entity.
   size_t number;
   // The bytes of the expression that a diagnostic is about.
@@ -217,35 +262,19 @@ typedef struct MolangItem {
   bool is_error;
 } MolangItem;
 
-typedef struct MolangPack {
-  // The path of a folder, an archive or a file. With `bytes`, it is only a name for messages.
-  const char *path;
-  // Null, or a zip archive, which is copied.
-  const uint8_t *bytes;
-  size_t byte_count;
-} MolangPack;
+// One of a type's models, by its place among them.
+typedef struct MolangModel {
+  const struct MolangType *entity_type;
+  // Null, or a skin, whose model is meant if it has one in that place.
+  const struct MolangSkin *skin;
+  size_t index;
+} MolangModel;
 
-// An array that expressions may index as `array.NAME[i]`.
-typedef struct MolangArray {
-  const char *name;
-  // Such as `1`, `texture.a` or `array.other`.
-  const char *const *elements;
-  size_t element_count;
-} MolangArray;
-
-// How sources are read. All zeros gives the defaults.
-typedef struct MolangOptions {
-  // Such as `1.18.10`. If it is null, it is the latest, or each pack's own.
-  const char *version;
-  // Packs have no use for these.
-  const struct MolangArray *arrays;
-  size_t array_count;
-  // They are in the dialect of Java mods.
-  bool is_java;
-  // What the game only warns of is an error.
-  bool is_strict;
-  bool unset_is_zero;
-} MolangOptions;
+// A box in model space.
+typedef struct MolangBounds {
+  float min[3];
+  float max[3];
+} MolangBounds;
 
 // A decoded texture, with four bytes for each pixel, row by row from the top.
 typedef struct MolangImage {
@@ -274,6 +303,73 @@ typedef struct MolangMesh {
   struct MolangRange *bones;
   size_t bone_count;
 } MolangMesh;
+
+// An entity in one tick. Angles are degrees: a yaw of 0 faces +Z and one of 90 faces -X, and a positive pitch looks down.
+typedef struct MolangTick {
+  // That of its feet, in blocks.
+  double position[3];
+  float yaw;
+  float head_yaw;
+  float pitch;
+  bool is_airborne;
+  bool is_jumping;
+  bool is_sneaking;
+  bool is_riding;
+  bool is_hurt;
+  bool is_baby;
+  bool is_player;
+  bool is_projectile;
+  // It is an ender dragon that has landed.
+  bool is_perched;
+} MolangTick;
+
+// A place in the world, in blocks.
+typedef struct MolangPoint {
+  double position[3];
+} MolangPoint;
+
+// One file of a pack.
+typedef struct MolangFile {
+  // Its path within the pack, with `/`.
+  const char *path;
+  const uint8_t *bytes;
+  size_t byte_count;
+} MolangFile;
+
+typedef struct MolangPack {
+  // The path of a folder, an archive or a file. With `bytes` or `files`, it is only a name for messages.
+  const char *path;
+  // Null, or a zip archive, which is copied.
+  const uint8_t *bytes;
+  size_t byte_count;
+  // Null, or its files, which are copied.
+  const struct MolangFile *files;
+  size_t file_count;
+} MolangPack;
+
+// An array that expressions may index as `array.NAME[i]`.
+typedef struct MolangArray {
+  const char *name;
+  // Such as `1`, `texture.a` or `array.other`.
+  const char *const *elements;
+  size_t element_count;
+} MolangArray;
+
+// How sources are read. All zeros gives the defaults.
+typedef struct MolangOptions {
+  // Such as `1.18.10`. If it is null, it is the latest, or each pack's own.
+  const char *version;
+  // The folder in `subpacks` to load. Only packs have use for it.
+  const char *subpack;
+  // Packs have no use for these.
+  const struct MolangArray *arrays;
+  size_t array_count;
+  // They are in the dialect of Java mods.
+  bool is_java;
+  // What the game only warns of is an error.
+  bool is_strict;
+  bool unset_is_zero;
+} MolangOptions;
 
 // Where an emitter is, in blocks. All zeros is a free one at the origin.
 typedef struct MolangPlacement {
@@ -340,9 +436,33 @@ typedef struct MolangQuad {
 extern "C" {
 #endif // __cplusplus
 
+// The attachable that shows an item on entities of the type `holder`, or on their babies.
+enum MolangStatus molang_type_attachable(const struct MolangResources *resources,
+                                         const char *item,
+                                         const struct MolangType *holder,
+                                         bool is_for_baby,
+                                         struct MolangType **out);
+
+// Puts one of a crowd's attachables on `holder`, the host's number for an entity of another crowd. `slot` is a
+// `MolangItemSlot`. Its matrices then need its holder's transform.
+enum MolangStatus molang_crowd_attach(struct MolangCrowd *crowd,
+                                      size_t index,
+                                      uint64_t holder,
+                                      uint32_t slot);
+
+// In place of `molang_crowd_update`, for crowds of holders and the crowds of their attachables.
+enum MolangStatus molang_crowds_update(struct MolangCrowd *const *holders,
+                                       size_t holder_count,
+                                       struct MolangCrowd *const *attachables,
+                                       size_t attachable_count,
+                                       float delta_time);
+
 enum MolangStatus molang_crowd_new(const struct MolangType *entity_type, struct MolangCrowd **out);
 
 void molang_crowd_free(struct MolangCrowd *crowd);
+
+// The number of entities. A null crowd has none.
+size_t molang_crowd_len(const struct MolangCrowd *crowd);
 
 // Adds an entity after the others. `entity` is the host's own number for it.
 enum MolangStatus molang_crowd_spawn(struct MolangCrowd *crowd, uint64_t entity);
@@ -364,8 +484,17 @@ enum MolangStatus molang_crowd_set(struct MolangCrowd *crowd,
                                    uint32_t slot,
                                    const struct MolangValue *value);
 
+// The value lasts until the crowd next gives one.
+enum MolangStatus molang_crowd_get(struct MolangCrowd *crowd,
+                                   size_t index,
+                                   uint32_t slot,
+                                   struct MolangValue *out);
+
 // Plays an animation on one entity, over its own.
 enum MolangStatus molang_crowd_play(struct MolangCrowd *crowd, size_t index, const struct MolangPlay *play);
+
+// Ends what plays on one of an entity's layers.
+enum MolangStatus molang_crowd_stop(struct MolangCrowd *crowd, size_t index, const char *layer);
 
 // Runs a frame of this many seconds: scripts, controllers, animations and render controllers.
 enum MolangStatus molang_crowd_update(struct MolangCrowd *crowd, float delta_time);
@@ -394,6 +523,24 @@ enum MolangStatus molang_crowd_model_matrices(const struct MolangCrowd *crowd,
                                               size_t capacity,
                                               size_t *count);
 
+// Writes the place among the type's models of each entity's body, which `molang_crowd_matrices` is for.
+enum MolangStatus molang_crowd_bodies(const struct MolangCrowd *crowd,
+                                      uint32_t *out,
+                                      size_t capacity,
+                                      size_t *count);
+
+// Copies the sounds that the last update started.
+enum MolangStatus molang_crowd_sounds(const struct MolangCrowd *crowd,
+                                      struct MolangSound *out,
+                                      size_t capacity,
+                                      size_t *count);
+
+// One entity's animation controllers, each with its state.
+enum MolangStatus molang_crowd_states(const struct MolangCrowd *crowd, size_t index, struct MolangList **out);
+
+// What its entities' scripts have reported since the last call, each with its entity's index.
+enum MolangStatus molang_crowd_take_reports(struct MolangCrowd *crowd, struct MolangList **out);
+
 // Writes what to draw for one entity.
 enum MolangStatus molang_crowd_draws(const struct MolangCrowd *crowd,
                                      size_t index,
@@ -408,12 +555,6 @@ enum MolangStatus molang_crowd_parts(const struct MolangCrowd *crowd,
                                      struct MolangPart *out,
                                      size_t capacity,
                                      size_t *count);
-
-// One entity's animation controllers, each with its state.
-enum MolangStatus molang_crowd_states(const struct MolangCrowd *crowd, size_t index, struct MolangList **out);
-
-// What its entities' scripts have reported since the last call, each with its entity's index.
-enum MolangStatus molang_crowd_take_reports(struct MolangCrowd *crowd, struct MolangList **out);
 
 // `options` may be null.
 enum MolangStatus molang_engine_new(const struct MolangEngineOptions *options, struct MolangEngine **out);
@@ -434,18 +575,50 @@ enum MolangStatus molang_engine_names(const struct MolangEngine *engine, struct 
 // Waits for the machine code that another thread is making.
 enum MolangStatus molang_engine_finish_compiling(const struct MolangEngine *engine);
 
-// The entity that a query is asked about, and its number of arguments. Either pointer may be null.
-enum MolangStatus molang_call_about(const struct MolangCall *call, uint64_t *entity, size_t *arguments);
-
-// An argument, which lasts until the next is asked for or the callback has returned.
-enum MolangStatus molang_call_argument(struct MolangCall *call, size_t index, struct MolangValue *out);
-
 // The number of items. A null list has none.
 size_t molang_list_len(const struct MolangList *list);
 
 enum MolangStatus molang_list_get(const struct MolangList *list, size_t index, struct MolangItem *out);
 
 void molang_list_free(struct MolangList *list);
+
+// The names of a model's bones, in the order of its matrices.
+enum MolangStatus molang_model_bones(const struct MolangModel *model, struct MolangList **out);
+
+// The paths of the textures that a model's mesh is made of. Most have none.
+enum MolangStatus molang_model_images(const struct MolangModel *model, struct MolangList **out);
+
+// A box to cull a model by.
+enum MolangStatus molang_model_bounds(const struct MolangModel *model, struct MolangBounds *out);
+
+// Copies a model's mesh. One that is made of textures, such as a bow, needs those among `images`.
+enum MolangStatus molang_model_mesh(const struct MolangModel *model,
+                                    const struct MolangImage *images,
+                                    size_t image_count,
+                                    struct MolangMesh *out);
+
+enum MolangStatus molang_movement_new(const struct MolangTick *first, struct MolangMovement **out);
+
+void molang_movement_free(struct MolangMovement *movement);
+
+enum MolangStatus molang_movement_tick(struct MolangMovement *movement, const struct MolangTick *tick);
+
+// Starts a swing of the arm.
+enum MolangStatus molang_movement_swing(struct MolangMovement *movement);
+
+// From model space to the world's, when `alpha` of a tick has passed since the last. It counts from `origin`, which may
+// be the camera, or null. `scale` is the server's.
+enum MolangStatus molang_movement_transform(const struct MolangMovement *movement,
+                                            float alpha,
+                                            const struct MolangPoint *origin,
+                                            float scale,
+                                            struct MolangMatrix *out);
+
+// Fills an entity's inputs from its movement.
+enum MolangStatus molang_crowd_set_movement(struct MolangCrowd *crowd,
+                                            size_t index,
+                                            const struct MolangMovement *movement,
+                                            float alpha);
 
 // Loads packs, the lowest first. A faulty file is no error, but one of the problems. `options` may be null.
 enum MolangStatus molang_resources_load(const struct MolangEngine *engine,
@@ -474,6 +647,17 @@ enum MolangStatus molang_type_new(const struct MolangResources *resources,
                                   const char *id,
                                   struct MolangType **out);
 
+// A type that plays one animation alone, with the models, scripts and textures of `on`.
+enum MolangStatus molang_type_playing(const struct MolangResources *resources,
+                                      const char *animation,
+                                      const struct MolangType *on,
+                                      struct MolangType **out);
+
+// The path of the texture with a short name such as `default`. It lasts as long as the type.
+enum MolangStatus molang_type_texture(const struct MolangType *entity_type,
+                                      const char *short_name,
+                                      struct MolangText *out);
+
 void molang_type_free(struct MolangType *entity_type);
 
 // `listing` is a `MolangListing`.
@@ -484,19 +668,20 @@ enum MolangStatus molang_type_list(const struct MolangType *entity_type,
 // The slot of a name in this type's crowds.
 enum MolangStatus molang_type_slot(const struct MolangType *entity_type, const char *name, uint32_t *out);
 
-// Copies the mesh of one of its models. One that is made of textures, such as a bow, needs those among `images`.
-enum MolangStatus molang_type_mesh(const struct MolangType *entity_type,
-                                   size_t model,
-                                   const struct MolangImage *images,
-                                   size_t image_count,
-                                   struct MolangMesh *out);
-
 // The same seed and the same calls give the same particles.
 enum MolangStatus molang_particles_new(const struct MolangResources *resources,
                                        uint64_t seed,
                                        struct MolangParticles **out);
 
 void molang_particles_free(struct MolangParticles *particles);
+
+// The inputs and variables that an effect reads and its host may set.
+enum MolangStatus molang_particles_inputs(struct MolangParticles *particles,
+                                          const char *effect,
+                                          struct MolangList **out);
+
+// Whether an emitter has yet to end.
+bool molang_particles_is_alive(const struct MolangParticles *particles, uint64_t emitter);
 
 // Starts an emitter, and gives its number. `placement` and `emitter` may be null.
 enum MolangStatus molang_particles_start(struct MolangParticles *particles,
@@ -553,6 +738,12 @@ enum MolangStatus molang_particles_quads(const struct MolangParticles *particles
                                          size_t capacity,
                                          size_t *count);
 
+// Copies the sounds that the last update started.
+enum MolangStatus molang_particles_sounds(const struct MolangParticles *particles,
+                                          struct MolangSound *out,
+                                          size_t capacity,
+                                          size_t *count);
+
 // What has gone wrong since the last call. The detail of each is its effect.
 enum MolangStatus molang_particles_take_reports(struct MolangParticles *particles, struct MolangList **out);
 
@@ -598,6 +789,25 @@ enum MolangStatus molang_eval_batch(const struct MolangFused *fused,
                                     float *out,
                                     size_t capacity);
 
+// A type like `base` that takes skins, as `minecraft:player` does by itself.
+enum MolangStatus molang_type_skinnable(const struct MolangResources *resources,
+                                        const struct MolangType *base,
+                                        struct MolangType **out);
+
+// Reads a skin as the game sends it: its geometry's JSON, and its resource patch. Either may be null. `texture` is
+// the host's own name for its image, which draws then give. So is `cape`, which may be null.
+enum MolangStatus molang_skin_new(const struct MolangType *entity_type,
+                                  const char *geometry,
+                                  const char *patch,
+                                  const char *texture,
+                                  const char *cape,
+                                  struct MolangSkin **out);
+
+void molang_skin_free(struct MolangSkin *skin);
+
+// Gives an entity a skin, or with null, its type's own models again.
+enum MolangStatus molang_crowd_wear(struct MolangCrowd *crowd, size_t index, const struct MolangSkin *skin);
+
 // `entity` is the host's own number for it, and the seed of its random numbers.
 enum MolangStatus molang_state_new(const struct MolangEngine *engine,
                                    uint64_t entity,
@@ -620,6 +830,9 @@ enum MolangStatus molang_batch_new(const struct MolangEngine *engine, struct Mol
 
 void molang_batch_free(struct MolangBatch *batch);
 
+// The number of entities. A null batch has none.
+size_t molang_batch_len(const struct MolangBatch *batch);
+
 // Adds an entity with a copy of a state, after the others.
 enum MolangStatus molang_batch_push(struct MolangBatch *batch, const struct MolangState *state);
 
@@ -636,6 +849,12 @@ enum MolangStatus molang_batch_set(struct MolangBatch *batch,
                                    size_t index,
                                    uint32_t slot,
                                    const struct MolangValue *value);
+
+// The value lasts until the batch next gives one.
+enum MolangStatus molang_batch_get(struct MolangBatch *batch,
+                                   size_t index,
+                                   uint32_t slot,
+                                   struct MolangValue *out);
 
 // As for a state, each with its entity's index.
 enum MolangStatus molang_batch_take_reports(struct MolangBatch *batch, struct MolangList **out);

@@ -1,22 +1,24 @@
-//! The entities of one type: their frames, matrices and draws.
+//! The entities of one type: their frames and matrices.
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use molang_jit::Entity;
-use molang_jit::pack::{Bone, ColorKind, Crowd, Draw, Material, Matrix3x4, Play, PlayError};
+use molang_jit::pack::{Crowd, EffectKind, Matrix3x4, Play, PlayError};
 
 use crate::list::Item;
-use crate::pointers::{copy_out, give_new, given, optional_text, room, slice, text, within};
+use crate::models::model_at;
+use crate::pointers::{copy_out, give, give_new, given, optional_text, room, slice, text, within};
 use crate::status::{MolangStatus, Outcome, guard, require};
-use crate::{MolangList, MolangMaterial, MolangRange, MolangType, MolangValue, MolangWorld, state};
+use crate::{Lent, MolangList, MolangRange, MolangText, MolangType, MolangValue, MolangWorld, state};
 
 /// The entities of one type, which are numbered from 0.
 pub struct MolangCrowd {
     pub(crate) crowd: Crowd<MolangWorld>,
-    world: MolangWorld,
+    pub(crate) world: MolangWorld,
     ranges: Vec<Range<u32>>,
+    lent: Lent,
 }
 
 /// An affine transform as three rows.
@@ -26,31 +28,15 @@ pub struct MolangMatrix {
     pub rows: [[f32; 4]; 3],
 }
 
-/// The number of a model or a texture that there is not.
-pub const MOLANG_NONE: u32 = 0xffff_ffff;
-
-/// One model to draw for an entity.
+/// A sound to play. Its name lasts until the next update.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
-pub struct MolangDraw {
-    /// Its place among the type's models, or `MOLANG_NONE`.
-    pub model: u32,
-    /// Places among the resources' textures, or `MOLANG_NONE`.
-    pub textures: [u32; 3],
-    pub overlay_color: [f32; 4],
-    pub uv_offset: [f32; 2],
-    pub uv_scale: [f32; 2],
-    /// `molang_crowd_matrices` gives this model's.
-    pub is_body: bool,
-    pub ignores_lighting: bool,
-}
-
-/// How to draw one bone of a draw's model.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct MolangPart {
-    pub material: MolangMaterial,
-    pub is_visible: bool,
+pub struct MolangSound {
+    pub name: MolangText,
+    /// In its entity's model space, or in the world for a particle's.
+    pub position: [f32; 3],
+    /// Its entity's index, or 0 for a particle's.
+    pub index: usize,
 }
 
 /// The arguments of `/playanimation`. All but the animation may be null or 0.
@@ -65,8 +51,14 @@ pub struct MolangPlay {
 }
 
 impl MolangCrowd {
-    fn entity(&self, index: usize) -> Outcome<usize> {
+    pub(crate) fn entity(&self, index: usize) -> Outcome<usize> {
         within(index, self.crowd.states().len())
+    }
+
+    pub(crate) fn update(&mut self, delta_time: f32) {
+        self.crowd.advance(delta_time);
+        self.crowd.update_poses(&self.world);
+        self.crowd.update_appearances(&self.world);
     }
 
     /// `transforms` has `count` of them.
@@ -88,13 +80,27 @@ pub extern "C" fn molang_crowd_new(
 ) -> MolangStatus {
     guard(|| {
         let MolangType { entity_type, world } = given(entity_type)?;
-        give_new(out, MolangCrowd { crowd: Crowd::new(entity_type), world: *world, ranges: Vec::new() })
+        give_new(
+            out,
+            MolangCrowd {
+                crowd: Crowd::new(entity_type),
+                world: *world,
+                ranges: Vec::new(),
+                lent: Lent::default(),
+            },
+        )
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_crowd_free(crowd: Option<Box<MolangCrowd>>) {
     drop(crowd);
+}
+
+/// The number of entities. A null crowd has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn molang_crowd_len(crowd: Option<&MolangCrowd>) -> usize {
+    crowd.map_or(0, |it| it.crowd.states().len())
 }
 
 /// Adds an entity after the others. `entity` is the host's own number for it.
@@ -142,6 +148,20 @@ pub unsafe extern "C" fn molang_crowd_set(
     guard(|| unsafe { state::set(given(crowd)?.crowd.states_mut(), index, slot, value) })
 }
 
+/// The value lasts until the crowd next gives one.
+#[unsafe(no_mangle)]
+pub extern "C" fn molang_crowd_get(
+    crowd: Option<&mut MolangCrowd>,
+    index: usize,
+    slot: u32,
+    out: Option<&mut MaybeUninit<MolangValue>>,
+) -> MolangStatus {
+    guard(|| {
+        let MolangCrowd { crowd, lent, .. } = given(crowd)?;
+        give(out, lent.lend(state::get(crowd.states(), index, slot)?))
+    })
+}
+
 /// Plays an animation on one entity, over its own.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn molang_crowd_play(
@@ -166,16 +186,24 @@ pub unsafe extern "C" fn molang_crowd_play(
     })
 }
 
+/// Ends what plays on one of an entity's layers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn molang_crowd_stop(
+    crowd: Option<&mut MolangCrowd>,
+    index: usize,
+    layer: *const c_char,
+) -> MolangStatus {
+    guard(|| {
+        // SAFETY: The caller gives a name.
+        let (crowd, layer) = (given(crowd)?, unsafe { text(layer) }?);
+        crowd.entity(index).map(|index| crowd.crowd.stop(index, layer))
+    })
+}
+
 /// Runs a frame of this many seconds: scripts, controllers, animations and render controllers.
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_crowd_update(crowd: Option<&mut MolangCrowd>, delta_time: f32) -> MolangStatus {
-    guard(|| {
-        let MolangCrowd { crowd, world, .. } = given(crowd)?;
-        crowd.advance(delta_time);
-        crowd.update_poses(world);
-        crowd.update_appearances(world);
-        Ok(())
-    })
+    guard(|| given(crowd).map(|crowd| crowd.update(delta_time)))
 }
 
 /// Copies nine numbers for each bone of each entity: position, rotation and scale, in a pack's own axes.
@@ -235,64 +263,51 @@ pub unsafe extern "C" fn molang_crowd_model_matrices(
 ) -> MolangStatus {
     guard(|| {
         let (crowd, mut matrices) = (given(crowd)?, Vec::new());
-        let models = crowd.crowd.entity_type().models();
-        crowd.crowd.pose(crowd.entity(index)?).matrices(&models[within(model, models.len())?], &mut matrices);
+        let pose = crowd.crowd.pose(crowd.entity(index)?);
+        pose.matrices(model_at(crowd.crowd.entity_type(), pose.skin(), model)?, &mut matrices);
         let rows = matrices.into_iter().map(|matrix| MolangMatrix { rows: Matrix3x4::from(matrix).0 });
         // SAFETY: The caller gives a buffer of that capacity.
         unsafe { copy_out(&Vec::from_iter(rows), out, capacity, count) }
     })
 }
 
-/// Writes what to draw for one entity.
+/// Writes the place among the type's models of each entity's body, which `molang_crowd_matrices` is for.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn molang_crowd_draws(
+pub unsafe extern "C" fn molang_crowd_bodies(
     crowd: Option<&MolangCrowd>,
-    index: usize,
-    out: *mut MolangDraw,
+    out: *mut u32,
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> MolangStatus {
     guard(|| {
-        let (crowd, index) = (&given(crowd)?.crowd, given(crowd)?.entity(index)?);
-        let (appearance, body) = (crowd.appearance(index), crowd.pose(index).body().index());
-        let describe = |draw: Draw<'_>| MolangDraw {
-            model: draw.model().map_or(MOLANG_NONE, |model| model.index() as u32),
-            textures: [0, 1, 2]
-                .map(|layer| draw.texture_ids().nth(layer).flatten().map_or(MOLANG_NONE, |id| id.0)),
-            overlay_color: draw.color(ColorKind::Overlay).unwrap_or_default(),
-            uv_offset: draw.uv_offset(),
-            uv_scale: draw.uv_scale(),
-            is_body: draw.model().is_some_and(|model| model.index() == body),
-            ignores_lighting: draw.ignores_lighting(),
-        };
+        let crowd = &given(crowd)?.crowd;
         // SAFETY: The caller gives a buffer of that capacity.
-        let out = unsafe { room(out, capacity, appearance.draws().count(), count) }?;
-        out.iter_mut().zip(appearance.draws()).for_each(|(out, draw)| *out = describe(draw));
+        for (index, out) in
+            unsafe { room(out, capacity, crowd.states().len(), count) }?.iter_mut().enumerate()
+        {
+            *out = crowd.pose(index).body().index() as u32;
+        }
         Ok(())
     })
 }
 
-/// Writes a part for each bone of the model of one of those draws.
+/// Copies the sounds that the last update started.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn molang_crowd_parts(
+pub unsafe extern "C" fn molang_crowd_sounds(
     crowd: Option<&MolangCrowd>,
-    index: usize,
-    draw: usize,
-    out: *mut MolangPart,
+    out: *mut MolangSound,
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> MolangStatus {
     guard(|| {
-        let appearance = given(crowd)?.crowd.appearance(given(crowd)?.entity(index)?);
-        let draw = given(appearance.draws().nth(within(draw, appearance.draws().count())?))?;
-        let (bones, material) =
-            (draw.model().map_or(&[][..], |model| model.bones()), |bone: &Bone| draw.shading(bone));
+        let sounds = given(crowd)?.crowd.placed_effects().filter(|it| it.1.kind == EffectKind::Sound);
+        let sounds = sounds.map(|(index, effect, place)| MolangSound {
+            name: (&**effect.id.as_ref().unwrap_or(&effect.name)).into(),
+            position: place.w_axis.truncate().into(),
+            index,
+        });
         // SAFETY: The caller gives a buffer of that capacity.
-        for (out, bone) in unsafe { room(out, capacity, bones.len(), count) }?.iter_mut().zip(bones) {
-            let material = material(bone).map_or_else(|| Material::named(""), |it| it.1);
-            *out = MolangPart { material: material.into(), is_visible: draw.is_visible(bone) };
-        }
-        Ok(())
+        unsafe { copy_out(&Vec::from_iter(sounds), out, capacity, count) }
     })
 }
 

@@ -3,9 +3,10 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use molang_jit::{Call, Compile, Engine, Entity, Layout, Name, Slot, Value, World};
+use molang_jit::{Call, Compile, Engine, EngineBuilder, Entity, Layout, Name, Slot, Value, World};
+use smallvec::SmallVec;
 
-use crate::pointers::{Out, give, give_new, given, slice, text, within};
+use crate::pointers::{Out, give, give_new, given, slice, text, texts};
 use crate::status::{MolangStatus, Outcome, abandon, content, guard};
 use crate::{Lent, MolangList, MolangText, MolangValue};
 
@@ -16,11 +17,18 @@ pub struct MolangEngine {
 }
 
 /// One call of a query, which lasts until its callback returns.
-pub struct MolangCall<'a, 'b>(&'a Call<'b>, Lent);
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct MolangCall {
+    /// The one that is asked about.
+    pub entity: u64,
+    pub arguments: *const MolangValue,
+    pub argument_count: usize,
+}
 
 /// Answers a query in `result`, which starts as 0 and is copied. Giving false ends the evaluation.
 pub type MolangCallback = Option<
-    unsafe extern "C" fn(user: *mut c_void, call: *mut MolangCall<'_, '_>, result: *mut MolangValue) -> bool,
+    unsafe extern "C" fn(user: *mut c_void, call: *const MolangCall, result: *mut MolangValue) -> bool,
 >;
 
 #[repr(C)]
@@ -51,7 +59,7 @@ pub struct MolangWorld {
         unsafe extern "C" fn(
             user: *mut c_void,
             entity: u64,
-            name: MolangText,
+            name: *const MolangText,
             result: *mut MolangValue,
         ) -> bool,
     >,
@@ -59,7 +67,7 @@ pub struct MolangWorld {
         unsafe extern "C" fn(
             user: *mut c_void,
             entity: u64,
-            name: MolangText,
+            name: *const MolangText,
             value: *const MolangValue,
         ) -> bool,
     >,
@@ -71,6 +79,9 @@ pub struct MolangWorld {
 pub struct MolangEngineOptions {
     pub queries: *const MolangQuery,
     pub query_count: usize,
+    /// Prefixes such as `ysm`, whose names read 0 unless they are among the queries.
+    pub namespaces: *const *const c_char,
+    pub namespace_count: usize,
     pub world: MolangWorld,
     /// Every documented query that is not listed is an input.
     pub all_inputs: bool,
@@ -101,7 +112,7 @@ impl World for MolangWorld {
     fn get(&self, entity: Entity, name: Name<'_>) -> Option<Value> {
         self.get.and_then(|get| {
             // SAFETY: The same.
-            answer(|result| unsafe { get(self.user, entity.0, name.as_str().into(), result) })
+            answer(|result| unsafe { get(self.user, entity.0, &name.as_str().into(), result) })
         })
     }
 
@@ -110,7 +121,7 @@ impl World for MolangWorld {
         let value = lent.lend(Some(value));
         // SAFETY: The same.
         succeeded(
-            self.set.is_none_or(|set| unsafe { set(self.user, entity.0, name.as_str().into(), &value) }),
+            self.set.is_none_or(|set| unsafe { set(self.user, entity.0, &name.as_str().into(), &value) }),
         );
     }
 }
@@ -118,10 +129,17 @@ impl World for MolangWorld {
 impl MolangQuery {
     fn ask(&self, call: &Call<'_>) -> Value {
         // It outlives the copying of the result, which may be one of the arguments.
-        let mut call = MolangCall(call, Lent::default());
+        let mut lent = Lent::default();
+        let arguments = (0..call.arg_count()).map(|index| lent.lend_too(call.value(index)));
+        let arguments = SmallVec::<[_; 4]>::from_iter(arguments);
+        let call = MolangCall {
+            entity: call.entity().0,
+            arguments: arguments.as_ptr(),
+            argument_count: arguments.len(),
+        };
         // SAFETY: The host has given this function with its `user`.
         self.callback
-            .and_then(|callback| answer(|result| unsafe { callback(self.user, &mut call, result) }))
+            .and_then(|callback| answer(|result| unsafe { callback(self.user, &call, result) }))
             .unwrap_or_default()
     }
 }
@@ -146,6 +164,9 @@ pub unsafe extern "C" fn molang_engine_new(
                 Some(_) => builder.query(name, move |_, call| query.ask(call)),
             };
         }
+        // SAFETY: The caller gives that many prefixes.
+        let namespaces = unsafe { texts(options.namespaces, options.namespace_count) }?;
+        let builder = namespaces.into_iter().fold(builder, EngineBuilder::namespace);
         let builder = if options.all_inputs { builder.all_inputs() } else { builder };
         give_new(out, MolangEngine { engine: content(builder.build())?, world: options.world })
     })
@@ -202,32 +223,4 @@ pub extern "C" fn molang_engine_names(
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_engine_finish_compiling(engine: Option<&MolangEngine>) -> MolangStatus {
     guard(|| given(engine).map(|it| it.engine.finish_compiling()))
-}
-
-/// The entity that a query is asked about, and its number of arguments. Either pointer may be null.
-#[unsafe(no_mangle)]
-pub extern "C" fn molang_call_about(
-    call: Option<&MolangCall<'_, '_>>,
-    entity: Option<&mut MaybeUninit<u64>>,
-    arguments: Option<&mut MaybeUninit<usize>>,
-) -> MolangStatus {
-    guard(|| {
-        let call = given(call)?.0;
-        entity.map(|entity| entity.write(call.entity().0));
-        arguments.map(|count| count.write(call.arg_count()));
-        Ok(())
-    })
-}
-
-/// An argument, which lasts until the next is asked for or the callback has returned.
-#[unsafe(no_mangle)]
-pub extern "C" fn molang_call_argument(
-    call: Option<&mut MolangCall<'_, '_>>,
-    index: usize,
-    out: Option<&mut MaybeUninit<MolangValue>>,
-) -> MolangStatus {
-    guard(|| {
-        let MolangCall(call, lent) = given(call)?;
-        give(out, lent.lend(call.value(within(index, call.arg_count())?)))
-    })
 }

@@ -5,15 +5,26 @@
 
 #![expect(clippy::missing_safety_doc, reason = "the README gives the rules, which are the same for all")]
 
+mod attachables;
 mod crowd;
+mod draws;
 mod engine;
 mod list;
+mod models;
+mod movement;
 mod packs;
 mod particles;
 mod pointers;
 mod program;
+mod skins;
 mod state;
 mod status;
 mod value;
+/// cbindgen:ignore
+#[cfg(target_family = "wasm")]
+mod wasm;
 
-pub use {crowd::*, engine::*, list::*, packs::*, particles::*, program::*, state::*, status::*, value::*};
+pub use {
+    attachables::*, crowd::*, draws::*, engine::*, list::*, models::*, movement::*, packs::*, particles::*,
+    program::*, skins::*, state::*, status::*, value::*,
+};

@@ -3,17 +3,13 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use molang_jit::pack::{
-    Blend, Cutout, EntityType, Image, ImageFormat, Layering, LoadOptions, Material, PackSource, Problem,
-    Resources,
-};
-use molang_jit::{Dialect, Severity};
+use molang_jit::Dialect;
+use molang_jit::pack::{EntityType, ImageFormat, LoadOptions, PackSource, Resources};
 
 use crate::engine::find_slot;
-use crate::list::Item;
-use crate::pointers::{copy_out, give_new, given, room, slice, text, within};
-use crate::status::{MolangStatus, content, found, guard};
-use crate::{MolangEngine, MolangList, MolangOptions, MolangWorld};
+use crate::pointers::{copy_out, give, give_new, given, optional_text, slice, text};
+use crate::status::{MolangStatus, Outcome, content, found, guard};
+use crate::{MolangEngine, MolangList, MolangOptions, MolangText, MolangWorld};
 
 /// A loaded stack of packs.
 pub struct MolangResources {
@@ -27,21 +23,53 @@ pub struct MolangType {
     pub(crate) world: MolangWorld,
 }
 
+/// One file of a pack.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct MolangFile {
+    /// Its path within the pack, with `/`.
+    pub path: *const c_char,
+    pub bytes: *const u8,
+    pub byte_count: usize,
+}
+
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct MolangPack {
-    /// The path of a folder, an archive or a file. With `bytes`, it is only a name for messages.
+    /// The path of a folder, an archive or a file. With `bytes` or `files`, it is only a name for messages.
     pub path: *const c_char,
     /// Null, or a zip archive, which is copied.
     pub bytes: *const u8,
     pub byte_count: usize,
+    /// Null, or its files, which are copied.
+    pub files: *const MolangFile,
+    pub file_count: usize,
+}
+
+impl MolangPack {
+    /// Its pointers must be valid.
+    unsafe fn read(&self) -> Outcome<PackSource> {
+        // SAFETY: The caller vouches for them, and for those of each file.
+        unsafe {
+            let path = text(self.path)?;
+            Ok(if !self.bytes.is_null() {
+                PackSource::archive(path, slice(self.bytes, self.byte_count)?)
+            } else if !self.files.is_null() {
+                let read = |file: &MolangFile| Ok((text(file.path)?, slice(file.bytes, file.byte_count)?));
+                let files = slice(self.files, self.file_count)?.iter().map(read);
+                PackSource::files(path, files.collect::<Outcome<Vec<_>>>()?)
+            } else {
+                PackSource::path(path)
+            })
+        }
+    }
 }
 
 /// What `molang_resources_list` and `molang_type_list` can give.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MolangListing {
-    /// Of either. Each has its file and line in its text.
+    /// Of either.
     Problems,
     /// These five are of the resources.
     Entities,
@@ -57,92 +85,6 @@ pub enum MolangListing {
     Inputs,
 }
 
-/// A corner of a mesh, in model space. `bone` is the place of its matrix among the model's.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct MolangVertex {
-    pub position: [f32; 3],
-    pub normal: [f32; 3],
-    pub uv: [f32; 2],
-    pub bone: u32,
-}
-
-/// A part of a buffer.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct MolangRange {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// The caller's buffers for a mesh. Each count goes in as a capacity, and comes out as the length that is needed.
-#[repr(C)]
-pub struct MolangMesh {
-    pub vertices: *mut MolangVertex,
-    pub vertex_count: usize,
-    /// Three for each triangle.
-    pub indices: *mut u32,
-    pub index_count: usize,
-    /// For each of the model's bones, its part of the indices.
-    pub bones: *mut MolangRange,
-    pub bone_count: usize,
-}
-
-/// A decoded texture, with four bytes for each pixel, row by row from the top.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct MolangImage {
-    pub path: *const c_char,
-    pub rgba: *const u8,
-    pub width: u32,
-    pub height: u32,
-}
-
-/// What a material does. The manual's page on drawing tells more.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct MolangMaterial {
-    /// 0 replaces what is behind it, 1 is mixed in by alpha, and 2 is added.
-    pub blend: u8,
-    /// It discards no pixel (0), those with an alpha below a half (1) or of 0 (2), or those that are all 0 (3).
-    pub cutout: u8,
-    /// Further textures are unused (0), a glint (1), mixed in (2), a horse's (3), a villager's (4) or a fish's (5).
-    pub layering: u8,
-    pub is_two_sided: bool,
-    pub is_emissive: bool,
-    pub is_dyed: bool,
-}
-
-impl From<Material> for MolangMaterial {
-    fn from(Material { blend, cutout, layering, is_two_sided, is_emissive, is_dyed, .. }: Material) -> Self {
-        fn code<T: PartialEq>(value: T, all: &[T]) -> u8 {
-            all.iter().position(|known| *known == value).unwrap_or(0) as u8
-        }
-        use Layering::*;
-        Self {
-            blend: code(blend, &[Blend::Opaque, Blend::Alpha, Blend::Additive]),
-            cutout: code(cutout, &[Cutout::Never, Cutout::BelowHalf, Cutout::Clear, Cutout::Empty]),
-            layering: code(layering, &[Single, Glint, Mixed, DyedThird, Masked, TwoDyes]),
-            is_two_sided,
-            is_emissive,
-            is_dyed,
-        }
-    }
-}
-
-fn names<'a>(names: impl Iterator<Item = &'a str>) -> MolangList {
-    MolangList::of(names.map(Item::of))
-}
-
-fn problems(problems: &[Problem]) -> MolangList {
-    let item = |it: &Problem| Item {
-        detail: it.code().to_string(),
-        is_error: it.severity() == Severity::Error,
-        ..Item::of(it)
-    };
-    MolangList::of(problems.iter().map(item))
-}
-
 /// Loads packs, the lowest first. A faulty file is no error, but one of the problems. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn molang_resources_load(
@@ -153,23 +95,17 @@ pub unsafe extern "C" fn molang_resources_load(
     out: Option<&mut MaybeUninit<*mut MolangResources>>,
 ) -> MolangStatus {
     guard(|| {
-        let (MolangEngine { engine, world }, given_options, mut sources) =
-            (given(engine)?, options.copied().unwrap_or_default(), Vec::new());
-        let options =
-            LoadOptions::new().strict(given_options.is_strict).unset_is_zero(given_options.unset_is_zero);
-        let options = if given_options.is_java { options.dialect(Dialect::Java) } else { options };
+        let (MolangEngine { engine, world }, wanted) = (given(engine)?, options.copied().unwrap_or_default());
         // SAFETY: The caller gives valid pointers.
-        let version = unsafe {
-            for pack in slice(packs, count)? {
-                sources.push(match pack.bytes.is_null() {
-                    true => PackSource::path(text(pack.path)?),
-                    false => PackSource::archive(text(pack.path)?, slice(pack.bytes, pack.byte_count)?),
-                });
-            }
-            given_options.version()?
+        let (sources, version, subpack) = unsafe {
+            let sources = slice(packs, count)?.iter().map(|pack| pack.read());
+            (sources.collect::<Outcome<Vec<_>>>()?, wanted.version()?, optional_text(wanted.subpack)?)
         };
+        let options = LoadOptions::new().strict(wanted.is_strict).unset_is_zero(wanted.unset_is_zero);
+        let options = if wanted.is_java { options.dialect(Dialect::Java) } else { options };
+        let options = version.into_iter().fold(options, LoadOptions::version);
         let resources =
-            Resources::load(engine, &sources, &version.into_iter().fold(options, LoadOptions::version));
+            Resources::load(engine, &sources, &subpack.into_iter().fold(options, LoadOptions::subpack));
         give_new(out, MolangResources { resources, world: *world })
     })
 }
@@ -191,12 +127,12 @@ pub extern "C" fn molang_resources_list(
         give_new(
             out,
             match () {
-                _ if is(MolangListing::Problems) => problems(all.problems()),
-                _ if is(MolangListing::Entities) => names(all.entity_ids()),
-                _ if is(MolangListing::Attachables) => names(all.attachable_ids()),
-                _ if is(MolangListing::Animations) => names(all.animation_ids()),
-                _ if is(MolangListing::Effects) => names(all.effect_ids()),
-                _ if is(MolangListing::Textures) => names(all.texture_paths()),
+                _ if is(MolangListing::Problems) => MolangList::of(all.problems()),
+                _ if is(MolangListing::Entities) => MolangList::of_names(all.entity_ids()),
+                _ if is(MolangListing::Attachables) => MolangList::of_names(all.attachable_ids()),
+                _ if is(MolangListing::Animations) => MolangList::of_names(all.animation_ids()),
+                _ if is(MolangListing::Effects) => MolangList::of_names(all.effect_ids()),
+                _ if is(MolangListing::Textures) => MolangList::of_names(all.texture_paths()),
                 _ => return Err(MolangStatus::BadArgument.because("resources have no such list")),
             },
         )
@@ -241,6 +177,36 @@ pub unsafe extern "C" fn molang_type_new(
     })
 }
 
+/// A type that plays one animation alone, with the models, scripts and textures of `on`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn molang_type_playing(
+    resources: Option<&MolangResources>,
+    animation: *const c_char,
+    on: Option<&MolangType>,
+    out: Option<&mut MaybeUninit<*mut MolangType>>,
+) -> MolangStatus {
+    guard(|| {
+        // SAFETY: The caller gives an identifier.
+        let (MolangResources { resources, world }, id) = (given(resources)?, unsafe { text(animation) }?);
+        let entity_type = found(resources.animation(id, Some(&given(on)?.entity_type)), id)?;
+        give_new(out, MolangType { entity_type, world: *world })
+    })
+}
+
+/// The path of the texture with a short name such as `default`. It lasts as long as the type.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn molang_type_texture(
+    entity_type: Option<&MolangType>,
+    short_name: *const c_char,
+    out: Option<&mut MaybeUninit<MolangText>>,
+) -> MolangStatus {
+    guard(|| {
+        // SAFETY: The caller gives a name.
+        let name = unsafe { text(short_name) }?;
+        give(out, found(given(entity_type)?.entity_type.texture(name), name)?.into())
+    })
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_type_free(entity_type: Option<Box<MolangType>>) {
     drop(entity_type);
@@ -258,9 +224,11 @@ pub extern "C" fn molang_type_list(
         give_new(
             out,
             match () {
-                _ if is(MolangListing::Problems) => problems(kind.problems()),
-                _ if is(MolangListing::Bones) => names(kind.bones()),
-                _ if is(MolangListing::Models) => names(kind.models().iter().map(|model| model.id())),
+                _ if is(MolangListing::Problems) => MolangList::of(kind.problems()),
+                _ if is(MolangListing::Bones) => MolangList::of_names(kind.bones()),
+                _ if is(MolangListing::Models) => {
+                    MolangList::of_names(kind.models().iter().map(|model| model.id()))
+                }
                 _ if is(MolangListing::Inputs) => MolangList::of(kind.supplied_by_host()),
                 _ => return Err(MolangStatus::BadArgument.because("a type has no such list")),
             },
@@ -278,41 +246,3 @@ pub unsafe extern "C" fn molang_type_slot(
     // SAFETY: The caller gives a name.
     guard(|| unsafe { find_slot(given(entity_type)?.entity_type.layout(), name, out) })
 }
-
-/// Copies the mesh of one of its models. One that is made of textures, such as a bow, needs those among `images`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn molang_type_mesh(
-    entity_type: Option<&MolangType>,
-    model: usize,
-    images: *const MolangImage,
-    image_count: usize,
-    out: Option<&mut MolangMesh>,
-) -> MolangStatus {
-    guard(|| {
-        let (kind, out, mut decoded) = (&given(entity_type)?.entity_type, given(out)?, Vec::new());
-        // SAFETY: The caller gives that many images, each with its path and pixels.
-        unsafe {
-            for &MolangImage { path, rgba, width, height } in slice(images, image_count)? {
-                let pixels = slice(rgba.cast(), (width as usize).saturating_mul(height as usize))?;
-                decoded.push((text(path)?, Image { width: width as usize, pixels }));
-            }
-        }
-        let image = |name: &str| Some(decoded.iter().find(|it| Some(it.0) == kind.texture(name))?.1);
-        let mesh = kind.models()[within(model, kind.models().len())?].mesh_with(image);
-        let [vertices, indices, bones] = [out.vertex_count, out.index_count, out.bone_count];
-        [out.vertex_count, out.index_count, out.bone_count] =
-            [mesh.vertices.len(), mesh.indices.len(), mesh.bone_indices.len()];
-        // SAFETY: The caller gives buffers of those capacities. A vertex is laid out alike on both sides.
-        unsafe {
-            copy_out(&mesh.vertices, out.vertices.cast(), vertices, None)?;
-            copy_out(&mesh.indices, out.indices, indices, None)?;
-            for (out, own) in room(out.bones, bones, out.bone_count, None)?.iter_mut().zip(mesh.bone_indices)
-            {
-                *out = MolangRange { start: own.start as u32, end: own.end as u32 };
-            }
-        }
-        Ok(())
-    })
-}
-
-const _: () = assert!(size_of::<MolangVertex>() == size_of::<molang_jit::pack::Vertex>());

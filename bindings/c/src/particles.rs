@@ -13,8 +13,8 @@ use crate::list::Item;
 use crate::pointers::{copy_out, give, give_new, given, room, text, within};
 use crate::status::{MolangStatus, Outcome, content, found, guard};
 use crate::{
-    MolangCrowd, MolangList, MolangMaterial, MolangMatrix, MolangResources, MolangText, MolangValue,
-    MolangWorld,
+    MolangCrowd, MolangList, MolangMaterial, MolangMatrix, MolangResources, MolangSound, MolangText,
+    MolangValue, MolangWorld,
 };
 
 /// The emitters and particles of a world.
@@ -179,6 +179,27 @@ pub extern "C" fn molang_particles_new(
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_particles_free(particles: Option<Box<MolangParticles>>) {
     drop(particles);
+}
+
+/// The inputs and variables that an effect reads and its host may set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn molang_particles_inputs(
+    particles: Option<&mut MolangParticles>,
+    effect: *const c_char,
+    out: Option<&mut MaybeUninit<*mut MolangList>>,
+) -> MolangStatus {
+    guard(|| {
+        // SAFETY: The caller gives an identifier.
+        let (particles, id) = (&mut given(particles)?.particles, unsafe { text(effect) }?);
+        let effect = found(particles.effect(id), id)?;
+        give_new(out, MolangList::of(particles.reads(effect)))
+    })
+}
+
+/// Whether an emitter has yet to end.
+#[unsafe(no_mangle)]
+pub extern "C" fn molang_particles_is_alive(particles: Option<&MolangParticles>, emitter: u64) -> bool {
+    particles.is_some_and(|all| all.emitters.get(&emitter).is_some_and(|&id| all.particles.is_alive(id)))
 }
 
 /// Starts an emitter, and gives its number. `placement` and `emitter` may be null.
@@ -349,6 +370,23 @@ pub unsafe extern "C" fn molang_particles_quads(
             written + 1
         });
         give(Some(count), written)
+    })
+}
+
+/// Copies the sounds that the last update started.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn molang_particles_sounds(
+    particles: Option<&MolangParticles>,
+    out: *mut MolangSound,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> MolangStatus {
+    guard(|| {
+        let sounds = given(particles)?.particles.sounds().iter();
+        let sounds =
+            sounds.map(|it| MolangSound { name: (&*it.name).into(), position: it.position.into(), index: 0 });
+        // SAFETY: The caller gives a buffer of that capacity.
+        unsafe { copy_out(&Vec::from_iter(sounds), out, capacity, count) }
     })
 }
 

@@ -37,6 +37,12 @@ pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option
     (!pointer.is_null()).then(|| unsafe { text(pointer) }).transpose()
 }
 
+/// The same, for a list of them.
+pub(crate) unsafe fn texts<'a>(all: *const *const c_char, count: usize) -> Outcome<Vec<&'a str>> {
+    // SAFETY: The caller vouches for the list and for each text.
+    unsafe { slice(all, count)?.iter().map(|&each| text(each)).collect() }
+}
+
 #[inline]
 fn check<T>(data: *const T, len: usize) -> Outcome {
     require(!data.is_null() && data.is_aligned(), "a buffer is null or misaligned")?;

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use molang_jit::{CompileError, Diagnostic, Dialect, Fused, Layout, Options, Program};
 
-use crate::pointers::{Out, give, give_new, given, optional_text, room, slice, text};
+use crate::pointers::{Out, give, give_new, given, optional_text, room, slice, text, texts};
 use crate::status::{MolangStatus, Outcome, content, guard, require};
 use crate::{MolangBatch, MolangEngine, MolangList, MolangState, MolangValue, MolangWorld};
 
@@ -48,6 +48,8 @@ pub struct MolangArray {
 pub struct MolangOptions {
     /// Such as `1.18.10`. If it is null, it is the latest, or each pack's own.
     pub version: *const c_char,
+    /// The folder in `subpacks` to load. Only packs have use for it.
+    pub subpack: *const c_char,
     /// Packs have no use for these.
     pub arrays: *const MolangArray,
     pub array_count: usize,
@@ -76,11 +78,6 @@ impl MolangOptions {
             Ok(self.version()?.into_iter().fold(options, Options::version))
         }
     }
-}
-
-unsafe fn texts<'a>(all: *const *const c_char, count: usize) -> Outcome<Vec<&'a str>> {
-    // SAFETY: The caller vouches for the list and for each text.
-    unsafe { slice(all, count)?.iter().map(|&each| text(each)).collect() }
 }
 
 fn diagnose<T>(

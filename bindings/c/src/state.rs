@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use molang_jit::{Batch, Entity, State};
+use molang_jit::{Batch, Entity, State, Value};
 
 use crate::engine::slot_at;
 use crate::list::Item;
@@ -17,7 +17,7 @@ pub struct MolangState {
 }
 
 /// Those of many entities, which are numbered from 0.
-pub struct MolangBatch(pub(crate) Batch);
+pub struct MolangBatch(pub(crate) Batch, Lent);
 
 /// `entity` is the host's own number for it, and the seed of its random numbers.
 #[unsafe(no_mangle)]
@@ -100,12 +100,18 @@ pub extern "C" fn molang_batch_new(
     engine: Option<&MolangEngine>,
     out: Option<&mut MaybeUninit<*mut MolangBatch>>,
 ) -> MolangStatus {
-    guard(|| give_new(out, MolangBatch(Batch::new(given(engine)?.engine.layout()))))
+    guard(|| give_new(out, MolangBatch(Batch::new(given(engine)?.engine.layout()), Lent::default())))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn molang_batch_free(batch: Option<Box<MolangBatch>>) {
     drop(batch);
+}
+
+/// The number of entities. A null batch has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn molang_batch_len(batch: Option<&MolangBatch>) -> usize {
+    batch.map_or(0, |batch| batch.0.len())
 }
 
 /// Adds an entity with a copy of a state, after the others.
@@ -149,6 +155,10 @@ pub(crate) unsafe fn set(batch: &mut Batch, index: usize, slot: u32, value: Opti
     Ok(())
 }
 
+pub(crate) fn get(batch: &Batch, index: usize, slot: u32) -> Outcome<Option<Value>> {
+    Ok(batch.get(within(index, batch.len())?, slot_at(batch.layout(), slot)?))
+}
+
 pub(crate) fn reports(batch: &mut Batch) -> MolangList {
     MolangList::of(batch.take_reports().map(|(number, report)| Item { number, ..Item::of(report) }))
 }
@@ -174,6 +184,20 @@ pub unsafe extern "C" fn molang_batch_set(
 ) -> MolangStatus {
     // SAFETY: The caller gives a valid value.
     guard(|| unsafe { set(&mut given(batch)?.0, index, slot, value) })
+}
+
+/// The value lasts until the batch next gives one.
+#[unsafe(no_mangle)]
+pub extern "C" fn molang_batch_get(
+    batch: Option<&mut MolangBatch>,
+    index: usize,
+    slot: u32,
+    out: Option<&mut MaybeUninit<MolangValue>>,
+) -> MolangStatus {
+    guard(|| {
+        let MolangBatch(batch, lent) = given(batch)?;
+        give(out, lent.lend(get(batch, index, slot)?))
+    })
 }
 
 /// As for a state, each with its entity's index.
