@@ -22,11 +22,13 @@ pub enum Backend {
 
 /// One compiled expression. It is immutable, `Send + Sync` and cheap to clone.
 ///
-/// Every way of evaluating it panics if the state or batch is of another layout.
+/// Every way of evaluating it but [`checked_eval`](Self::checked_eval) panics if the state or batch is of another layout.
+// What most evaluations read comes first, to lie in one cache line where the program starts one.
+#[repr(C)]
 pub struct Program<W = (), A: Access<W> = Owned> {
+    pub(super) direct: Direct,
     pub(super) unit: Arc<Unit>,
     pub(super) callbacks: Arc<Callbacks<W, A>>,
-    pub(super) direct: Direct,
 }
 
 /// The methods that [`Program`] and [`Fused`](super::Fused) have in common.
@@ -59,6 +61,11 @@ macro_rules! common_methods {
             {
                 self.unit.check_batch(batch, out);
                 self.unit.par_run_batch(batch, &self.callbacks.with(world), Destination::Rows(out));
+            }
+
+            /// The layout of the states that it runs on.
+            pub fn layout(&self) -> &crate::Layout {
+                &self.unit.layout
             }
 
             /// What the compiler had to say.
@@ -143,6 +150,15 @@ impl<'w, W: World, A: Access<W>> Program<W, A> {
                 self.eval_by_unit(state, world)
             }
         }
+    }
+
+    /// [`eval`](Self::eval), which gives `None` for a state of another layout, and is no slower.
+    #[inline]
+    pub fn checked_eval(&self, state: &mut State, world: &A::World<'w>) -> Option<f32> {
+        self.direct.eval(state.table()).or_else(|| {
+            std::hint::cold_path();
+            (state.layout() == self.layout()).then(|| self.eval_by_unit(state, world))
+        })
     }
 
     // Out of line, so that little is inlined in the host's loop.

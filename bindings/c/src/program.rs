@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use molang_jit::{CompileError, Diagnostic, Dialect, Fused, Layout, Options, Program};
+use molang_jit::{CompileError, Diagnostic, Dialect, Fused, Options, Program};
 
 use crate::pointers::{Out, give, give_new, given, optional_text, room, slice, text, texts};
 use crate::status::{MolangStatus, Outcome, content, guard, require};
@@ -15,22 +15,14 @@ pub struct MolangProgram(Compiled<Program<MolangWorld>>);
 /// Several expressions, evaluated together.
 pub struct MolangFused(Compiled<Fused<MolangWorld>>);
 
+/// It starts a cache line, as a host goes through thousands of these in turn.
+#[repr(C, align(64))]
 struct Compiled<T> {
     code: T,
     world: MolangWorld,
-    layout: Layout,
 }
 
-impl<T> Compiled<T> {
-    fn new(code: T, MolangEngine { engine, world }: &MolangEngine) -> Self {
-        Self { code, world: *world, layout: engine.layout().clone() }
-    }
-
-    #[inline]
-    fn check(&self, layout: &Layout) -> Outcome {
-        require(*layout == self.layout, "this program is of another engine")
-    }
-}
+const FOREIGN: &str = "this program is of another engine";
 
 /// An array that expressions may index as `array.NAME[i]`.
 #[repr(C)]
@@ -105,7 +97,7 @@ pub unsafe extern "C" fn molang_compile(
         let (source, options) = unsafe { (text(source)?, options.copied().unwrap_or_default().read()?) };
         let (engine, out) = (given(engine)?, Some(given(out)?));
         let program = diagnose(engine.engine.compile_with(source, &options), Program::warnings, diagnostics)?;
-        give_new(out, MolangProgram(Compiled::new(program, engine)))
+        give_new(out, MolangProgram(Compiled { code: program, world: engine.world }))
     })
 }
 
@@ -129,7 +121,7 @@ pub unsafe extern "C" fn molang_fuse(
             Fused::warnings,
             diagnostics,
         )?;
-        give_new(out, MolangFused(Compiled::new(fused, engine)))
+        give_new(out, MolangFused(Compiled { code: fused, world: engine.world }))
     })
 }
 
@@ -161,8 +153,8 @@ pub extern "C" fn molang_eval(
 ) -> MolangStatus {
     guard(|| {
         let (program, state, out) = (&given(program)?.0, &mut given(state)?.state, given(out)?);
-        program.check(state.layout())?;
-        out.write(program.code.eval(state, &program.world));
+        let number = program.code.checked_eval(state, &program.world);
+        out.write(number.ok_or_else(|| MolangStatus::BadArgument.because(FOREIGN))?);
         Ok(())
     })
 }
@@ -176,7 +168,7 @@ pub extern "C" fn molang_eval_value(
 ) -> MolangStatus {
     guard(|| {
         let (program, MolangState { state, lent }, out) = (&given(program)?.0, given(state)?, given(out)?);
-        program.check(state.layout())?;
+        require(program.code.layout() == state.layout(), FOREIGN)?;
         give(Some(out), lent.lend(Some(program.code.eval_value(state, &program.world))))
     })
 }
@@ -191,7 +183,7 @@ pub unsafe extern "C" fn molang_eval_fused(
 ) -> MolangStatus {
     guard(|| {
         let (fused, state) = (&given(fused)?.0, &mut given(state)?.state);
-        fused.check(state.layout())?;
+        require(fused.code.layout() == state.layout(), FOREIGN)?;
         // SAFETY: The caller gives a buffer of that capacity.
         fused.code.eval(state, &fused.world, unsafe { room(out, capacity, fused.code.width(), None) }?);
         Ok(())
@@ -208,7 +200,7 @@ pub unsafe extern "C" fn molang_eval_batch(
 ) -> MolangStatus {
     guard(|| {
         let (fused, batch) = (&given(fused)?.0, &mut given(batch)?.0);
-        fused.check(batch.layout())?;
+        require(fused.code.layout() == batch.layout(), FOREIGN)?;
         // SAFETY: The caller gives a buffer of that capacity.
         let out = unsafe { room(out, capacity, fused.code.width() * batch.len(), None) }?;
         fused.code.eval_batch(batch, &fused.world, out);

@@ -27,14 +27,15 @@ pub enum MolangStatus {
     Internal,
 }
 
-pub(crate) struct Failure(pub MolangStatus, pub String);
+/// One pointer, so that a call that succeeds ends with next to no work.
+pub(crate) struct Failure(Box<(MolangStatus, String)>);
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl MolangStatus {
     #[cold]
     pub(crate) fn because(self, cause: impl Display) -> Failure {
-        Failure(self, cause.to_string())
+        Failure((self, cause.to_string()).into())
     }
 }
 
@@ -76,7 +77,8 @@ pub(crate) fn guard(body: impl FnOnce() -> Outcome) -> MolangStatus {
 }
 
 #[cold]
-fn record(Failure(status, message): Failure) -> MolangStatus {
+fn record(failure: Failure) -> MolangStatus {
+    let (status, message) = *failure.0;
     let _ = LAST_ERROR
         .try_with(|last| last.replace(CString::new(message.replace('\0', "\\0")).unwrap_or_default()));
     status
