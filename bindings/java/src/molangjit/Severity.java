@@ -1,0 +1,9 @@
+package molangjit;
+
+/** How bad a diagnostic or a problem is. */
+public enum Severity {
+    /** It still runs. */
+    WARNING,
+    /** It does not. */
+    ERROR
+}
