@@ -6,6 +6,7 @@ import static molangjit.Status.check;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ import molangjit.Structs.CSound;
 public final class Crowd extends Entities {
     private static final Functions FUNCTIONS = new Functions(Native.CROWD_LEN, Native.CROWD_DESPAWN, Native.CROWD_FILL,
             Native.CROWD_SET, Native.CROWD_GET, Native.CROWD_TAKE_REPORTS);
+    private static final MethodHandle SET_MOVEMENT = Native.CROWD_SET_MOVEMENT.link();
 
     private final EntityType type;
     private final DrawReader drawReader = new DrawReader();
@@ -65,7 +67,9 @@ public final class Crowd extends Entities {
      */
     public void setMovement(int index, Movement movement, float alpha) {
         try (Handle own = handle.acquire(); Handle moves = movement.handle.acquire()) {
-            check(Native.CROWD_SET_MOVEMENT.call(own.address, index, moves.address, Native.bits(alpha)));
+            check((int) SET_MOVEMENT.invokeExact(own.address, (long) index, moves.address, alpha));
+        } catch (Throwable thrown) {
+            throw Status.rethrow(thrown);
         }
     }
 
@@ -243,6 +247,8 @@ public final class Crowd extends Entities {
         try (Handle own = handle.acquire()) {
             drawReader.read(own.address, index, type.models(), out);
             return out;
+        } catch (Throwable thrown) {
+            throw Status.rethrow(thrown);
         }
     }
 

@@ -121,9 +121,19 @@ public final class Draw {
             visible = new boolean[count];
         }
         boneCount = count;
+        // Most bones have the material of the one before.
+        long known = -1;
+        Material material = null;
         for (int bone = 0; bone < count; bone++) {
             long part = parts + (long) bone * CPart.SIZEOF;
-            materials[bone] = Material.read(part + CPart.MATERIAL);
+            long bits = Material.bits(part + CPart.MATERIAL);
+            if (bits != known) {
+                known = bits;
+                material = Material.read(part + CPart.MATERIAL);
+            }
+            if (materials[bone] != material) {
+                materials[bone] = material;
+            }
             visible[bone] = Memory.getBool(part + CPart.IS_VISIBLE);
         }
     }

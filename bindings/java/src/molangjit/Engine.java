@@ -76,7 +76,7 @@ public final class Engine extends NativeObject {
             long texts = scratch.strings(all);
             long settings = options.write(scratch);
             return new Fused(all.size(), Compiled.make(Native.FUSED_FREE, own.host, all,
-                    (out, diagnostics) -> Native.FUSE.call(own.address, texts, all.size(), settings, out, diagnostics)));
+                    (out, found) -> Native.FUSE.call(own.address, texts, all.size(), settings, out, found)));
         }
     }
 

@@ -14,8 +14,8 @@ import java.util.Collections;
 
 /** Makes calls to and from C, of the signatures that {@link Native} describes. */
 final class Linking {
-    private static final Linker LINKER = Linker.nativeLinker();
     private static final SymbolLookup SYMBOLS = Library.load();
+    private static final Linker LINKER = Linker.nativeLinker();
     private static final int WORDS = 6;
     private static final MethodType UNIFORM = MethodType.methodType(long.class, Collections.nCopies(WORDS, long.class))
             .appendParameterTypes(MemorySegment.class, MemorySegment.class, MemorySegment.class);

@@ -3,6 +3,8 @@ package molangjit;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
+import molangjit.Structs.CMatrix;
+import molangjit.Structs.CPoint;
 
 /** What one thread, platform or virtual, needs for native calls and for the callbacks within them. */
 final class Local {
@@ -16,7 +18,7 @@ final class Local {
     int depth;
 
     private final Scratch arguments = new Scratch(false);
-    private final MemorySegment cellMemory = Arena.ofAuto().allocate(Long.BYTES, Long.BYTES);
+    private final MemorySegment cellMemory = Arena.ofAuto().allocate(CMatrix.SIZEOF + CPoint.SIZEOF, Long.BYTES);
     private final long cell = cellMemory.address();
     private final Call[] calls = new Call[DEEPEST_CALLBACK];
     private Scratch answer;
@@ -34,7 +36,7 @@ final class Local {
         return arguments;
     }
 
-    /** A place for a word that is read as soon as the call that writes it has returned. */
+    /** A place for a small result, which is read as soon as the call that writes it has returned. */
     long cell() {
         return cell;
     }

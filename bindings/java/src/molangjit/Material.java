@@ -54,6 +54,11 @@ public record Material(Blend blend, Cutout cutout, Layering layering, boolean is
     /** By four bits of each field that is an enum, and one of each flag. Threads race for its places harmlessly. */
     private static final Material[] KNOWN = new Material[1 << 15];
 
+    /** The six bytes of a {@code MolangMaterial}, to compare by. */
+    static long bits(long material) {
+        return (long) Memory.getInt(material) << 32 ^ Memory.getInt(material + 2) & 0xffffffffL;
+    }
+
     static Material read(long material) {
         int blend = Memory.getByte(material + CMaterial.BLEND);
         int cutout = Memory.getByte(material + CMaterial.CUTOUT);

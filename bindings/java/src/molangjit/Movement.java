@@ -3,11 +3,16 @@ package molangjit;
 import static molangjit.Status.check;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
 import molangjit.Handle.Access;
+import molangjit.Structs.CMatrix;
 import molangjit.Structs.CPoint;
 
 /** One entity's movement over its last ticks. It gives the entity's transform, and inputs for its crowd. */
 public final class Movement extends NativeObject {
+    private static final MethodHandle TRANSFORM = Native.MOVEMENT_TRANSFORM.linkShort();
+
     /**
      * The place that transforms count from, in blocks. Near the camera, it keeps floats exact in a large world.
      * @param x to the east
@@ -53,16 +58,9 @@ public final class Movement extends NativeObject {
      * @param index which of those to write
      */
     public void transform(float alpha, Origin origin, float scale, MemorySegment out, int index) {
-        Buffers.requireAtLeast(
-                Buffers.capacity(out, Layouts.MATRIX), Integer.toUnsignedLong(index) + 1, "places for transforms");
-        try (Handle own = handle.acquire(); Scratch scratch = Scratch.open()) {
-            long bytes = Layouts.MATRIX.byteSize();
-            long point = scratch.allocate(CPoint.SIZEOF);
-            long matrix = scratch.allocate(bytes);
-            Memory.putPoint(point + CPoint.POSITION, origin.x, origin.y, origin.z);
-            check(Native.MOVEMENT_TRANSFORM.call(own.address, Native.bits(alpha), point, Native.bits(scale), matrix));
-            MemorySegment.copy(Memory.ALL, matrix, out, index * bytes, bytes);
-        }
+        requireRoom(Buffers.capacity(out, Layouts.MATRIX), index);
+        long matrix = transform(alpha, origin, scale);
+        MemorySegment.copy(Memory.ALL, matrix, out, (long) index * CMatrix.SIZEOF, CMatrix.SIZEOF);
     }
 
     /**
@@ -74,7 +72,27 @@ public final class Movement extends NativeObject {
      * @param index which entity's to write
      */
     public void transform(float alpha, Origin origin, float scale, float[] out, int index) {
-        transform(alpha, origin, scale, Views.of(out), index);
+        int floats = CMatrix.SIZEOF / Float.BYTES;
+        requireRoom(out.length / floats, index);
+        long matrix = transform(alpha, origin, scale);
+        MemorySegment.copy(Memory.ALL, ValueLayout.JAVA_FLOAT, matrix, out, index * floats, floats);
+    }
+
+    /** Gives the address of the matrix, which lasts until this thread's next call. */
+    private long transform(float alpha, Origin origin, float scale) {
+        Local local = Local.get();
+        long point = local.cell() + CMatrix.SIZEOF;
+        Memory.putPoint(point + CPoint.POSITION, origin.x, origin.y, origin.z);
+        try (Handle own = handle.acquire()) {
+            check((int) TRANSFORM.invokeExact(own.address, alpha, point, scale, local.cell()), local);
+            return local.cell();
+        } catch (Throwable thrown) {
+            throw Status.rethrow(thrown);
+        }
+    }
+
+    private static void requireRoom(long capacity, int index) {
+        Buffers.requireAtLeast(capacity, Integer.toUnsignedLong(index) + 1, "places for transforms");
     }
 
     private static Handle create(Tick first) {

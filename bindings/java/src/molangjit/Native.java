@@ -73,6 +73,11 @@ enum Native {
         return Linking.downcall(symbol(), signature, options);
     }
 
+    /** The same for a function that takes under a microsecond and calls nothing back, which is cheaper to enter. */
+    MethodHandle linkShort() {
+        return link(Linker.Option.critical(false));
+    }
+
     long call(long a) {
         return invoke(a, 0, 0, 0, 0, 0, NULL, NULL, NULL);
     }

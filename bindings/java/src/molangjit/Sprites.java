@@ -4,6 +4,7 @@ import static molangjit.Status.check;
 
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import molangjit.Structs.CMatrix;
 import molangjit.Structs.CSprites;
 
 /** The particles of one effect, in no order. The next {@link Particles#update} may use this for another effect. */
@@ -70,10 +71,10 @@ public final class Sprites {
      * @return the number that it got
      */
     public int quads(float[] camera, MemorySegment out) {
-        int floats = (int) Layouts.MATRIX.byteSize() / Float.BYTES;
+        int floats = CMatrix.SIZEOF / Float.BYTES;
         Buffers.requireAtLeast(camera.length, floats, "floats for the camera");
         try (Handle own = particles.acquire(); Scratch scratch = Scratch.open()) {
-            long matrix = scratch.allocate(Layouts.MATRIX.byteSize());
+            long matrix = scratch.allocate(CMatrix.SIZEOF);
             long written = scratch.word();
             MemorySegment.copy(camera, 0, Memory.ALL, ValueLayout.JAVA_FLOAT, matrix, floats);
             check(Native.PARTICLES_QUADS.call(

@@ -2,14 +2,13 @@ package molangjit;
 
 import static molangjit.Status.check;
 
-import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
 import molangjit.Structs.CValue;
 
 /** The variables and inputs of one entity, from {@link Engine#newState}. */
 public final class State extends NativeObject {
-    private static final MethodHandle SET_NUMBER = Native.STATE_SET_NUMBER.link(Linker.Option.critical(false));
+    private static final MethodHandle SET_NUMBER = Native.STATE_SET_NUMBER.linkShort();
 
     final Staging staging = new Staging();
     private final Slot.Owner slots;

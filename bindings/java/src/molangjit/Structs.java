@@ -17,6 +17,10 @@ final class Structs {
         int ANIMATION = 0, NEXT_STATE = 8, STOP_EXPRESSION = 16, LAYER = 24, BLEND_OUT = 32, SIZEOF = 40;
     }
 
+    interface CMatrix {
+        int ROWS = 0, SIZEOF = 48;
+    }
+
     interface CSound {
         int NAME = 0, POSITION = 16, INDEX = 32, SIZEOF = 40;
     }
