@@ -51,6 +51,7 @@ mod particle;
 mod runtime;
 #[cfg(feature = "pack")]
 mod scripts;
+mod sort;
 mod stack;
 mod syntax;
 

@@ -96,7 +96,7 @@ impl Cache {
         }
         let mut by_age: Vec<_> =
             idle().map(|entry| (entry.used.load(Relaxed), entry.hash, entry.weight)).collect();
-        by_age.sort_unstable();
+        crate::sort::by(&mut by_age, Ord::cmp);
         let mut kept = 0;
         let newest_to_go = by_age.into_iter().rev().find(|&(_, _, weight)| {
             kept += weight;

@@ -117,7 +117,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
             _ => None,
         };
         let mut names: Vec<_> = self.routines().filter_map(name).collect();
-        names.sort_unstable();
+        crate::sort::by(&mut names, Ord::cmp);
         names.dedup();
         names
     }

@@ -99,7 +99,7 @@ impl Skin {
             let found = found.ok_or(SkinError::UnknownGeometry(id))?;
             models.push(frame.skeleton.replacement(index, found.id().text.clone(), found.get().clone()));
         }
-        models.sort_by_key(Model::index);
+        crate::sort::by_key(&mut models, Model::index);
         let skin = Self { layout: frame.layout.clone(), models: models.into(), textures: Arc::default() };
         Ok(skin.with_texture(entity_type, "default", texture))
     }

@@ -83,8 +83,13 @@ fn execute<const IS_SMALL: bool>(
     let (insts, stride) = (&*function.insts, machine.table.stride());
     let mut at = 1;
     while let Some(inst) = insts.get(at) {
-        let read = |operand: Operand| Word(registers[wrap(operand.value.index())].0 | operand.constant.0);
-        let arg = |position: usize| read(inst.args[position]);
+        let arg = std::convert::identity(
+            #[inline(always)]
+            |position: usize| {
+                let Operand { value, constant } = inst.args[position];
+                Word(registers[wrap(value.index())].0 | constant.0)
+            },
+        );
         let holds = || arg(0) != Word::ZERO;
         let place = |slot: SlotId| slot.index() * stride + lane;
         // A macro, so that a constant operation is sure to be inlined.
@@ -96,8 +101,8 @@ fn execute<const IS_SMALL: bool>(
         let family = Family::of(inst.op);
         let result = match inst.op {
             op if family.is(Family::ARITHMETIC) => {
-                let sum = select_unpredictable(op == Op::Add, pure!(Op::Add), pure!(Op::Sub));
-                select_unpredictable(op == Op::Mul, pure!(Op::Mul), sum)
+                let sum = select_unpredictable(matches!(op, Op::Add), pure!(Op::Add), pure!(Op::Sub));
+                select_unpredictable(matches!(op, Op::Mul), pure!(Op::Mul), sum)
             }
             op if family.is(Family::LOAD_NUMBER) => {
                 let Op::LoadNumber(slot) = op else { unreachable!() };
@@ -112,7 +117,7 @@ fn execute<const IS_SMALL: bool>(
                 Word::ZERO
             }
             op if family.is(Family::SINE) => {
-                if op == Op::Sin {
+                if matches!(op, Op::Sin) {
                     pure!(Op::Sin)
                 } else {
                     pure!(Op::Cos)

@@ -109,7 +109,7 @@ impl Model {
         *rest = shared.clone();
         // Of two bones with one index, the later counts.
         exceptions.extend((0..bones.len()).rev());
-        exceptions.sort_by_key(|&at| bones[at].index);
+        crate::sort::by_key(exceptions, |&at| bones[at].index);
         exceptions.dedup_by_key(|at| bones[*at].index);
         exceptions
             .retain(|&at| default.get(bones[at].index).is_some_and(|default| bones[at].rest != *default));

@@ -304,6 +304,10 @@ impl Pool {
         (to_world.transform_point3(position), to_world.transform_vector3(velocity))
     }
 
+    pub fn sort_oldest_first(&self, particles: &mut [u32]) {
+        particles.sort_unstable_by_key(|&at| self.serials[at as usize]);
+    }
+
     /// Removes a particle, and gives its emitter's family.
     pub fn remove_particle(&mut self, at: usize) -> usize {
         keep_reports(&mut self.particles, at, &mut self.reports);

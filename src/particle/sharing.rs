@@ -89,7 +89,7 @@ impl Pool {
     ) {
         order.clear();
         order.extend(first as u32..self.owners.len() as u32);
-        order.sort_unstable_by_key(|&at| self.serials[at as usize]);
+        self.sort_oldest_first(order);
         self.particles.forget_signals();
         let width = rows.len() / self.owners.len();
         for at in order.iter().map(|&at| at as usize) {

@@ -93,7 +93,7 @@ impl System {
                 }
                 self.pools.push((at, Pool::new(program)));
                 self.drawing_order.push(effect);
-                self.drawing_order.sort_by_key(|&effect| {
+                crate::sort::by_key(&mut self.drawing_order, |&effect| {
                     let sprites = Sprites { effect, pool: &self.pools[effect.0 as usize].1 };
                     (sprites.material().1.blend, sprites.texture(), sprites.material().0)
                 });
@@ -218,7 +218,7 @@ impl<'w, W: World, A: Access<W>> Particles<W, A> {
         &self.program(effect).layout
     }
 
-    /// The inputs and variables that an effect may read.
+    /// The inputs and variables that an effect may read, but for those that the engine supplies.
     pub fn reads(&self, effect: EffectId) -> Vec<Name<'_>> {
         self.program(effect).reads()
     }

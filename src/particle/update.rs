@@ -259,7 +259,7 @@ impl System {
         pool.particles.forget_signals();
         find_set(&pool.particles, program.slots.is_dead, &mut dead);
         if !particle.events.expiration.is_empty() {
-            dead.sort_unstable_by_key(|&at| pool.serials[at as usize]);
+            pool.sort_oldest_first(&mut dead);
             dead.iter().for_each(|&at| {
                 self.fire_all(effect, &particle.events.expiration, Source::Particle(at as usize), runner)
             });

@@ -133,7 +133,7 @@ impl Struct {
     /// Of members with the same name, the last stays.
     pub(crate) fn new(mut members: Vec<(Text, Value)>) -> Self {
         members.reverse();
-        members.sort_by(|a, b| a.0.as_str().cmp(&b.0));
+        crate::sort::by(&mut members, |a, b| a.0.as_str().cmp(&b.0));
         members.dedup_by(|later, kept| later.0 == kept.0);
         let (mut size, mut nesting) = (members.len() as u32, 0);
         for inner in members.iter().filter_map(|member| member.1.as_struct()) {

@@ -219,11 +219,16 @@ impl fmt::Display for Printable<'_> {
 pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     const LONGEST: usize = 80;
     let tolerance = (name.len() / 3).max(2);
+    // Of two that are equally near, the one that starts more alike is meant: `sin` for `sinn`, not `sign`.
+    let unshared =
+        |other: &str| name.len() - name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
     candidates
         .into_iter()
         .filter(|other| name.len() <= LONGEST && other.as_ref().len().abs_diff(name.len()) <= tolerance)
         .map(|other| (strsim::osa_distance(name, other.as_ref()), other))
         .filter(|(distance, _)| *distance <= tolerance)
-        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
+        .min_by(|a, b| {
+            (a.0, unshared(a.1.as_ref()), a.1.as_ref()).cmp(&(b.0, unshared(b.1.as_ref()), b.1.as_ref()))
+        })
         .map(|(_, other)| other)
 }

@@ -282,9 +282,8 @@ pub unsafe extern "C" fn molang_crowd_bodies(
     guard(|| {
         let crowd = &given(crowd)?.crowd;
         // SAFETY: The caller gives a buffer of that capacity.
-        for (index, out) in
-            unsafe { room(out, capacity, crowd.states().len(), count) }?.iter_mut().enumerate()
-        {
+        let out = unsafe { room(out, capacity, crowd.states().len(), count) }?;
+        for (index, out) in out.iter_mut().enumerate() {
             *out = crowd.pose(index).body().index() as u32;
         }
         Ok(())

@@ -139,10 +139,10 @@ impl MolangValue {
     /// `None` if it is unset. The pointers that its kind uses must be valid.
     #[inline]
     pub(crate) unsafe fn read(&self) -> Outcome<Option<Value>> {
-        // SAFETY: The caller vouches for it.
         if self.kind == MolangKind::Number as u32 {
             Ok(Some(self.number.into()))
         } else {
+            // SAFETY: The caller vouches for it.
             unsafe { self.read_at(0) }
         }
     }

@@ -162,7 +162,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         let sounds = animation.sound_effects.iter().map(|effect| (EffectKind::Sound, effect));
         let texts = animation.texts.iter().map(|text| (EffectKind::Event, text));
         let mut effects: Vec<_> = self.scripts.metered(particles.chain(sounds).chain(texts)).collect();
-        effects.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
+        crate::sort::by(&mut effects, |a, b| a.1.time.total_cmp(&b.1.time));
         for together in self.scripts.metered(effects.chunk_by(|a, b| a.1.time == b.1.time)) {
             when(passed(together[0].1.time), || {
                 together.iter().for_each(|(kind, effect)| self.raise(*kind, &effect.value, Edge::Start));

@@ -31,7 +31,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         let posed_alone = node.states.iter().filter(|_| node.summary.fades_by_shortest_path);
         let changed: Vec<_> = posed_alone.map(|entries| self.changed_channels(entries)).collect();
         let mut all = changed.concat();
-        all.sort_unstable();
+        crate::sort::by(&mut all, Ord::cmp);
         all.dedup();
         let declare = || b.declare(Type::Number);
         let copies = |&channel| BlendChannel { channel, base: declare(), old: declare(), new: declare() };
@@ -129,7 +129,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 channels.extend(self.scripts.metered(changed.of_bone(index)));
             }
         });
-        channels.sort_unstable();
+        crate::sort::by(&mut channels, Ord::cmp);
         channels.dedup();
         channels
     }

@@ -37,7 +37,7 @@ pub(super) fn color_variable(color: usize, component: usize) -> String {
 /// An entity's short names for geometries, the default first.
 pub(in crate::entity) fn geometries(entity: Option<&Entity>) -> Vec<(&str, &Name)> {
     let mut named: Vec<_> = entity.iter().flat_map(|entity| entity.geometries.iter()).collect();
-    named.sort_by_key(|(short, _)| *short != "default");
+    crate::sort::by_key(&mut named, |(short, _)| *short != "default");
     named
 }
 

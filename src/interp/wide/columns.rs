@@ -1,6 +1,5 @@
 //! The columns of a tile, and loops over their lanes.
 
-use std::array;
 use std::cell::Cell;
 use std::hint::black_box;
 use std::ops::Range;
@@ -84,8 +83,12 @@ impl Source for Lanes<'_> {
 
     #[inline(always)]
     fn load<const N: usize>(self, at: usize) -> [Word; N] {
-        let lanes = &self[at..at + N];
-        array::from_fn(|lane| lanes[lane].get())
+        // A build for size would not inline `array::from_fn`.
+        let (lanes, mut words) = (&self[at..at + N], [Word::ZERO; N]);
+        for lane in 0..N {
+            words[lane] = lanes[lane].get();
+        }
+        words
     }
 }
 

@@ -39,7 +39,8 @@ impl Width {
         match columns.window.len() {
             1 => compute::run_one_lane(steps, columns),
             // A copy for one group, for small crowds and for the last entities in a long loop.
-            GROUP => {
+            // WebAssembly is downloaded, and does without.
+            GROUP if !cfg!(target_family = "wasm") => {
                 dispatch!(self.0, _simd => compute::run(steps, &Columns { window: start..start + GROUP, ..*columns }))
             }
             _ => dispatch!(self.0, _simd => compute::run(steps, columns)),

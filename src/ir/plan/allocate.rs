@@ -61,7 +61,7 @@ pub(super) fn allocate(plan: &mut Plan) {
         let end = if in_place && first < last && step.to != Column::Scratch(column) { 0 } else { 2 };
         events.extend([(first * 3 + 1, column), (last * 3 + end, column)]);
     }
-    events.sort_unstable();
+    crate::sort::by(&mut events, Ord::cmp);
 
     let (mut assigned, mut free, mut count) = (vec![0; intervals.len()], Vec::new(), 0);
     for (time, column) in events {

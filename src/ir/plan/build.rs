@@ -311,7 +311,7 @@ impl Planner<'_> {
         }
 
         let mut outputs = std::mem::take(&mut self.outputs);
-        outputs.sort_by_key(|output| output.0);
+        crate::sort::by_key(&mut outputs, |output| output.0);
         for run in outputs.chunk_by(|a, b| a.0 + 1 == b.0).flat_map(|run| run.chunks(GROUP)) {
             let known_at = |&(_, column): &(u32, Column)| match column {
                 Column::Scratch(index) => free_from[final_at[index as usize]],
@@ -339,7 +339,7 @@ impl Planner<'_> {
             self.insertions.push((start, Step::new(Action::InTurn { leave: 0 }, Column::ZERO, [])));
             self.insertions.insert(0, (end, Step::new(Action::Leave, Column::ZERO, [])));
         }
-        self.insertions.sort_by_key(|insertion| insertion.0);
+        crate::sort::by_key(&mut self.insertions, |insertion| insertion.0);
 
         let (mut steps, mut copied) = (Vec::with_capacity(self.steps.len() + self.insertions.len()), 0);
         for &(position, step) in &self.insertions {

@@ -133,7 +133,7 @@ fn events<'a, T>(
             events.extend(values.into_iter().map(|value| Timed { time, value }));
         }
     }
-    events.sort_by(|a, b| a.time.total_cmp(&b.time));
+    crate::sort::by(&mut events, |a, b| a.time.total_cmp(&b.time));
     events
 }
 

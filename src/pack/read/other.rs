@@ -56,7 +56,7 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             .and_then(|description| r.optional(description, "identifier", Reader::name));
         let id = id.unwrap_or_else(|| file_name(r));
         let mut values = behavior_values(json, kind == "feature");
-        values.sort_by_key(|value| value.span().start);
+        crate::sort::by_key(&mut values, |value| value.span().start);
         values.dedup_by_key(|value| value.span().start);
         let read = |r: &mut Reader<'_>| {
             Vec::from_iter(values.into_iter().filter_map(|it| r.script(std::slice::from_ref(it))))

@@ -360,7 +360,7 @@ fn finite_number(text: &str) -> Option<f32> {
 
 /// Sorts by a number, and keeps only the last of the items that share one.
 pub(super) fn sort_distinct<T>(items: &mut Vec<T>, key: impl Fn(&T) -> f32) {
-    items.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    crate::sort::by(items, |a, b| key(a).total_cmp(&key(b)));
     items.dedup_by(|later, kept| {
         let same = key(later) == key(kept);
         if same {

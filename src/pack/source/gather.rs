@@ -78,7 +78,7 @@ pub(in crate::pack) fn gather(
         let message = "there is no pack or JSON file here";
         problems.push(Problem::warning(ProblemCode::NoContent, Origin::whole(name, ""), message));
     }
-    packs.sort_by_key(|pack| pack.rank);
+    crate::sort::by_key(&mut packs, |pack| pack.rank);
     packs
 }
 

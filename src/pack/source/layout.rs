@@ -126,9 +126,9 @@ pub(super) struct PackLayout {
 /// Gives each file to the nearest manifest above it. The pack at the top comes first, and is there
 /// even if it has no manifest or files. Packs and files are in the order of their paths.
 pub(super) fn split_into_packs(mut entries: Vec<Entry>) -> Vec<PackLayout> {
-    entries.sort_by_cached_key(|entry| (entry.path.to_ascii_lowercase(), entry.path.clone()));
+    crate::sort::by_cached_key(&mut entries, |entry| (entry.path.to_ascii_lowercase(), entry.path.clone()));
     let (mut manifests, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(Entry::is_manifest);
-    manifests.sort_by(|a, b| pack_order(&a.path, &b.path));
+    crate::sort::by(&mut manifests, |a, b| pack_order(&a.path, &b.path));
     let mut packs = vec![PackLayout::default()];
     let mut roots = Roots::default();
     for mut manifest in manifests {

@@ -105,7 +105,7 @@ impl Gatherer<'_, '_> {
         // A loose file with the path of an archived one is a stand-in for it.
         let archived: hashbrown::HashSet<_> = files.iter().map(|file| file.name.clone()).collect();
         files.extend(loose.into_iter().filter(|file| !archived.contains(&file.name)));
-        files.sort_by_cached_key(|file| file_order(&file.name));
+        crate::sort::by_cached_key(&mut files, |file| file_order(&file.name));
         Ok(files)
     }
 

@@ -216,8 +216,8 @@ impl Program {
     }
 
     pub fn reads(&self) -> Vec<crate::Name<'_>> {
-        self.start
-            .names(self.units().chain(&self.events).flat_map(|unit| unit.function().reads(&self.layout)))
+        let slots = self.units().chain(&self.events).flat_map(|unit| unit.function().reads(&self.layout));
+        self.start.names(slots.filter(|&slot| slot != self.slots.delta_time))
     }
 
     /// Whether an emitter of this age may yet do something by itself that can be seen, or is sure to expire.

@@ -22,5 +22,5 @@ pub(crate) fn check(
     if tree.language.is_java() {
         found.retain(|found| !matches!(found.code, Code::Refused | Code::Logged));
     }
-    found.sort_by_key(|diagnostic| diagnostic.span.start);
+    crate::sort::by_key(found, |diagnostic| diagnostic.span.start);
 }

@@ -65,7 +65,7 @@ pub(super) fn by_key(r: &mut Reader<'_>, json: &Json<'_>) -> Triggers {
     let fields = r.object(json).unwrap_or_default().iter();
     let mut triggers: Triggers =
         fields.filter_map(|field| Some((r.numeric_key(field)?, names(r, &field.value)))).collect();
-    triggers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    crate::sort::by(&mut triggers, |a, b| a.0.total_cmp(&b.0));
     triggers
 }
 
@@ -87,6 +87,6 @@ pub(super) fn by_speed(r: &mut Reader<'_>, json: &Json<'_>) -> Triggers {
         Some((r.optional(json, "min_speed", Reader::number).unwrap_or(0.0).max(LEAST_SPEED), names(r, fired)))
     });
     triggers.retain(|trigger| !trigger.1.is_empty());
-    triggers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    crate::sort::by(&mut triggers, |a, b| a.0.total_cmp(&b.0));
     triggers
 }
