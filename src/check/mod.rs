@@ -1,30 +1,44 @@
 //! Finds every fault in a pack without playing it.
 //!
-//! Lints read the trees that loading makes, on its threads. `values`, `versions` and `optimiser` look at
-//! one tree alone, while `variables` and `resources` gather from all trees and report at the end. `sizes`
-//! builds entity types.
+//! Lints read the trees and definitions that loading makes, on its threads. `values`, `versions`, `optimiser` and
+//! `queries` look at one tree alone, and `keys` at one animation. `variables`, `resources`, `parts`, `assets`,
+//! `properties` and `reach` gather from all files, and report at the end. `sizes` builds entity types.
 
+mod assets;
+mod keys;
 mod optimiser;
+mod parts;
+mod properties;
+mod queries;
+mod reach;
 mod resources;
 mod run;
 mod sign;
 mod sizes;
+mod stack;
 #[cfg(test)]
 mod tests;
+mod users;
 mod values;
+mod vanilla;
 mod variables;
 mod versions;
 
-use std::{fmt, rc::Rc, sync::Arc};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    rc::Rc,
+    sync::Arc,
+};
 
 use hashbrown::HashSet;
 
 use crate::pack::{
     PackSource, Problem, ProblemCode, defs::Script, load::LoadSettings, problem_list::ProblemList,
-    references::Underneath,
+    source::pack_around,
 };
 use crate::{
-    Dialect, Engine, Version,
+    Dialect, Engine, Severity, Version,
     engine::Core,
     syntax::{NodeId, Tree},
 };
@@ -48,18 +62,26 @@ pub struct Checker {
     base: Vec<PackSource>,
     settings: LoadSettings,
     strict: bool,
+    /// The severities that the caller has chosen, the last first. `None` drops a problem.
+    levels: Vec<(ProblemCode, Option<Severity>)>,
 }
 
 impl Checker {
     /// Accepts the documented queries, with the queries and namespaces that `engine` binds, and
     /// applies its limits.
     pub fn new<W, A: crate::Access<W>>(engine: &Engine<W, A>) -> Self {
-        Self { core: engine.core.clone(), base: Vec::new(), settings: LoadSettings::default(), strict: false }
+        Self {
+            core: engine.core.clone(),
+            base: Vec::new(),
+            settings: LoadSettings::default(),
+            strict: false,
+            levels: Vec::new(),
+        }
     }
 
     /// Adds a pack underneath the checked ones, lowest first. It supplies names, and is not checked.
     ///
-    /// With no base, a variable that an unseen pack could set is not reported.
+    /// The names in the game's own pack are known without it. As a base, its bones and render controllers are too.
     pub fn base(mut self, pack: PackSource) -> Self {
         self.base.push(pack);
         self
@@ -88,7 +110,20 @@ impl Checker {
         Self { strict, ..self }
     }
 
-    /// Every problem of `packs`, which are stacked lowest first, sorted by file and position.
+    /// Leaves out the problems with this code.
+    pub fn allow(mut self, code: ProblemCode) -> Self {
+        self.levels.insert(0, (code, None));
+        self
+    }
+
+    /// Makes errors of the problems with this code. Of this and [`allow`](Self::allow), the later call counts.
+    pub fn deny(mut self, code: ProblemCode) -> Self {
+        self.levels.insert(0, (code, Some(Severity::Error)));
+        self
+    }
+
+    /// Every problem of `packs`, which are stacked lowest first, sorted by file and position. A file or folder
+    /// inside a pack on disk is checked within that pack.
     pub fn check(&self, packs: &[PackSource]) -> Vec<Problem> {
         self.check_with_progress(packs, |_| {})
     }
@@ -96,12 +131,49 @@ impl Checker {
     /// Like [`check`](Self::check), and calls `progress` with the share that is done, from 0 to 1.
     /// That runs on a stack of the engine's, so it must not suspend a fiber.
     pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
-        let check = || run::check(self, packs, &mut progress);
-        sorted_and_distinct(crate::stack::on_new_stack(self.core.limits.depth, check))
+        let check = || {
+            let (packs, parts) = self.whole_packs(packs);
+            let mut problems = run::check(self, &packs, &mut progress);
+            problems.retain(|problem| parts.is_wanted(problem));
+            problems
+        };
+        let leveled = |problem: Problem| {
+            let level = self.levels.iter().find(|level| level.0 == problem.code());
+            let severity = level.map_or(Some(problem.severity()), |level| level.1)?;
+            Some(problem.with_severity(severity))
+        };
+        let problems = crate::stack::on_new_stack(self.core.limits.depth, check);
+        sorted_and_distinct(problems.into_iter().filter_map(leveled).collect())
     }
 
-    fn underneath(&self) -> Underneath {
-        if self.base.is_empty() { Underneath::Unknown } else { Underneath::Loaded }
+    /// The sources, with each pack in place of its parts.
+    fn whole_packs(&self, sources: &[PackSource]) -> (Vec<PackSource>, Selection) {
+        let (mut packs, mut selection) = (Vec::<PackSource>::new(), Selection::default());
+        for source in sources {
+            let (pack, part) = pack_around(source, &self.core.limits)
+                .unwrap_or_else(|| (source.clone(), source.name().into()));
+            let is_widened = Path::new(pack.name()) != part;
+            let is_new = !is_widened || packs.iter().all(|known| known.name() != pack.name());
+            selection.parts.push(part);
+            selection.widened.extend(is_widened.then(|| pack.name().into()));
+            packs.extend(is_new.then_some(pack));
+        }
+        (packs, selection)
+    }
+}
+
+/// What was asked for, where more than that is loaded.
+#[derive(Default)]
+struct Selection {
+    parts: Vec<PathBuf>,
+    /// The packs that are loaded for the sake of some of those.
+    widened: Vec<PathBuf>,
+}
+
+impl Selection {
+    fn is_wanted(&self, problem: &Problem) -> bool {
+        let is_in = |roots: &[PathBuf]| roots.iter().any(|root| Path::new(&problem.path()).starts_with(root));
+        !is_in(&self.widened) || is_in(&self.parts) || problem.file().is_none()
     }
 }
 

@@ -132,7 +132,18 @@ fn cancelling(lint: &mut Lint<'_>, terms: &[Term]) {
             *last = term.node;
         }
     }
-    for (_, _, last) in totals.into_values().filter(|&(count, has_offset, _)| count == 0 && has_offset) {
+    // Where nothing but constants is left, it does not matter which term they were added to.
+    let is_constant = |term: &&Term| tree[term.node].constant;
+    let is_variable = |term: &Term| matches!(tree[term.node].kind, Kind::Variable { .. });
+    let leaves_constant = totals.values().all(|total| total.0 == 0)
+        && terms.iter().filter(|term| !is_constant(term)).all(is_variable)
+        && terms.iter().filter(is_constant).any(|term| number(tree, term.node) != Some(0.0));
+    let last_of_all =
+        totals.values().map(|total| total.2).max_by_key(|last| last.index()).filter(|_| leaves_constant);
+    for (_, _, last) in totals
+        .into_values()
+        .filter(|&(count, has_offset, last)| count == 0 && (has_offset || Some(last) == last_of_all))
+    {
         let name = Quoted(tree.name(tree[last].span));
         let message = format!("{name} cancels out, and the game drops the constant added to it as well");
         lint.warn(ProblemCode::OptimiserCancel, last, &message, "remove both uses of the variable");

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::{
+    stack::{Stack, lookups},
+    vanilla::VANILLA,
+};
 use crate::{
     Diagnostic, Limits, Severity,
     ir::Arrays,
     pack::{
         Problem, ProblemCode,
         analysis::Parsed,
-        defs::{Definition, Definitions, Name, entity::Entity, render::RenderController},
-        load::{Analysed, PackSet},
+        defs::{Name, entity::Entity, render::RenderController},
+        load::Analysed,
         problem::Quoted,
         problem_list::ProblemList,
-        references::NAME_BYTES_PER_VISIT,
         suggest,
     },
     runtime::Meter,
@@ -24,16 +27,6 @@ use crate::{
 /// One check may splice this many times the elements that one array may have, besides those that
 /// the files list. Without a bound, a few arrays that name each other would take exponential time.
 const SPLICED_ARRAYS: usize = 64;
-
-/// The resources that one check may look for in entities. Without a bound, many entities that share
-/// a large render controller would take quadratic time.
-const MOST_LOOKUPS: usize = 1 << 24;
-const LOOKUPS_PER_WARNING: usize = 64;
-
-/// The look-ups that a name counts as.
-fn lookups(name: &Name) -> usize {
-    1 + name.text.len() / NAME_BYTES_PER_VISIT
-}
 
 /// The lower-case name of the array that an element splices in.
 fn spliced(element: &Name) -> Option<String> {
@@ -172,71 +165,51 @@ impl<'a> ResourceChecker<'a> {
     }
 
     /// Reports the resources that an entity lacks, where it or its render controller is checked.
-    pub(super) fn missing(self, all: &Definitions, checked: &[Definition], packs: &PackSet) -> ProblemList {
-        let (mut problems, meter) = (ProblemList::default(), Meter::new(MOST_LOOKUPS));
-        let in_force = all.entities.values().chain(all.attachables.values()).map(|entity| &**entity);
-        let base = in_force.filter(|entity| !packs.contains(&entity.id.location.file.pack));
-        for entity in checked.iter().filter_map(Definition::as_entity).chain(base) {
-            let is_checked = packs.contains(&entity.id.location.file.pack);
+    pub(super) fn missing(self, stack: &mut Stack<'_>) {
+        for entity in &stack.users.entities {
             let mut seen = HashSet::new();
             for listed in entity.render_controllers.iter().map(|listed| &listed.name) {
-                let Some(controller) = all.render_controllers.get(&listed.text) else { continue };
-                let is_own = packs.contains(&controller.id.location.file.pack);
-                if (is_checked || is_own) && seen.insert(Arc::as_ptr(controller)) {
-                    for resource in
-                        self.used.get(&Arc::as_ptr(controller)).iter().flat_map(|it| &it.1.resources)
-                    {
-                        let is_listed_here = packs.contains(&listed.location.file.pack);
-                        let at = if is_own {
-                            resource
-                        } else if is_listed_here {
-                            listed
-                        } else {
-                            continue;
-                        };
-                        let is_lacking = check_resource(entity, listed, &resource.text, at, &mut problems);
-                        if !meter.count(lookups(resource) + usize::from(is_lacking) * LOOKUPS_PER_WARNING) {
-                            let message = "the entities' render controllers name too many resources for the rest to be checked";
-                            problems.push(Problem::warning(
-                                ProblemCode::LimitExceeded,
-                                listed.location.clone(),
-                                message,
-                            ));
-                            return problems;
-                        }
+                let controller = stack.all.render_controllers.get(&listed.text);
+                let Some(controller) = controller.filter(|&it| seen.insert(Arc::as_ptr(it))) else {
+                    continue;
+                };
+                let is_own = stack.is_checked(&controller.id);
+                let used =
+                    self.used.get(&Arc::as_ptr(controller)).filter(|_| is_own || stack.is_checked(listed));
+                for resource in used.iter().flat_map(|it| &it.1.resources) {
+                    if !stack.affords(resource, 1) {
+                        return;
                     }
+                    check_resource(
+                        entity,
+                        listed,
+                        &resource.text,
+                        if is_own { resource } else { listed },
+                        stack,
+                    );
                 }
             }
         }
-        problems
     }
 }
 
-/// Warns if the entity lacks the resource, and gives whether it does.
-fn check_resource(
-    entity: &Entity,
-    controller: &Name,
-    resource: &str,
-    at: &Name,
-    problems: &mut ProblemList,
-) -> bool {
+fn check_resource(entity: &Entity, controller: &Name, resource: &str, at: &Name, stack: &mut Stack<'_>) {
     let (field, table, name) = match resource.trim().split_once('.') {
         Some(("geometry", name)) => ("geometry", &entity.geometries, name),
         Some(("material", name)) => ("materials", &entity.materials, name),
         Some(("texture", name)) => ("textures", &entity.textures, name),
-        _ => return false,
+        _ => return,
     };
-    let is_lacking = table.get(name).is_none();
-    if is_lacking {
+    if table.get(name).is_none()
+        && !(stack.may_be_partial(entity) && VANILLA.has_short_name(&entity.id.text, name))
+    {
         let [controller, resource, id] = [&*controller.text, resource, &entity.id.text].map(Quoted);
         let file = Quoted(&entity.id.location.file.name);
         let message =
             format!("render controller {controller}: it names {resource}, which {id} in {file} lacks");
-        let help = suggest::spelling(name, table.iter().map(|(name, _)| name), problems)
+        let help = stack
+            .spelling(name, table.keys())
             .unwrap_or_else(|| format!("add {} to the entity's `{field}`", Quoted(name)));
-        problems.push(
-            Problem::warning(ProblemCode::MissingResource, at.location.clone(), message).with_help(help),
-        );
+        stack.warn(ProblemCode::MissingResource, at, message, help);
     }
-    is_lacking
 }

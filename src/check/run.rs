@@ -3,9 +3,17 @@
 use std::sync::Arc;
 
 use super::{
-    Checker, Lint, optimiser,
+    Checker, Lint,
+    assets::Assets,
+    keys, optimiser,
+    parts::Parts,
+    properties, queries, reach,
     resources::{ResourceChecker, UsedResources},
-    sizes, values,
+    sizes,
+    stack::Stack,
+    users::Users,
+    values,
+    vanilla::VANILLA,
     variables::{Suppliers, Variables},
     versions,
 };
@@ -13,9 +21,11 @@ use crate::{
     Limits, Severity,
     entity::LoadedPacks,
     pack::{
-        PackSource, Problem,
+        PackSource, Problem, ProblemCode,
         analysis::Analyser,
-        defs::{Definition, Role, render::RenderController},
+        defs::{Definition, Definitions, Role, entity::Entity, render::RenderController},
+        file::{Side, SourceFile},
+        known::{Known, NameKind},
         load::{self, Analysed, Content, Purpose, Survey},
         problem_list::ProblemList,
         references,
@@ -24,60 +34,125 @@ use crate::{
 
 /// What the lints find in one file.
 #[derive(Default)]
-struct Findings {
+pub(super) struct Findings {
     problems: Vec<Problem>,
-    variables: Variables,
+    pub(super) variables: Variables,
     resources: Vec<(Arc<RenderController>, UsedResources)>,
+    parts: Parts,
+    assets: Assets,
+    properties: Vec<properties::Use>,
+    behavior_entity: Option<Arc<Entity>>,
 }
 
 /// The share of a check's time that reading files takes.
 const READING: f32 = 0.9;
 
+fn analyser(checker: &Checker) -> Analyser {
+    Analyser { core: checker.core.clone(), strict: checker.strict }
+}
+
+pub(super) fn survey(
+    checker: &Checker,
+    packs: &[PackSource],
+    progress: &mut dyn FnMut(f32),
+) -> Survey<Findings> {
+    let inspect = |file: &SourceFile, content: &Content, scripts: &[Analysed<'_>], purpose| {
+        inspect(file, content, scripts, purpose, &checker.core.limits)
+    };
+    load::survey(&checker.base, packs, &analyser(checker), &checker.settings, Some(&inspect), progress)
+}
+
 /// The problems of loading and of every check, in no order.
 pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
-    let (limits, analyser) =
-        (&checker.core.limits, Analyser { core: checker.core.clone(), strict: checker.strict });
-    let inspect =
-        |content: &Content, scripts: &[Analysed<'_>], purpose| inspect(content, scripts, purpose, limits);
-    let reading = &mut |share| progress(share * READING);
+    let (limits, has_base) = (&checker.core.limits, !checker.base.is_empty());
     let Survey { loaded, definitions, findings, checked } =
-        load::survey(&checker.base, packs, &analyser, &checker.settings, Some(&inspect), reading);
+        survey(checker, packs, &mut |share| progress(share * READING));
+    let (all, mut of_loading) = (loaded.definitions, loaded.problems);
+    forgive_vanilla_parents(&all, &definitions, &mut of_loading);
+
+    let behaviors = Vec::from_iter(findings.iter().filter_map(|found| found.behavior_entity.clone()));
+    let on_server = of_behavior_packs(&definitions);
+    let walked = references::check_all(&all, definitions.iter().cloned(), &VANILLA, limits, &mut of_loading);
+    let owners = behaviors.iter().cloned().map(Definition::Entity);
+    let walked_on_server =
+        references::check_all(&on_server, owners, &Known::default(), limits, &mut of_loading);
 
     // An entity that is merged with one underneath has that one's warnings too, which are not its author's.
     let is_own = |problem: &Problem| {
         problem.severity() == Severity::Error
             || problem.location().is_none_or(|at| checked.contains(&at.file.pack))
     };
-    let (all, mut broken) = (loaded.definitions, Vec::new());
-    let extents =
-        references::check_all(&all, definitions.iter().cloned(), checker.underneath(), limits, &mut broken);
-    let mut problems = ProblemList::from_iter(loaded.problems.into_iter().chain(broken).filter(is_own));
-
-    let (mut variables, mut resources) = (Variables::default(), ResourceChecker::new(limits));
+    let mut problems = ProblemList::from_iter(of_loading.into_iter().filter(is_own));
+    let (mut whole, mut resources) = (Findings::default(), ResourceChecker::new(limits));
     for found in findings {
         problems.extend(found.problems);
-        variables.append(found.variables);
+        whole.variables.append(found.variables);
+        whole.parts.append(found.parts);
+        whole.assets.append(found.assets);
+        whole.properties.extend(found.properties);
         for (controller, used) in found.resources {
             let is_checked = checked.contains(&controller.id.location.file.pack);
             resources.add(controller, used, is_checked, &mut problems);
         }
     }
-    problems.extend(
-        variables.unset(&Suppliers::of_entities(&all, &definitions, checker.underneath())).into_vec(),
-    );
-    problems.extend(resources.missing(&all, &definitions, &checked).into_vec().into_iter().filter(is_own));
-    let packs = LoadedPacks::new(analyser, crate::pack::LoadOptions::new(), all);
-    problems.extend(sizes::check(&packs, extents));
+    problems.extend(whole.variables.unset(&Suppliers::of_entities(&all, &definitions, has_base)).into_vec());
+
+    let users = Users::new(&all, &definitions, &behaviors, has_base);
+    let mut stack = Stack::new(&all, &users, &checked);
+    resources.missing(&mut stack);
+    whole.assets.check(limits, &mut stack);
+    properties::check(&whole.properties, &mut stack);
+    walked.iter().for_each(|entity| reach::controllers(entity, &all, &mut stack));
+    walked_on_server.iter().for_each(|entity| reach::controllers(entity, &on_server, &mut stack));
+    whole.parts.check(&mut stack);
+    problems.extend(stack.problems.into_vec());
+    drop(users);
+
+    let packs = LoadedPacks::new(analyser(checker), crate::pack::LoadOptions::new(), all);
+    problems.extend(sizes::check(&packs, walked));
     progress(1.0);
     problems.into_vec()
 }
 
-fn inspect(content: &Content, scripts: &[Analysed<'_>], purpose: Purpose, limits: &Limits) -> Findings {
+/// The animations and controllers that a server plays.
+fn of_behavior_packs(checked: &[Definition]) -> Definitions {
+    let mut found = Definitions::default();
+    for definition in checked.iter().filter(|it| it.id().location.file.pack.side == Side::Behavior) {
+        match definition {
+            Definition::Animation(it) => drop(found.animations.insert(&it.id.text, it.clone())),
+            Definition::Controller(it) => drop(found.controllers.insert(&it.id.text, it.clone())),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Drops the missing parents in the files of geometries that inherit from one of the game's that was not loaded.
+fn forgive_vanilla_parents(all: &Definitions, checked: &[Definition], problems: &mut Vec<Problem>) {
+    let parents = checked
+        .iter()
+        .filter_map(|it| if let Definition::Geometry(it) = it { it.parent.as_ref() } else { None });
+    let unloaded = parents
+        .filter(|id| all.geometries.get(&id.text).is_none() && VANILLA.has(NameKind::Geometry, &id.text));
+    let files = hashbrown::HashSet::<_>::from_iter(unloaded.map(|id| Arc::as_ptr(&id.location.file)));
+    problems.retain(|it| {
+        it.code() != ProblemCode::MissingParent
+            || it.location().is_none_or(|at| !files.contains(&Arc::as_ptr(&at.file)))
+    });
+}
+
+fn inspect(
+    file: &SourceFile,
+    content: &Content,
+    scripts: &[Analysed<'_>],
+    purpose: Purpose,
+    limits: &Limits,
+) -> Findings {
     let (mut found, mut problems) = (Findings::default(), ProblemList::default());
-    for analysed @ Analysed { script, analysis, .. } in scripts {
+    // What the game would do is no concern of a Java mod's, and there an unset read is 0.
+    let is_linted = purpose == Purpose::Check && file.pack.dialect == crate::Dialect::Bedrock;
+    for analysed @ Analysed { script, analysis, owner, .. } in scripts {
         found.variables.add_writes(analysed);
-        // What the game would do is no concern of a Java mod's, and there an unset read is 0.
-        let is_linted = purpose == Purpose::Check && !script.language.is_java();
         let Some(parsed) = analysis.parsed.as_ref().filter(|_| is_linted) else { continue };
         let mut lint = Lint { script, tree: &parsed.tree, problems: &mut problems };
         if script.role == Role::Value {
@@ -85,6 +160,8 @@ fn inspect(content: &Content, scripts: &[Analysed<'_>], purpose: Purpose, limits
         }
         versions::check(&mut lint, limits);
         optimiser::check(&mut lint);
+        queries::check(&mut lint, *owner);
+        found.properties.extend(properties::uses(analysed, &parsed.tree));
         found.variables.add_reads(analysed, &parsed.tree);
     }
     // The scripts of each definition stand together, in order.
@@ -100,17 +177,28 @@ fn inspect(content: &Content, scripts: &[Analysed<'_>], purpose: Purpose, limits
                 let set = controller.states.values().flat_map(|state| &state.variables);
                 set.for_each(|variable| found.variables.write(&variable.name.text));
             }
+            Definition::Particle(effect) => {
+                effect.get().curves.values().for_each(|curve| found.variables.write(&curve.0.text))
+            }
             _ => {}
         }
+        if file.pack.side == Side::Resources && file.pack.dialect == crate::Dialect::Bedrock {
+            found.parts.add(definition);
+        }
+        if is_linted {
+            found.assets.add(definition);
+            match definition {
+                Definition::Animation(animation) => keys::check(animation.get(), &mut problems),
+                Definition::Controller(controller) => reach::states(controller, &mut problems),
+                Definition::Particle(effect) => reach::events(&effect.id, effect.get(), &mut problems),
+                _ => {}
+            }
+        }
     }
-    let curves = content
-        .definitions
-        .iter()
-        .filter_map(|definition| match definition {
-            Definition::Particle(effect) => Some(effect.get().curves.values().map(|curve| &curve.0)),
-            _ => None,
-        })
-        .flatten();
-    curves.for_each(|name| found.variables.write(&name.text));
-    Findings { problems: problems.into_vec(), ..found }
+    if file.pack.side == Side::Behavior && scripts.is_empty() || file.text.contains("playanimation") {
+        found.variables.add_passed(&file.text);
+    }
+    found.properties.extend(properties::set_by_events(content));
+    found.assets.define_sounds(&content.sound_ids);
+    Findings { problems: problems.into_vec(), behavior_entity: content.behavior_entity.clone(), ..found }
 }

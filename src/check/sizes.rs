@@ -11,7 +11,7 @@ use crate::{
     pack::{
         Problem, ProblemCode,
         defs::{Definitions, VisitScripts, entity::Entity},
-        references::Extent,
+        references::Walked,
     },
 };
 
@@ -22,12 +22,12 @@ const WORK_FOR_ALL: usize = 12;
 /// A type is small if this much of `entity_size` for each byte of its text would still fit.
 const SIZE_PER_BYTE: usize = 8;
 
-pub(super) fn check(packs: &Arc<LoadedPacks>, extents: Vec<(Arc<Entity>, Extent)>) -> Vec<Problem> {
+pub(super) fn check(packs: &Arc<LoadedPacks>, walked: Vec<Walked>) -> Vec<Problem> {
     let (limit, mut problems, mut work) = (packs.analyser.core.limits.entity_size, Vec::new(), 0usize);
-    let with_bytes = |(entity, extent): (Arc<Entity>, Extent)| {
+    let with_bytes = |Walked { entity, extent, .. }| {
         (extent.bytes.saturating_add(own_bytes(&packs.definitions, &entity)), Recipe::of(&entity))
     };
-    let mut types: Vec<_> = extents.into_iter().map(with_bytes).collect();
+    let mut types: Vec<_> = walked.into_iter().map(with_bytes).collect();
     // In a Java mod, the animation is what plays.
     let animations =
         packs.definitions.animations.iter().filter(|(key, it)| it.id.is_java() && *key == &*it.id.text);

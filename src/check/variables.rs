@@ -11,16 +11,17 @@ use std::{
 
 use hashbrown::HashSet;
 
+use super::vanilla::VANILLA;
 use crate::{
     pack::{
         Problem, ProblemCode,
         defs::{Definition, Definitions, Name, Script, ScriptOwner, entity::Entity, fold},
         file::Side,
         game,
+        known::NameKind,
         load::Analysed,
         problem::Quoted,
         problem_list::ProblemList,
-        references::Underneath,
         suggest,
     },
     syntax::{Kind, NodeId, Scope, Span, Tree},
@@ -41,16 +42,19 @@ pub(super) enum Suppliers {
 
 impl Suppliers {
     /// With packs missing underneath, the suppliers of a client entity's variables are known only if its
-    /// animations are all loaded. Gives the identifiers, in lower case, of those entities and of what they
+    /// animations are all loaded or the game's own. Gives the identifiers, in lower case, of those entities and of what they
     /// alone use, or `None` if all are known.
     pub(super) fn of_entities(
         all: &Definitions,
         checked: &[Definition],
-        underneath: Underneath,
+        has_base: bool,
     ) -> Option<HashSet<String>> {
         let is_complete = |entity: &Entity| {
-            let is_loaded =
-                |id: &Name| all.animations.get(&id.text).is_some() || all.controllers.get(&id.text).is_some();
+            let is_loaded = |id: &Name| {
+                all.animations.get(&id.text).is_some()
+                    || all.controllers.get(&id.text).is_some()
+                    || VANILLA.has(NameKind::Animation, &id.text)
+            };
             entity.animation_ids().all(is_loaded)
         };
         let (mut in_complete, mut in_incomplete) = (HashSet::new(), HashSet::new());
@@ -62,7 +66,7 @@ impl Suppliers {
             if is_complete(entity) { in_complete.extend(ids) } else { in_incomplete.extend(ids) }
         }
         in_complete.retain(|id| !in_incomplete.contains(id));
-        (underneath == Underneath::Unknown).then_some(in_complete)
+        (!has_base).then_some(in_complete)
     }
 
     /// `None` for a client entity's script, where it depends on the other files.
@@ -70,7 +74,9 @@ impl Suppliers {
         match owner {
             ScriptOwner::Particle if id.text.starts_with("minecraft:") => Some(Self::StockParticle),
             ScriptOwner::Particle => Some(Self::Particle),
-            ScriptOwner::Behavior => Some(Self::Behavior),
+            ScriptOwner::Behavior | ScriptOwner::WorldGeneration | ScriptOwner::Descriptor => {
+                Some(Self::Behavior)
+            }
             ScriptOwner::File => Some(Self::Known),
             ScriptOwner::Entity => (id.location.file.pack.side == Side::Behavior).then_some(Self::Behavior),
         }
@@ -164,6 +170,36 @@ impl Variables {
         }
     }
 
+    /// Counts as written what a behaviour pack's JavaScript or commands pass to a client: a variable that is assigned
+    /// or quoted whole, and a name that is given to a setter of `MolangVariableMap`.
+    pub(super) fn add_passed(&mut self, text: &str) {
+        const SETTERS: [&str; 5] =
+            ["setFloat", "setVector3", "setColorRGB", "setColorRGBA", "setSpeedAndDirection"];
+        const QUOTES: [char; 3] = ['"', '\'', '`'];
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
+        let mut is_argument = false;
+        for word in text.split(|c| !is_in_name(c)).filter(|word| !word.is_empty()) {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            let (before, after) = (&text[..start], text[start + word.len()..].trim_start_matches(' '));
+            let is_quoted = before.ends_with(QUOTES) && after.starts_with(QUOTES);
+            let variable =
+                word.split_once('.').filter(|it| Scope::from_prefix(it.0) == Some(Scope::Variable));
+            match variable {
+                Some((_, path)) if is_quoted || after.starts_with('=') && !after.starts_with("==") => {
+                    self.write(&fold(path))
+                }
+                None if is_quoted && is_argument => self.write(&fold(word)),
+                _ => {}
+            }
+            is_argument = word.rsplit('.').next().is_some_and(|method| SETTERS.contains(&method));
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn written(&self) -> impl Iterator<Item = &str> {
+        self.written.0.iter().map(|name| &**name)
+    }
+
     pub(super) fn append(&mut self, other: Variables) {
         self.written.0.extend(other.written.0);
         self.temps.0.extend(other.temps.0);
@@ -220,7 +256,8 @@ impl Variables {
     }
 
     /// Reports the reads that no script, state or game supplies. `known` is from [`Suppliers::of_entities`].
-    pub(super) fn unset(self, known: &Option<HashSet<String>>) -> ProblemList {
+    pub(super) fn unset(mut self, known: &Option<HashSet<String>>) -> ProblemList {
+        VANILLA.names(NameKind::Variable).iter().for_each(|name| self.write(name));
         let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
         for Read { script, owner, span, scope, path, suppliers } in &self.reads {
@@ -237,7 +274,7 @@ impl Variables {
                 );
                 Problem::warning(code, script.locate(span.range()), message).with_help(help)
             };
-            let did_you_mean = |meant| format!("did you mean {}?", Quoted(&name(meant)));
+            let did_you_mean = |meant| suggest::did_you_mean(&name(meant));
             if written.covers(path) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Finds expressions whose meaning would change with a newer `min_engine_version`.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{
     Lint,
@@ -65,9 +65,19 @@ fn grouping(lint: &mut Lint<'_>, limits: &Limits) {
 fn divisors(lint: &mut Lint<'_>) {
     let tree = lint.tree;
     let mut known = None;
+    // An author who works out a divisor in the same script knows its sign.
+    let name = |id: NodeId| {
+        if let Kind::Variable { path, .. } = tree[tree.peel(id)].kind { Some(tree.name(path)) } else { None }
+    };
+    let targets = tree
+        .nodes
+        .iter()
+        .filter_map(|node| if let Kind::Assign { target, .. } = node.kind { name(target) } else { None });
+    let assigned = HashSet::<_>::from_iter(targets);
     for node in &tree.nodes {
         if let Kind::Binary(BinaryOp::Divide, _, divisor) = node.kind
             && !tree[divisor].constant
+            && name(divisor).is_none_or(|name| !assigned.contains(name))
             && known.get_or_insert_with(|| signs(tree))[divisor.index()] == Sign::Unknown
         {
             let since = Version::SIGNED_DIVISOR;

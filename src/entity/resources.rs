@@ -14,7 +14,7 @@ use crate::pack::defs::animation::Animation;
 use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Deferred, Definition, Definitions, Name, Table};
 use crate::pack::load::{self, Loaded};
-use crate::pack::references::{self, Underneath};
+use crate::pack::references;
 use crate::pack::{LoadOptions, PackSource, Problem};
 use crate::{Access, Engine, Owned, World};
 
@@ -55,7 +55,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         let owners = (definitions.controllers.values().cloned().map(Definition::Controller))
             .chain(definitions.entities.values().cloned().map(Definition::Entity))
             .chain(definitions.attachables.values().cloned().map(Definition::Attachable));
-        references::check_all(&definitions, owners, Underneath::Loaded, &engine.core.limits, &mut problems);
+        references::check_all(&definitions, owners, &Default::default(), &engine.core.limits, &mut problems);
         let packs = LoadedPacks::new(analyser, options.clone(), definitions);
         let unbuilt = |table: &Table<Arc<Entity>>| (0..table.len()).map(|_| OnceLock::new()).collect();
         let (entities, attachables) =

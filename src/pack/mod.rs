@@ -16,13 +16,14 @@ pub(crate) mod defs;
 pub(crate) mod file;
 pub(crate) mod game;
 mod json;
+pub(crate) mod known;
 pub(crate) mod load;
 mod options;
 pub(crate) mod problem;
 pub(crate) mod problem_list;
 mod read;
 pub(crate) mod references;
-mod source;
+pub(crate) mod source;
 pub(crate) mod suggest;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -21,6 +21,13 @@ macro_rules! problem_codes {
             $($(#[$doc])* $variant,)*
         }
 
+        impl ProblemCode {
+            /// Every code, in no order.
+            pub fn all() -> impl Iterator<Item = ProblemCode> + Clone {
+                Code::ALL.into_iter().map(Self::Molang).chain([$(Self::$variant),*])
+            }
+        }
+
         impl fmt::Display for ProblemCode {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match self {
@@ -73,6 +80,36 @@ problem_codes! {
     ControllerCycle = "controller-cycle",
     /// A render controller names a texture, material or geometry that its entity lacks.
     MissingResource = "missing-resource",
+    /// An animation or a render controller names a bone that none of its models has.
+    MissingBone = "missing-bone",
+    /// An effect is placed at a locator that none of its models has.
+    MissingLocator = "missing-locator",
+    /// A short name or identifier leads to no particle effect.
+    MissingParticle = "missing-particle",
+    /// A short name or identifier leads to no sound.
+    MissingSound = "missing-sound",
+    /// A path leads to no image.
+    MissingTexture = "missing-texture",
+    /// A material's name is a misspelling of a known one.
+    MissingMaterial = "missing-material",
+    /// A particle effect fires an event that it does not define.
+    MissingEvent = "missing-event",
+    /// The behaviour pack's entity has no such property.
+    MissingProperty = "missing-property",
+    /// A resource pack reads a property that is not sent to clients.
+    UnsyncedProperty = "unsynced-property",
+    /// A comparison is between values that can never be equal.
+    NeverEqual = "never-equal",
+    /// Nothing leads to a controller, a state, a transition, a key or an event.
+    NeverPlays = "never-plays",
+    /// An animation with no length does not loop, so it shows for one frame.
+    NoLoop = "no-loop",
+    /// A spline goes through a key that is not constant.
+    SplineExpression = "spline-expression",
+    /// A key has `post` and no `pre`, so it is reached at 0.
+    MissingPre = "missing-pre",
+    /// The game does not answer a query in this place.
+    UnavailableQuery = "unavailable-query",
     /// A render controller's array has a faulty element, holds itself or is too large.
     InvalidArray = "invalid-array",
     /// A variable is read, and written nowhere.
@@ -173,6 +210,14 @@ impl Problem {
 
     pub(crate) fn with_help(self, help: impl Into<Box<str>>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn with_any_help(self, help: Option<String>) -> Self {
+        Self { help: help.map(Into::into), ..self }
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
     }
 
     /// A suggested fix.

@@ -22,12 +22,27 @@ pub(crate) fn spelling<T: AsRef<str>>(
     so_far: &[Problem],
 ) -> Option<String> {
     let found = is_affordable(so_far).then(|| closest(&name.to_ascii_lowercase(), known))??;
-    Some(format!("did you mean {}?", Quoted(found.as_ref())))
+    Some(did_you_mean(found.as_ref()))
+}
+
+/// The one of a few keys or words that `written` is most likely meant as, in any letter case.
+pub(crate) fn keyword<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let written = written.to_ascii_lowercase();
+    let is_start = |word: &&str| {
+        written.len() > 5 && word.starts_with(&written) || word.len() > 3 && written == format!("{word}s")
+    };
+    let near = nearest(&written, known.clone().map(str::to_ascii_lowercase)).filter(|_| written.len() > 2);
+    let is_meant = |word: &&str| word.eq_ignore_ascii_case(near.as_ref().unwrap_or(&written));
+    known.clone().find(is_meant).or_else(|| known.clone().find(is_start))
+}
+
+pub(crate) fn did_you_mean(meant: &str) -> String {
+    format!("did you mean {}?", Quoted(meant))
 }
 
 /// The one of `known` that is nearly `name`. All are in lower case.
 pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) -> Option<T> {
-    let last_part = name.rsplit('.').next().unwrap_or_default();
+    let last_part = name.rsplit(['.', '/', ':']).next().unwrap_or_default();
     let allowed = match last_part.len() {
         0..=2 => return None,
         3..=5 => 1,
@@ -35,8 +50,9 @@ pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
     };
     let known = known
         .into_iter()
-        .take(CANDIDATES)
-        .filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed);
+        .take(4 * CANDIDATES)
+        .filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed)
+        .take(CANDIDATES);
     nearest(name, known.filter(|other| is_within_edits(name, other.as_ref(), allowed)))
 }
 

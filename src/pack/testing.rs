@@ -63,7 +63,7 @@ pub(crate) fn survey_within(
     checked: &[PackSource],
     limits: &Limits,
 ) -> Survey<Vec<(ScriptOwner, Arc<Script>)>> {
-    let inspect = |_: &Content, scripts: &[Analysed<'_>], purpose| {
+    let inspect = |_: &super::file::SourceFile, _: &Content, scripts: &[Analysed<'_>], purpose| {
         scripts.iter().filter(|_| purpose == Purpose::Check).map(|it| (it.owner, it.script.clone())).collect()
     };
     let found =

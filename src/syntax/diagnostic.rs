@@ -49,6 +49,25 @@ pub enum Code {
     Limit,
 }
 
+#[cfg(feature = "pack")]
+impl Code {
+    pub(crate) const ALL: [Code; 10] = {
+        use Code::*;
+        [
+            Syntax,
+            InvalidOperand,
+            UnknownName,
+            UnknownQuery,
+            RetiredQuery,
+            UnboundQuery,
+            ArgumentCount,
+            Refused,
+            Logged,
+            Limit,
+        ]
+    };
+}
+
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -218,7 +237,7 @@ impl fmt::Display for Printable<'_> {
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     const LONGEST: usize = 80;
-    let tolerance = (name.len() / 3).max(2);
+    let tolerance = (name.len() / 3).clamp(1, 4);
     // Of two that are equally near, the one that starts more alike is meant: `sin` for `sinn`, not `sign`.
     let unshared =
         |other: &str| name.len() - name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();

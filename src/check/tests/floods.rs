@@ -44,6 +44,6 @@ fn entities_that_share_a_large_render_controller_are_checked_up_to_a_bound() {
     let controller =
         ("r.json".into(), json!({"render_controllers": {"r": {"textures": textures}}}).to_string());
     let problems = checker().check(&[PackSource::files("pack", (0..1000).map(entity).chain([controller]))]);
-    assert!(limits_exceeded(&problems).iter().any(|message| message.contains("too many resources")));
+    assert!(limits_exceeded(&problems).iter().any(|message| message.contains("too many names")));
     assert!(problems.len() < MAX_LISTED_PER_FILE + 5);
 }

@@ -1,13 +1,16 @@
 //! The checker on small packs, and on real ones.
 
+mod addon;
 mod floods;
 mod packs;
 mod real;
 mod scripts;
+mod vanilla;
 
 use serde_json::Value;
 
 use super::*;
+use crate::pack::defs::Definition;
 use crate::pack::testing::{manifest, pack};
 
 fn checker() -> Checker {

@@ -81,7 +81,10 @@ fn a_subpack_may_refer_to_its_own_definitions() {
         entity(json!({"identifier": "a:b", "animations": {"a": "animation.a", "b": "animation.b"}}));
     file["animations"] = json!({"animation.a": {}});
     let source = pack_in("subpacks/x/", "1.21.0", &file);
-    assert_eq!(shown(&checker().check(&[source])), ["missing-animation animation.b"]);
+    assert_eq!(
+        shown(&checker().check(&[source])),
+        ["never-plays animation.a", "missing-animation animation.b"]
+    );
 }
 
 #[test]

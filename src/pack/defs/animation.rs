@@ -101,6 +101,8 @@ impl VisitScripts for Vector {
 pub(crate) struct Keyframe {
     /// The value on arriving, unless one value serves both sides.
     pub(crate) distinct_pre: Option<Box<Vector>>,
+    /// The file gives none, so that is 0, or 1 for a scale.
+    pub(crate) lacks_pre: bool,
     /// The value on leaving.
     pub(crate) post: Vector,
     /// Governs the segment that leaves this key.

@@ -2,12 +2,21 @@
 
 use super::{Molang, Name, Table};
 
-/// The properties of a behaviour pack's entity that clients are told.
+/// The properties of a behaviour pack's entity.
 #[derive(Debug)]
 pub(crate) struct Properties {
     /// The entity's.
     pub(crate) id: Name,
+    /// Of those that clients are told.
     pub(crate) defaults: Table<PropertyDefault>,
+    pub(crate) all: Table<Property>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Property {
+    pub(crate) is_synced: bool,
+    /// Those of an enum. A property that is a number or a boolean has none.
+    pub(crate) values: Table<Name>,
 }
 
 #[derive(Debug)]

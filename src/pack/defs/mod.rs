@@ -113,8 +113,12 @@ pub(crate) enum ScriptOwner {
     /// A client entity, through any of its definitions.
     Entity,
     Particle,
-    /// A behaviour pack's entity, item, block, biome, feature or recipe.
+    /// A behaviour pack's entity, item, block or recipe.
     Behavior,
+    /// A biome or a feature.
+    WorldGeneration,
+    /// The `tags` of an item's or a block's descriptor.
+    Descriptor,
     /// A `.molang` file.
     File,
 }

@@ -99,8 +99,13 @@ impl<T> Table<T> {
     }
 
     /// Each name, in lower case, with its value.
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &T)> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &T)> + Clone {
         self.0.iter().map(|(name, value)| (&**name, value))
+    }
+
+    /// In lower case.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> + Clone {
+        self.iter().map(|(name, _)| name)
     }
 
     pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = &T> + DoubleEndedIterator {

@@ -10,7 +10,8 @@ use crate::{
         Problem,
         analysis::{Analyser, Analyses, Analysis},
         budget::{FileMeter, Spending},
-        defs::{Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts},
+        defs::{Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts, entity::Entity},
+        file::SourceFile,
         problem_list::ProblemList,
         read::{self, Reader},
         source::{FileKind, Purpose, RawFile},
@@ -22,7 +23,11 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Content {
     pub(crate) definitions: Vec<Definition>,
+    /// Only a check reads the rest.
     pub(crate) other_scripts: Vec<ScriptGroup>,
+    pub(crate) behavior_entity: Option<Arc<Entity>>,
+    pub(crate) set_properties: Vec<Name>,
+    pub(crate) sound_ids: Vec<Name>,
 }
 
 /// One script of a file.
@@ -35,7 +40,7 @@ pub(crate) struct Analysed<'a> {
 }
 
 /// Looks at a file while its trees and all of its definitions are at hand.
-pub(crate) type Inspect<'a, F> = &'a (dyn Fn(&Content, &[Analysed<'_>], Purpose) -> F + Sync);
+pub(crate) type Inspect<'a, F> = &'a (dyn Fn(&SourceFile, &Content, &[Analysed<'_>], Purpose) -> F + Sync);
 
 /// What is kept of a file.
 pub(super) struct Outcome<F> {
@@ -88,18 +93,25 @@ impl<F> FileReader<'_, F> {
             FileKind::Material => {
                 r.with_json(|r, root| Content { definitions: read::materials(r, root), ..Content::default() })
             }
-            _ => r.with_json(|r, root| Content {
+            FileKind::Script => None,
+            _ if purpose == Purpose::Play => r.with_json(|r, root| Content {
                 definitions: read::definitions(r, root),
-                other_scripts: if purpose == Purpose::Check {
-                    read::other_scripts(r, root)
-                } else {
-                    Vec::new()
-                },
+                ..Content::default()
+            }),
+            _ => r.with_json(|r, root| {
+                r.is_checking = true;
+                Content {
+                    definitions: read::definitions(r, root),
+                    other_scripts: read::other_scripts(r, root),
+                    behavior_entity: read::behavior_entity(r, root),
+                    set_properties: read::set_properties(r, root),
+                    sound_ids: read::sound_ids(r, root),
+                }
             }),
         });
         let content = content.unwrap_or_default();
         let mut problems = ProblemList::from_iter(warning.into_iter().chain(problems));
-        let findings = self.analyse(&content, purpose, &mut problems);
+        let findings = self.analyse(&source, &content, purpose, &mut problems);
         let mut definitions = content.definitions;
         for definition in &mut definitions {
             if let Definition::Geometry(geometry) = definition {
@@ -110,7 +122,13 @@ impl<F> FileReader<'_, F> {
         Outcome { definitions, problems: problems.into_vec(), findings, spending: meter.spending(true) }
     }
 
-    fn analyse(&mut self, content: &Content, purpose: Purpose, problems: &mut ProblemList) -> Option<F> {
+    fn analyse(
+        &mut self,
+        file: &SourceFile,
+        content: &Content,
+        purpose: Purpose,
+        problems: &mut ProblemList,
+    ) -> Option<F> {
         let arrays = |definition: &Definition| match definition {
             Definition::RenderController(controller) => Some(controller.molang_arrays()),
             _ => None,
@@ -141,6 +159,6 @@ impl<F> FileReader<'_, F> {
             self.clean.extend(source.filter(|_| analysis.is_clean() && self.clean.len() < MOST_CLEAN));
             analysed.extend(self.inspect.is_some().then_some(Analysed { id, owner, script, analysis }));
         }
-        self.inspect.map(|inspect| inspect(content, &analysed, purpose))
+        self.inspect.map(|inspect| inspect(file, content, &analysed, purpose))
     }
 }

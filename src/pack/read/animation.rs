@@ -96,7 +96,7 @@ fn looping(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Looping> {
         (Some(false), _) | (_, Some("false" | "play_once")) => Some(Looping::Once),
         (_, Some("hold_on_last_frame")) => Some(Looping::HoldOnLastFrame),
         _ if r.is_java() => Some(Looping::Once),
-        _ => r.expected("`true`, `false` or \"hold_on_last_frame\"", json),
+        _ => r.expected_word(json, ["true", "false", "hold_on_last_frame"].into_iter()),
     }
 }
 
@@ -141,6 +141,7 @@ fn events<'a, T>(
 pub(super) fn effects(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<EffectCue> {
     r.list(json, |r, json| {
         let name = if json.text().is_some() { json } else { r.required(json, "effect")? };
+        r.no_misspelt_fields(json, "locator pre_effect_script bind_to_actor");
         // Blockbench writes an empty string for a script or locator that was left blank.
         let filled = |key| json.get(key).filter(|value| value.text() != Some(""));
         Some(EffectCue {

@@ -98,6 +98,7 @@ impl ChannelReader<'_, '_> {
             }
             (Some(pre), None) => (None, self.vector(pre)?),
             (None, None) if is_map(json) && json.get("vector").is_none() => {
+                self.r.no_misspelt_fields(json, "pre post");
                 return self.r.expected("a value, or a key with `pre` or `post`", json);
             }
             (None, None) => (None, self.vector(json)?),
@@ -116,7 +117,8 @@ impl ChannelReader<'_, '_> {
             }
         };
         self.r.meter.keep(distinct_pre.as_ref().map_or(0, size_of_val));
-        Some(Keyframe { distinct_pre: distinct_pre.map(Box::new), post, interpolation })
+        let lacks_pre = distinct_pre.is_some() && json.get("pre").is_none();
+        Some(Keyframe { distinct_pre: distinct_pre.map(Box::new), lacks_pre, post, interpolation })
     }
 
     /// The easing of a Java mod's key, unless it is linear.
@@ -155,6 +157,7 @@ impl ChannelReader<'_, '_> {
             };
             let message = format!("the easing {} {cause}, and plays as linear", Quoted(name));
             self.r.warn(ProblemCode::UnsupportedEasing, easing.span(), message);
+            self.r.suggest(name, ["linear", "catmullrom"].into_iter().filter(|&word| word != name));
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Reader;
 use crate::pack::{
     defs::{
         Definition, Name, Table,
-        declared::{DeclaredMaterial, Properties, PropertyDefault},
+        declared::{DeclaredMaterial, Properties, Property, PropertyDefault},
     },
     json::{FieldExt, Json, JsonExt},
 };
@@ -15,11 +15,17 @@ use crate::pack::{
 pub(super) fn properties(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Definition> {
     let description = json.get("description")?;
     let id = r.name(description.get("identifier").filter(|id| id.text().is_some())?)?;
-    let mut defaults = Table::default();
+    let (mut defaults, mut all) = (Table::default(), Table::default());
     for field in description.get("properties").map_or(&[][..], JsonExt::fields) {
         let is_synced = r.flag(&field.value, "client_sync");
-        let Some(default) = field.value.get("default").filter(|_| is_synced) else { continue };
         let values = field.value.get("values").map_or(&[][..], JsonExt::one_or_many);
+        let mut property = Property { is_synced, values: Table::default() };
+        for value in values.iter().filter(|it| it.text().is_some()).filter_map(|it| r.name(it)) {
+            property.values.insert_as_written(&value.text.clone(), value);
+        }
+        r.key(field).map(|key| all.insert(&key.text, property));
+        r.no_misspelt_fields(&field.value, "type default values range client_sync");
+        let Some(default) = field.value.get("default").filter(|_| is_synced) else { continue };
         let default =
             match default.text().is_some() && values.iter().any(|value| value.text() == default.text()) {
                 true => r.name(default).map(PropertyDefault::Text),
@@ -27,7 +33,7 @@ pub(super) fn properties(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Definiti
             };
         default.zip(r.key(field)).map(|(default, key)| defaults.insert(&key.text, default));
     }
-    Some(Definition::Properties(Arc::new(Properties { id, defaults })))
+    Some(Definition::Properties(Arc::new(Properties { id, defaults, all })))
 }
 
 /// Reads a `.material` file.

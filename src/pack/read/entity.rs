@@ -15,6 +15,10 @@ use crate::pack::{
 /// Files of an earlier format have the strings of `initialize` and `pre_animation` lower-cased.
 const KEEPS_CASE_IN_SCRIPTS: Version = Version::new(1, 18, 20);
 
+const DESCRIPTION_FIELDS: &str = "identifier min_engine_version animations animation_controllers geometry materials textures
+    particle_emitters particle_effects sound_effects scripts render_controllers item enable_attachables hide_armor
+    held_item_ignores_lighting held_item_scale spawn_egg properties";
+
 const SCRIPT_FIELDS: &[&str] = &[
     "initialize",
     "pre_animation",
@@ -41,7 +45,8 @@ pub(super) fn entity(r: &mut Reader<'_>, kind: &str, json: &Json<'_>) -> Option<
         .then(|| r.within(kind, &id.text.clone(), |r| Arc::new(description(r, id, json))))
 }
 
-fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {
+pub(super) fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {
+    r.no_misspelt_fields(json, DESCRIPTION_FIELDS);
     let mut entity = Entity {
         id,
         lower_files: Vec::new(),
@@ -127,7 +132,7 @@ fn visibilities(r: &mut Reader<'_>, json: &Json<'_>) -> Table<bool> {
     let mut is_public = Table::default();
     r.named("variable", json, |r, name, json| match json.text() {
         Some(word @ ("public" | "private")) => is_public.insert(&name.into_variable().text, word == "public"),
-        _ => r.expected("\"public\"", json),
+        _ => r.expected_word(json, ["public", "private"].into_iter()),
     });
     is_public
 }

@@ -14,6 +14,12 @@ use crate::pack::{
     json::{Field, FieldExt, Json, JsonExt},
 };
 
+const DESCRIPTION_FIELDS: &str = "identifier bones texture_width texturewidth texture_height textureheight
+    visible_bounds_width visible_bounds_height visible_bounds_offset";
+const BONE_FIELDS: &str =
+    "name parent pivot cubes rotation locators mirror inflate binding bind_pose_rotation neverRender reset
+    poly_mesh texture_meshes";
+
 /// Reads an entry of `minecraft:geometry`, the format from 1.12 on.
 pub(super) fn modern(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Arc<GeometrySource>> {
     let description = r.required(json, "description")?;
@@ -49,6 +55,8 @@ fn declared(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<DeclaredGeom
     r.null_is_absent = true;
     // The old format has the description among its other fields, and spells some without underscores.
     let described = json.get("description").unwrap_or(json);
+    r.no_misspelt_fields(json, "bones description");
+    r.no_misspelt_fields(described, DESCRIPTION_FIELDS);
     let mut number = |keys: &[&str]| keys.iter().find_map(|key| r.optional(described, key, Reader::number));
     let description = Description {
         texture_size: [
@@ -68,18 +76,24 @@ fn declared(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<DeclaredGeom
 
 fn bone(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredBone> {
     let name = r.required(json, "name").and_then(|name| r.name(name))?;
-    Some(r.within("bone", &name.text.clone(), |r| DeclaredBone {
-        name,
-        parent: r.optional(json, "parent", Reader::name).filter(|parent| !parent.text.is_empty()),
-        pivot: r.optional(json, "pivot", vec3),
-        rotation: r.optional(json, "rotation", vec3),
-        bind_pose_rotation: r.optional(json, "bind_pose_rotation", vec3),
-        never_render: r.optional(json, "neverRender", Reader::boolean),
-        binding: r.optional(json, "binding", Reader::molang),
-        inflate: r.optional(json, "inflate", Reader::number),
-        mirror: r.optional(json, "mirror", Reader::boolean),
-        fittings: fittings(r, json),
-        reset: r.flag(json, "reset"),
-        cubes: r.collection(json, "cubes", |r, json| r.list(json, cube)),
+    r.no_misspelt_fields(json, BONE_FIELDS);
+    Some(r.within("bone", &name.text.clone(), |r| {
+        DeclaredBone {
+            name,
+            parent: r.optional(json, "parent", Reader::name).filter(|parent| !parent.text.is_empty()),
+            pivot: r.optional(json, "pivot", vec3),
+            rotation: r.optional(json, "rotation", vec3),
+            bind_pose_rotation: r.optional(json, "bind_pose_rotation", vec3),
+            never_render: r.optional(json, "neverRender", Reader::boolean),
+            binding: json
+                .get("binding")
+                .filter(|it| it.text() != Some(""))
+                .and_then(|_| r.optional(json, "binding", Reader::molang)),
+            inflate: r.optional(json, "inflate", Reader::number),
+            mirror: r.optional(json, "mirror", Reader::boolean),
+            fittings: fittings(r, json),
+            reset: r.flag(json, "reset"),
+            cubes: r.collection(json, "cubes", |r, json| r.list(json, cube)),
+        }
     }))
 }

@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub(super) use declared::materials;
 pub(crate) use deferred::Deferred;
 pub(super) use manifest::{ActivePack, Manifest, active_packs, manifest};
-pub(super) use other::{molang_file, other_scripts};
+pub(super) use other::{behavior_entity, molang_file, other_scripts, set_properties, sound_ids};
 pub(super) use reader::Reader;
 
 use super::{
@@ -33,13 +33,21 @@ use super::{
     defs::Definition,
     file::Side,
     json::{Field, FieldExt, Json, JsonExt},
-    source::Category,
+    source::{Category, Placement},
 };
+
+const TOP_FIELDS: &str =
+    "minecraft:client_entity minecraft:attachable minecraft:geometry minecraft:entity animations
+    animation_controllers render_controllers particle_effect";
 
 /// Every definition in a file, in order.
 pub(super) fn definitions(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Definition> {
     r.format = root.get("format_version").and_then(manifest::version);
     let mut found = Vec::new();
+    if r.placement != Placement::Stray && root.fields().iter().all(|field| category(r, root, field).is_none())
+    {
+        r.no_misspelt_fields(root, TOP_FIELDS);
+    }
     for field in root.fields() {
         if field.key() == "minecraft:entity" && r.file.pack.side == Side::Behavior {
             found.extend(declared::properties(r, &field.value));

@@ -1,13 +1,15 @@
-//! Finds the Molang that is checked but never played: in behaviour packs and `.molang` files.
+//! Finds the Molang that is checked but never played: in behaviour packs, `sounds.json` and `.molang` files.
 //!
 //! The rest of those formats is not validated. A path here has `/` between keys, which are matched
 //! without `minecraft:`. `*` is any key, `**` is any depth, and arrays are passed through.
 
 use hashbrown::HashSet;
 
-use super::{Reader, molang::is_versioned};
+use std::sync::Arc;
+
+use super::{Reader, entity::description, molang::is_versioned};
 use crate::pack::{
-    defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
+    defs::{Name, ScriptGroup, ScriptOwner, ScriptText, entity::Entity},
     json::{Field, FieldExt, Json, JsonExt},
     source::Placement,
 };
@@ -27,21 +29,25 @@ const COMPONENT_PATHS: &[&str] = &[
     "repairable/repair_items/repair_amount",
     "surface_material_adjustments/adjustments/height_range",
     "geometry/bone_visibility",
+    "item_visual/geometry/bone_visibility",
+    "embedded_visual/geometry/bone_visibility",
 ];
 const COMPONENT_LISTS: &[&str] = &["components", "component_groups/*", "permutations/components"];
 
 /// Fields that scatter a feature, at its top level or under `distribution`.
 const SCATTER_PATHS: &[&str] = &["iterations", "scatter_chance", "x", "y", "z"];
+const FEATURE_PATHS: &[&str] = &["conditional_features/condition", "width_modifier"];
 
 /// Steps to try all of those paths on one definition.
 const SEARCH_STEPS: usize = 512;
 
 /// The scripts of a file that [`definitions`](super::definitions) does not give.
 pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<ScriptGroup> {
-    let mut groups = Vec::new();
+    let (mut groups, is_sounds) = (Vec::new(), r.file.name.eq_ignore_ascii_case("sounds.json"));
     for field in root.fields() {
         let kind = match field.key().strip_prefix("minecraft:") {
             _ if r.placement == Placement::Stray => continue,
+            None if is_sounds && field.value.as_object().is_some() => "sounds",
             None | Some("client_entity" | "attachable" | "geometry") => continue,
             Some(kind @ ("entity" | "item" | "block" | "biome")) => kind,
             Some(kind) if kind.contains("feature") => "feature",
@@ -55,18 +61,48 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
             .get("description")
             .and_then(|description| r.optional(description, "identifier", Reader::name));
         let id = id.unwrap_or_else(|| file_name(r));
-        let mut values = behavior_values(json, kind == "feature");
-        crate::sort::by_key(&mut values, |value| value.span().start);
-        values.dedup_by_key(|value| value.span().start);
-        let read = |r: &mut Reader<'_>| {
-            Vec::from_iter(values.into_iter().filter_map(|it| r.script(std::slice::from_ref(it))))
+        let (owner, values) = match kind {
+            "sounds" => (ScriptOwner::Entity, expressions(&select(&[json], &["**/variants/key"]), &[])),
+            "feature" | "biome" => (ScriptOwner::WorldGeneration, behavior_values(json, kind == "feature")),
+            _ => (ScriptOwner::Behavior, behavior_values(json, false)),
         };
-        let scripts = r.within(kind, &id.text, read);
-        if !scripts.is_empty() {
-            groups.push(ScriptGroup { owner: ScriptOwner::Behavior, id, scripts });
+        // An array of tags is a list of names.
+        let tags = select(&[json], &["**/tags"]).into_iter().filter(|tags| is_expression(tags)).collect();
+        for (owner, mut values) in [(owner, values), (ScriptOwner::Descriptor, tags)] {
+            crate::sort::by_key(&mut values, |value| value.span().start);
+            values.dedup_by_key(|value| value.span().start);
+            let read = |r: &mut Reader<'_>| {
+                Vec::from_iter(values.into_iter().filter_map(|it| r.script(std::slice::from_ref(it))))
+            };
+            let scripts = r.within(kind, &id.text, read);
+            if !scripts.is_empty() {
+                groups.push(ScriptGroup { owner, id: id.clone(), scripts });
+            }
         }
     }
     groups
+}
+
+/// The animations that a behaviour pack's entity names and plays. Its conditions are among the other scripts.
+pub(in crate::pack) fn behavior_entity(r: &mut Reader<'_>, root: &Json<'_>) -> Option<Arc<Entity>> {
+    let json = root.get("minecraft:entity")?.get("description")?;
+    let id = r.name(json.get("identifier").filter(|id| id.text().is_some())?)?;
+    r.meter
+        .keep(size_of::<Entity>())
+        .then(|| r.within("entity", &id.text.clone(), |r| description(r, id, json).into()))
+}
+
+/// The names of the properties that a behaviour pack's entity sets in its events.
+pub(in crate::pack) fn set_properties(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Name> {
+    let maps = select(&[root], &["entity/events/**/set_property"]);
+    maps.into_iter().flat_map(JsonExt::fields).filter_map(|field| r.key(field)).collect()
+}
+
+/// The identifiers that `sound_definitions.json` defines.
+pub(in crate::pack) fn sound_ids(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Name> {
+    let is_definitions = r.file.name.to_ascii_lowercase().ends_with("sound_definitions.json");
+    let all = root.get("sound_definitions").unwrap_or(root).fields().iter().filter(|_| is_definitions);
+    all.filter_map(|field| r.key(field)).collect()
 }
 
 /// A whole file as one script.
@@ -87,11 +123,10 @@ type Values<'j, 't> = Vec<&'j Json<'t>>;
 
 fn behavior_values<'j, 't>(json: &'j Json<'t>, is_feature: bool) -> Values<'j, 't> {
     let mut found = select(&select(&[json], COMPONENT_LISTS), COMPONENT_PATHS);
-    found.extend(select(&[json], &["permutations/condition"]));
-    // An array of tags is a list of names.
-    found.extend(select(&[json], &["**/tags"]).into_iter().filter(|tags| is_expression(tags)));
+    found.extend(select(&[json], &["permutations/condition", "description/scripts/animate/*"]));
     if is_feature {
         found.extend(select(&[json, json.get("distribution").unwrap_or(json)], SCATTER_PATHS));
+        found.extend(select(&[json], FEATURE_PATHS));
     }
     // A property of an enum type takes its values bare, as well as expressions.
     let enums = select(&[json], &["description/properties/*/values"]);
@@ -127,6 +162,10 @@ fn select<'j, 't>(roots: &[&'j Json<'t>], paths: &[&str]) -> Values<'j, 't> {
         for field in json.fields() {
             if step == "*" || step == bare_key(field) {
                 follow(&field.value, rest, found);
+            } else if any_depth.is_some() && field.key() == "components" {
+                // The fields of a custom component mean what a script makes of them.
+                let own = field.value.fields().iter().filter(|component| !bare_key(component).contains(':'));
+                own.for_each(|component| follow(&component.value, path, found));
             } else if any_depth.is_some() {
                 follow(&field.value, path, found);
             }

@@ -16,6 +16,7 @@ use crate::{
         json::{self, Field, FieldExt, Json, JsonExt},
         problem::Quoted,
         source::Placement,
+        suggest,
     },
 };
 
@@ -42,6 +43,8 @@ pub(in crate::pack) struct Reader<'a> {
     pub(super) script_rules: ScriptRules,
     /// An optional field may be `null`, as in the geometry of players' skins.
     pub(super) null_is_absent: bool,
+    /// It also looks for slips that cost nothing but their own field, which takes time.
+    pub(in crate::pack) is_checking: bool,
     /// While it is some, it gets every script that is read.
     pub(super) collected: Option<Vec<Arc<crate::pack::defs::Script>>>,
     pub(super) meter: &'a FileMeter<'a>,
@@ -97,6 +100,7 @@ impl<'a> Reader<'a> {
             problems: Vec::new(),
             reported: 0,
             null_is_absent: false,
+            is_checking: false,
             collected: None,
             context: String::new(),
             shared_context: None,
@@ -180,6 +184,15 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Suggests one of `known` for what was just reported, if one is near.
+    pub(super) fn suggest<'k>(&mut self, written: &str, known: impl Iterator<Item = &'k str> + Clone) {
+        if self.reported <= MAX_PROBLEMS {
+            let help = suggest::keyword(written, known).map(suggest::did_you_mean);
+            let last = self.problems.pop();
+            self.problems.extend(last.map(|problem| problem.with_any_help(help)));
+        }
+    }
+
     /// Reports that `json` is not what its place calls for.
     pub(super) fn expected<T>(&mut self, what: &str, json: &Json<'_>) -> Option<T> {
         let found = match json {
@@ -196,10 +209,44 @@ impl<'a> Reader<'a> {
         // Mods and their exporters add fields of their own.
         let is_java = self.is_java();
         for field in self.object(json)?.iter().filter(|field| !is_java && !known.contains(&field.key())) {
-            let message = format_args!("the unknown field {} is ignored", Quoted(field.key()));
-            self.warn(ProblemCode::UnknownField, field.key_span(), message);
+            self.unknown_field(field, known.iter().copied());
         }
         Some(())
+    }
+
+    /// For an object that may have fields besides `known`, which have spaces between them. When checking, it warns of
+    /// each that is nearly one of those that is absent.
+    pub(super) fn no_misspelt_fields(&mut self, json: &Json<'_>, known: &str) {
+        /// Each is compared with all the others.
+        const MOST_FIELDS: usize = 64;
+        if !self.is_checking || self.is_java() {
+            return;
+        }
+        let known = known.split_ascii_whitespace();
+        for field in
+            json.fields().iter().take(MOST_FIELDS).filter(|field| known.clone().all(|key| key != field.key()))
+        {
+            let meant =
+                suggest::keyword(field.key(), known.clone()).filter(|&meant| json.get(meant).is_none());
+            meant.inspect(|&meant| self.unknown_field(field, [meant].into_iter()));
+        }
+    }
+
+    fn unknown_field<'k>(&mut self, field: &Field<'_>, known: impl Iterator<Item = &'k str> + Clone) {
+        let message = format_args!("the unknown field {} is ignored", Quoted(field.key()));
+        self.warn(ProblemCode::UnknownField, field.key_span(), message);
+        self.suggest(field.key(), known);
+    }
+
+    /// Reports that `json` is none of these words.
+    pub(super) fn expected_word<'k, T>(
+        &mut self,
+        json: &Json<'_>,
+        words: impl Iterator<Item = &'k str> + Clone,
+    ) -> Option<T> {
+        self.expected::<()>(&format!("one of {}", Vec::from_iter(words.clone()).join(", ")), json);
+        self.suggest(json.text().unwrap_or_default(), words);
+        None
     }
 
     pub(super) fn object<'j, 't>(&mut self, json: &'j Json<'t>) -> Option<&'j [Field<'t>]> {
@@ -210,8 +257,12 @@ impl<'a> Reader<'a> {
         self.object(json)?;
         let value = json.get(key);
         if value.is_none() {
+            let slip =
+                json.fields().iter().find(|field| suggest::keyword(field.key(), [key].into_iter()).is_some());
             let brace = json.span().start;
-            self.error(ProblemCode::MissingField, brace..brace + 1, format_args!("`{key}` is missing"));
+            let at = slip.map_or(brace..brace + 1, FieldExt::key_span);
+            self.error(ProblemCode::MissingField, at, format_args!("`{key}` is missing"));
+            slip.inspect(|field| self.suggest(field.key(), [key].into_iter()));
         }
         value
     }

@@ -23,6 +23,7 @@ fn vec2(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Vec2> {
 
 pub(super) fn cube(r: &mut Reader<'_>, json: &Json<'_>) -> Option<DeclaredCube> {
     r.object(json)?;
+    r.no_misspelt_fields(json, "origin size uv pivot rotation inflate mirror");
     Some(DeclaredCube {
         origin: r.optional(json, "origin", vec3).unwrap_or_default(),
         size: r.optional(json, "size", vec3).unwrap_or_default(),

@@ -10,23 +10,16 @@ use hashbrown::{HashMap, HashSet};
 use super::{
     Problem, ProblemCode,
     defs::{
-        Definition, Definitions, Name, Table, VisitScripts,
+        Definition, Definitions, Name, VisitScripts,
         controller::{Controller, State},
         entity::{Entity, Play},
     },
+    known::{Known, NameKind},
     problem::Quoted,
     problem_list::ProblemList,
     suggest,
 };
 use crate::{Limits, runtime::Meter};
-
-/// Whether the loaded packs are all that there is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Underneath {
-    Loaded,
-    /// Packs that were not loaded may define what is missing.
-    Unknown,
-}
 
 /// The states and entries that checking a stack's references may visit. Without a bound, many
 /// entities that share a large controller would take quadratic time.
@@ -50,18 +43,26 @@ impl Extent {
     }
 }
 
+/// What an entity plays.
+pub(crate) struct Walked {
+    pub(crate) entity: Arc<Entity>,
+    pub(crate) extent: Extent,
+    /// The controllers that it reaches, by their places, unless one of its entries leads somewhere unknown.
+    pub(crate) controllers: Option<HashSet<usize>>,
+}
+
 /// About the text of a state or of an entry, without its scripts.
 const ENTRY_BYTES: usize = 32;
 
-/// Checks each of `owners` in turn, until too much has been visited. Gives the extent of each entity.
+/// Checks each of `owners` in turn, until too much has been visited. Gives what each entity plays.
 pub(crate) fn check_all(
     definitions: &Definitions,
     owners: impl Iterator<Item = Definition>,
-    underneath: Underneath,
+    underneath: &Known,
     limits: &Limits,
     problems: &mut Vec<Problem>,
-) -> Vec<(Arc<Entity>, Extent)> {
-    let mut extents = Vec::new();
+) -> Vec<Walked> {
+    let mut walked = Vec::new();
     let mut list = ProblemList::from_iter(std::mem::take(problems));
     let visits = Meter::new(MOST_VISITS);
     for owner in owners {
@@ -83,7 +84,7 @@ pub(crate) fn check_all(
         let owner = format!("{kind} {}", Quoted(&entity.id.text));
         let mut checker = EntityChecker { definitions, entity, owner, underneath, problems: &mut list };
         checker.identifiers();
-        let (visited, extent) = checker.plays();
+        let (visited, extent, controllers) = checker.plays();
         visits.count(visited);
         if extent.depth > limits.controller_depth {
             let message = format!(
@@ -92,14 +93,10 @@ pub(crate) fn check_all(
             );
             list.push(Problem::error(ProblemCode::LimitExceeded, entity.id.location.clone(), message));
         }
-        extents.push((entity.clone(), extent));
+        walked.push(Walked { entity: entity.clone(), extent, controllers });
     }
     *problems = list.into_vec();
-    extents
-}
-
-fn keys<T>(table: &Table<T>) -> impl Iterator<Item = &str> {
-    table.iter().map(|(name, _)| name)
+    walked
 }
 
 fn states(controller: &Controller, problems: &mut ProblemList) {
@@ -108,7 +105,7 @@ fn states(controller: &Controller, problems: &mut ProblemList) {
         if controller.states.get(&name.text).is_none() {
             let (id, state) = (Quoted(&controller.id.text), Quoted(&name.text));
             let message = format!("animation controller {id}: there is no state {state}");
-            let help = suggest::spelling(&name.text, keys(&controller.states), problems);
+            let help = suggest::spelling(&name.text, controller.states.keys(), problems);
             problems.push(
                 Problem::warning(ProblemCode::MissingState, name.location.clone(), message)
                     .with_help(help.unwrap_or_else(|| "add it to `states`".into())),
@@ -122,7 +119,7 @@ struct EntityChecker<'a> {
     entity: &'a Entity,
     /// The entity, as messages call it.
     owner: String,
-    underneath: Underneath,
+    underneath: &'a Known,
     problems: &'a mut ProblemList,
 }
 
@@ -138,38 +135,40 @@ impl<'a> EntityChecker<'a> {
         let (all, entity) = (self.definitions, self.entity);
         for id in entity.animation_ids() {
             if all.animations.get(&id.text).is_none() && all.controllers.get(&id.text).is_none() {
-                let known = keys(&all.controllers).chain(keys(&all.animations));
-                self.undefined(ProblemCode::MissingAnimation, "animation or controller", id, known);
+                let known = all.controllers.keys().chain(all.animations.keys());
+                self.undefined(NameKind::Animation, id, known);
             }
         }
         for id in entity.render_controllers.iter().map(|listed| &listed.name) {
             if all.render_controllers.get(&id.text).is_none() {
-                let known = keys(&all.render_controllers);
-                self.undefined(ProblemCode::MissingRenderController, "render controller", id, known);
+                let known = all.render_controllers.keys();
+                self.undefined(NameKind::RenderController, id, known);
             }
         }
         for id in entity.geometries.values().filter(|id| all.geometries.get(&id.text).is_none()) {
-            self.undefined(ProblemCode::MissingGeometry, "geometry", id, keys(&all.geometries));
+            self.undefined(NameKind::Geometry, id, all.geometries.keys());
         }
     }
 
-    fn undefined(&mut self, code: ProblemCode, kind: &str, id: &Name, known: impl Iterator<Item = &'a str>) {
-        let (packs, advice) = match self.underneath {
-            Underneath::Loaded => ("loaded", "define it, or remove the reference"),
-            Underneath::Unknown => ("checked", "if a pack underneath defines it, give that pack as a base"),
+    fn undefined(&mut self, kind: NameKind, id: &Name, loaded: impl Iterator<Item = &'a str>) {
+        if self.underneath.has(kind, &id.text) {
+            return;
+        }
+        let (code, noun) = match kind {
+            NameKind::Geometry => (ProblemCode::MissingGeometry, "geometry"),
+            NameKind::RenderController => (ProblemCode::MissingRenderController, "render controller"),
+            _ => (ProblemCode::MissingAnimation, "animation or controller"),
         };
-        let message = format!("{}: no {packs} pack defines the {kind} {}", self.owner, Quoted(&id.text));
-        let help = match (suggest::spelling(&id.text, known, self.problems), self.underneath) {
-            (Some(spelling), Underneath::Loaded) => spelling,
-            (Some(spelling), Underneath::Unknown) => format!("{spelling} Or, {advice}"),
-            (None, _) => advice.into(),
-        };
+        let message = format!("{}: no loaded pack defines the {noun} {}", self.owner, Quoted(&id.text));
+        let known = loaded.chain(self.underneath.names(kind).iter().copied());
+        let help = suggest::spelling(&id.text, known, self.problems)
+            .unwrap_or_else(|| "define it, or load the pack that does underneath this one".into());
         self.problems.push(Problem::warning(code, id.location.clone(), message).with_help(help));
     }
 
-    /// Walks depth first from `animate`, entering each controller once. Gives how many visits it took, and
-    /// the entity's extent.
-    fn plays(&mut self) -> (usize, Extent) {
+    /// Walks depth first from `animate`, entering each controller once. Gives how many visits it took, the
+    /// entity's extent, and its controllers.
+    fn plays(&mut self) -> (usize, Extent, Option<HashSet<usize>>) {
         /// Many entities may share a controller, so each stops after this many problems.
         const MOST_PROBLEMS: usize = 64;
         type PlayEntries<'a> = Box<dyn Iterator<Item = PlayEntry<'a>> + 'a>;
@@ -180,7 +179,7 @@ impl<'a> EntityChecker<'a> {
         // A controller has no extent yet while it is on the path.
         let (mut extents, mut whole) = (HashMap::new(), Extent::default());
         let mut reported = HashSet::new();
-        let (mut visited, mut faults) = (0, 0);
+        let (mut visited, mut faults, mut is_complete) = (0, 0, true);
         while let Some((current, entries, so_far)) = path.last_mut().filter(|_| faults < MOST_PROBLEMS) {
             visited += 1;
             let Some(entry) = entries.next() else {
@@ -193,7 +192,11 @@ impl<'a> EntityChecker<'a> {
             let id = entity.animation_id(entry.play);
             visited += (entry.play.name.text.len() + id.map_or(0, |id| id.text.len())) / NAME_BYTES_PER_VISIT;
             let Some(id) = id else {
-                if reported.insert((*current, entry.play.name.text.to_ascii_lowercase())) {
+                is_complete = false;
+                let name = &entry.play.name.text;
+                if !self.has_short_name_underneath(name)
+                    && reported.insert((*current, name.to_ascii_lowercase()))
+                {
                     faults += 1;
                     self.unknown_short_name(entry);
                 }
@@ -202,6 +205,7 @@ impl<'a> EntityChecker<'a> {
             let animation = self.definitions.animations.get(&id.text);
             so_far.add(Extent { depth: 0, bytes: ENTRY_BYTES + animation.map_or(0, |it| it.bytes()) });
             let Some(index) = controllers.index_of(&id.text).filter(|_| animation.is_none()) else {
+                is_complete &= animation.is_some() || id.text.starts_with("animation.");
                 continue;
             };
             match extents.get(&index) {
@@ -226,11 +230,15 @@ impl<'a> EntityChecker<'a> {
                 }
             }
         }
-        (visited, whole)
+        (visited, whole, (is_complete && faults == 0).then(|| extents.into_keys().collect()))
+    }
+
+    fn has_short_name_underneath(&self, name: &str) -> bool {
+        self.entity.lower_files.is_empty() && self.underneath.has_short_name(&self.entity.id.text, name)
     }
 
     fn unknown_short_name(&mut self, entry: PlayEntry<'_>) {
-        let help = suggest::spelling(&entry.play.name.text, keys(&self.entity.animations), self.problems);
+        let help = suggest::spelling(&entry.play.name.text, self.entity.animations.keys(), self.problems);
         let (at, subject) = self.describe(entry);
         let message = format!("{subject}, which is not among the entity's `animations`");
         self.problems.push(

@@ -15,7 +15,7 @@ fn problems(description: Value, controllers: Value) -> Vec<(String, String)> {
     let all = survey_within(&[], &[pack(&[("a.json", &file.to_string())])], &Limits::default());
     let (mut found, owners) = (all.loaded.problems, all.definitions.into_iter().rev());
     let limits = Limits { controller_depth: usize::MAX, ..Limits::default() };
-    check_all(&all.loaded.definitions, owners, Underneath::Loaded, &limits, &mut found);
+    check_all(&all.loaded.definitions, owners, &Known::default(), &limits, &mut found);
     let show =
         |p: &Problem| (format!("{} {}", p.code(), saved(p.location().unwrap())), p.help().unwrap().into());
     found.iter().map(show).collect()
@@ -37,8 +37,11 @@ fn every_kind_of_reference_is_followed() {
     );
     let expected = [
         ("missing-animation animation.mob.wlak", "did you mean `animation.mob.walk`?"),
-        ("missing-render-controller controller.render.mob", "define it, or remove the reference"),
-        ("missing-geometry geometry.mob", "define it, or remove the reference"),
+        (
+            "missing-render-controller controller.render.mob",
+            "define it, or load the pack that does underneath this one",
+        ),
+        ("missing-geometry geometry.mob", "define it, or load the pack that does underneath this one"),
         ("missing-animation walks", "did you mean `walk`?"),
         ("missing-animation swim", "add the short name to the entity's `animations`"),
         ("missing-state idel", "did you mean `idle`?"),

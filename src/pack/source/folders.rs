@@ -156,6 +156,12 @@ pub(super) fn place(
     if kind == FileKind::Material {
         return path.split_once('/').filter(|it| is_any(it.0, &["materials"])).map(|_| Placement::Other);
     }
+    if kind == FileKind::Script {
+        return (purpose == Purpose::Check && pack.side == Side::Behavior).then_some(Placement::Other);
+    }
+    if purpose == Purpose::Check && path.eq_ignore_ascii_case("sounds/sound_definitions.json") {
+        return Some(Placement::Other);
+    }
     // A client has a use for the properties of a behaviour pack's entities.
     let is_entity = || path.split_once('/').is_some_and(|it| is_any(it.0, &["entities"]));
     if purpose == Purpose::Play && (kind == FileKind::Molang || pack.side != Side::Resources && !is_entity())

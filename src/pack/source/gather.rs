@@ -14,7 +14,7 @@ use super::{
     refusal::Refusal,
 };
 use crate::{
-    Dialect,
+    Dialect, Limits,
     pack::{
         Problem, ProblemCode,
         budget::Budget,
@@ -51,7 +51,7 @@ pub(in crate::pack) fn gather(
     budget: &mut Budget<'_>,
     problems: &mut ProblemList,
 ) -> Vec<RawPack> {
-    let (reported, (packs, totals, world)) = (problems.len(), Default::default());
+    let reported = problems.len();
     let real_root = match &source.content {
         Content::Path(path) => path.canonicalize().ok(),
         _ => None,
@@ -59,8 +59,7 @@ pub(in crate::pack) fn gather(
     let real_root =
         real_root.as_deref().and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
     let real_root = real_root.map(|root| root.to_string_lossy().into_owned()).unwrap_or_default();
-    let mut gatherer =
-        Gatherer { purpose, settings, budget, problems, packs, totals, world, real_root, depth: 0 };
+    let mut gatherer = Gatherer { real_root, ..Gatherer::new(purpose, settings, budget, problems) };
     let name = &*source.name;
     let outcome = match &source.content {
         Content::Path(root) if root.is_dir() => {
@@ -80,6 +79,31 @@ pub(in crate::pack) fn gather(
     }
     crate::sort::by_key(&mut packs, |pack| pack.rank);
     packs
+}
+
+/// The pack on disk that a file or folder is a part of, and the path of the part, as problems spell it.
+pub(crate) fn pack_around(source: &PackSource, limits: &Limits) -> Option<(PackSource, PathBuf)> {
+    let Content::Path(path) = &source.content else { return None };
+    let is_text = matches!(FileKind::of(&path.to_string_lossy()), Some(FileKind::Json | FileKind::Molang));
+    let folder = if path.is_dir() { path } else { path.parent().filter(|_| is_text && path.is_file())? };
+    let mut files = Vec::new();
+    let manifest = outer_manifest(folder, folder != path, &mut files)?;
+    let up = files[0].parent()?.to_owned();
+
+    // The manifest may be any program's.
+    let (budget, problems, settings) =
+        (&mut Budget::new(limits), &mut ProblemList::default(), &LoadSettings::default());
+    let mut gatherer = Gatherer::new(Purpose::Check, settings, budget, problems);
+    let container = &mut Container::Folder { root: folder, files, is_whole: false };
+    gatherer.json("", container, &manifest, false, read::manifest).ok()?.filter(|it| it.is_games)?;
+
+    // The root is spelt as the start of the path where it can be, so that problems have the path that was given.
+    let real = |path: &Path| path.join(".").canonicalize().ok();
+    let root = real(&folder.join(&up))?;
+    let spelt = folder.ancestors().find(|&start| real(start).as_ref() == Some(&root));
+    let spelt = spelt.map_or_else(|| folder.join(up), Path::to_owned);
+    let part = real(folder)?.strip_prefix(root).ok()?.join(path.strip_prefix(folder).ok()?);
+    Some((PackSource::folder(&spelt), spelt.join(part)))
 }
 
 /// Adds to `files` the manifest of the pack that `root` is a part of.
@@ -106,7 +130,17 @@ pub(super) struct Gatherer<'a, 'l> {
     depth: usize,
 }
 
-impl Gatherer<'_, '_> {
+impl<'a, 'l> Gatherer<'a, 'l> {
+    fn new(
+        purpose: Purpose,
+        settings: &'a LoadSettings,
+        budget: &'a mut Budget<'l>,
+        problems: &'a mut ProblemList,
+    ) -> Self {
+        let (packs, totals, world, real_root) = Default::default();
+        Self { purpose, settings, budget, problems, packs, totals, world, real_root, depth: 0 }
+    }
+
     fn lone_file(&mut self, path: &Path) -> Result<(), Refusal> {
         let root = path.parent().unwrap_or(Path::new(""));
         let file = Path::new(path.file_name().unwrap_or(path.as_os_str()));

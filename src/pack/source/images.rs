@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::{FileKind, brarchive, folder, handle::Handle, layout::Entry, refusal::Refusal};
 use crate::{
     Limits,
-    pack::{Problem, budget::FileMeter, problem::Origin, problem_list::ProblemList},
+    pack::{Problem, budget::FileMeter, file::Pack, problem::Origin, problem_list::ProblemList},
 };
 
 /// The file format of a [`TextureFile`].
@@ -81,17 +81,41 @@ impl Images {
         })
     }
 
+    pub(crate) fn is_of(&self, pack: &Pack) -> bool {
+        self.pack == pack.name
+    }
+
+    /// The [`stem`](Self::stem) of every image.
+    pub(crate) fn stems(&self, limits: &Limits) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (path, handle) in self.files() {
+            match brarchive::folder(path) {
+                Some(folder) => {
+                    let inner = archived(folder, handle, limits).into_iter().flatten();
+                    paths.extend(
+                        inner.filter(|it| it.0.kind == FileKind::Image).map(|it| Self::stem(&it.0.path)),
+                    );
+                }
+                None => paths.push(Self::stem(path)),
+            }
+        }
+        paths
+    }
+
+    /// A path as it is compared: in lower case, and without the extension of an image.
+    pub(crate) fn stem(path: &str) -> String {
+        let path = normal(path);
+        let stem = path.rsplit_once('.').filter(|_| FileKind::of(&path) == Some(FileKind::Image));
+        stem.map_or(&*path, |it| it.0).to_owned()
+    }
+
     /// The image at `path`, in any letter case, and with or without its extension.
     pub(crate) fn read(&self, path: &str, limits: &Limits) -> Result<Option<TextureFile>, Problem> {
-        let path = path.replace('\\', "/").trim_start_matches('/').to_ascii_lowercase();
+        let path = normal(path);
         let find = || {
-            let read =
-                |handle: &Handle| handle.read(handle.size()?, limits.file_bytes, &FileMeter::unlimited());
-            let mut archived = Vec::new();
             let folder = path.rsplit_once('/').map_or("", |it| it.0);
-            if let Some(archive) = self.files().get(&format!("__brarchive/{folder}.brarchive")) {
-                archived = brarchive::list(folder, read(archive)?, 0, &FileMeter::unlimited())?;
-            }
+            let archive = self.files().get(&format!("__brarchive/{folder}.brarchive"));
+            let mut archived = archive.map_or(Ok(Vec::new()), |archive| archived(folder, archive, limits))?;
             for (extension, format) in EXTENSIONS {
                 for name in
                     [format!("{path}.{extension}")].iter().chain(path.ends_with(extension).then_some(&path))
@@ -101,7 +125,7 @@ impl Images {
                         .position(|it| it.0.kind == FileKind::Image && it.0.path.eq_ignore_ascii_case(name));
                     let inner = inner.map(|at| archived.swap_remove(at).1).transpose()?;
                     if let Some(handle) = inner.as_ref().or(self.files().get(name)) {
-                        return Ok(Some(TextureFile { format, bytes: read(handle)? }));
+                        return Ok(Some(TextureFile { format, bytes: read(handle, limits)? }));
                     }
                 }
             }
@@ -109,6 +133,18 @@ impl Images {
         };
         find().map_err(|refusal: Refusal| refusal.at(Origin::whole(&self.pack, &path)))
     }
+}
+
+fn normal(path: &str) -> String {
+    path.replace('\\', "/").trim_start_matches('/').to_ascii_lowercase()
+}
+
+fn read(handle: &Handle, limits: &Limits) -> Result<Vec<u8>, Refusal> {
+    handle.read(handle.size()?, limits.file_bytes, &FileMeter::unlimited())
+}
+
+fn archived(folder: &str, archive: &Handle, limits: &Limits) -> Result<Vec<brarchive::Listed>, Refusal> {
+    brarchive::list(folder, read(archive, limits)?, 0, &FileMeter::unlimited())
 }
 
 impl fmt::Debug for Images {

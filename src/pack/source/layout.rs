@@ -15,6 +15,8 @@ pub(in crate::pack) enum FileKind {
     Brarchive,
     Material,
     Image,
+    /// A behaviour pack's JavaScript or commands.
+    Script,
 }
 
 impl FileKind {
@@ -27,13 +29,14 @@ impl FileKind {
             }
             extension if is_any(extension, &["brarchive"]) => Some(Self::Brarchive),
             extension if is_any(extension, &["material"]) => Some(Self::Material),
+            extension if is_any(extension, &["js", "ts", "mcfunction"]) => Some(Self::Script),
             extension if is_any(extension, &EXTENSIONS.map(|it| it.0)) => Some(Self::Image),
             _ => None,
         }
     }
 
     pub(super) fn is_text(self) -> bool {
-        matches!(self, Self::Json | Self::Molang | Self::Material)
+        matches!(self, Self::Json | Self::Molang | Self::Material | Self::Script)
     }
 
     pub(super) fn may_hold_image(self) -> bool {

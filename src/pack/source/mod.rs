@@ -25,6 +25,7 @@ use std::{
 pub(crate) use folders::Purpose;
 pub(in crate::pack) use folders::is_cobblemons;
 pub(super) use folders::{Category, Placement};
+pub(crate) use gather::pack_around;
 pub(super) use gather::{RawPack, gather};
 pub(crate) use images::Images;
 pub use images::{ImageFormat, TextureFile};
@@ -66,6 +67,15 @@ impl PackSource {
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self { name: path.to_string_lossy().into(), content: Content::Path(path.into()) }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A folder whose path may be empty.
+    fn folder(path: &Path) -> Self {
+        Self { name: path.to_string_lossy().into(), content: Content::Path(path.join(".")) }
     }
 
     /// The bytes of such an archive. Problems call it `name`.

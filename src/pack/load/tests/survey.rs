@@ -58,7 +58,7 @@ fn particles_give_their_molang() {
         }}}"##;
     let mut found = Vec::from_iter(texts(&survey_files(&[("particles/a.json", text)])).chars());
     found.sort_unstable();
-    assert_eq!(String::from_iter(found), "abcdefghi");
+    assert_eq!(String::from_iter(found), "abdecfghi");
 }
 
 #[test]
@@ -81,5 +81,5 @@ fn behavior_packs_give_their_molang() {
             r#"{"minecraft:feature_rules": {"distribution": {"iterations": "h", "x": {"distribution": "no", "extent": [0, "i"]}}}}"#,
         ),
     ]);
-    assert_eq!(texts(&found), "abcdefghi");
+    assert_eq!(texts(&found), "abdecfghi");
 }

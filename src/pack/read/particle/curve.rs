@@ -26,6 +26,7 @@ const KINDS: [(&str, ReadNodes); 4] = [
 ];
 
 fn curve(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Curve> {
+    r.no_misspelt_fields(json, "type input nodes horizontal_range");
     let nodes = r.required(json, "nodes")?;
     let read = json.get("type").map_or(Some(KINDS[0].1), |kind| word(r, kind, &KINDS))?;
     Some(Curve {

@@ -26,6 +26,7 @@ pub(super) fn named(r: &mut Reader<'_>, json: &Json<'_>) -> Table<Event> {
 
 /// It recurses no deeper than JSON may nest.
 fn event(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Event> {
+    r.no_misspelt_fields(json, "sequence randomize expression sound_effect particle_effect log weight");
     r.object(json)?;
     let weighted = |r: &mut Reader<'_>, json: &Json<'_>| {
         Some((r.optional(json, "weight", Reader::number).unwrap_or(1.0).max(0.0), event(r, json)?))
@@ -55,6 +56,10 @@ fn names(r: &mut Reader<'_>, json: &Json<'_>) -> Vec<Name> {
 }
 
 pub(super) fn of_lifetime(r: &mut Reader<'_>, json: &Json<'_>) -> LifetimeEvents {
+    r.no_misspelt_fields(
+        json,
+        "creation_event expiration_event timeline travel_distance_events looping_travel_distance_events",
+    );
     let [creation, expiration] =
         ["creation_event", "expiration_event"].map(|key| r.collection(json, key, names));
     LifetimeEvents { creation, expiration, timeline: r.collection(json, "timeline", by_key) }

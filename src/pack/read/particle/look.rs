@@ -52,6 +52,13 @@ fn billboard(r: &mut Reader<'_>, json: &Json<'_>, look: &mut Look) {
     let Some(uv) = json.get("uv").filter(|it| r.object(it).is_some()) else { return };
     look.uv.texture_size = ["texture_width", "texture_height"].map(|key| r.optional(uv, key, Reader::number));
     let flipbook = uv.get("flipbook").filter(|it| r.object(it).is_some());
+    r.no_misspelt_fields(uv, "texture_width texture_height flipbook uv uv_size");
+    flipbook.inspect(|it| {
+        r.no_misspelt_fields(
+            it,
+            "base_UV size_UV step_UV frames_per_second max_frame stretch_to_lifetime loop",
+        )
+    });
     let (source, keys) =
         flipbook.map_or((uv, ["uv", "uv_size"]), |flipbook| (flipbook, ["base_UV", "size_UV"]));
     [look.uv.corner, look.uv.size] = keys.map(|key| r.optional(source, key, vector));

@@ -12,6 +12,14 @@ use crate::pack::{
     problem::Quoted,
 };
 
+const COMPONENTS: &str = "emitter_initialization emitter_lifetime_once emitter_lifetime_looping emitter_lifetime_expression
+    emitter_lifetime_events emitter_rate_instant emitter_rate_steady emitter_rate_manual emitter_local_space emitter_shape_point
+    emitter_shape_custom emitter_shape_sphere emitter_shape_box emitter_shape_disc emitter_shape_entity_aabb
+    particle_initialization particle_initial_speed particle_initial_spin particle_lifetime_expression particle_lifetime_events
+    particle_kill_plane particle_expire_if_in_blocks particle_expire_if_not_in_blocks particle_motion_dynamic
+    particle_motion_parametric particle_motion_collision particle_appearance_lighting particle_appearance_billboard
+    particle_appearance_tinting";
+
 /// The ends of components' names, each with its fields, which have spaces between them.
 const FIELDS: [(&str, &str); 20] = [
     ("emitter_initialization", "creation_expression per_update_expression"),
@@ -45,6 +53,9 @@ const FIELDS: [(&str, &str); 20] = [
 pub(super) fn effect(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<ParticleEffect> {
     r.collected = Some(Vec::new());
     let drawn = json.get("description").and_then(|it| it.get("basic_render_parameters"));
+    r.no_misspelt_fields(json, "description components curves events");
+    json.get("description").inspect(|it| r.no_misspelt_fields(it, "basic_render_parameters"));
+    drawn.inspect(|it| r.no_misspelt_fields(it, "material texture"));
     let [material, texture] = ["material", "texture"].map(|key| r.optional(drawn?, key, Reader::name));
     let (curves, events) =
         (r.collection(json, "curves", curve::curves), r.collection(json, "events", events::named));
@@ -69,6 +80,7 @@ pub(super) fn effect(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<Par
         if !is_known {
             let message = format_args!("the unknown component {} is ignored", Quoted(field.key()));
             r.warn(ProblemCode::UnknownField, field.key_span(), message);
+            r.suggest(name, COMPONENTS.split_ascii_whitespace());
         }
     }
     effect.scripts = r.collected.take().unwrap_or_default();
@@ -90,9 +102,7 @@ fn or(r: &mut Reader<'_>, json: &Json<'_>, key: &str, default: f32) -> Molang {
 /// Reads one of some words, in any letter case.
 fn word<T: Copy>(r: &mut Reader<'_>, json: &Json<'_>, words: &[(&str, T)]) -> Option<T> {
     let found = words.iter().find(|word| json.text().is_some_and(|text| text.eq_ignore_ascii_case(word.0)));
-    found.map(|word| word.1).or_else(|| {
-        r.expected(&format!("one of {}", Vec::from_iter(words.iter().map(|word| word.0)).join(", ")), json)
-    })
+    found.map(|word| word.1).or_else(|| r.expected_word(json, words.iter().map(|word| word.0)))
 }
 
 /// Gives whether `name` is an emitter's component.

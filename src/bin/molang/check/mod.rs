@@ -1,14 +1,17 @@
 //! `molang check`: reports every fault in packs.
 
-use std::io::{self, BufWriter, Write};
+mod config;
+mod output;
+
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use molang_jit::pack::{Checker, PackSource, Problem};
-use molang_jit::{Engine, Severity, Version};
-use serde_json::json;
+use molang_jit::pack::{Checker, PackSource, Problem, ProblemCode};
+use molang_jit::{Code, Engine, Severity, Version};
 
-use crate::diagnostic::{self, Finding, Source};
+use self::config::{Config, Denied};
+use self::output::Format;
 use crate::exit::Exit;
 use crate::settings;
 use crate::target::Target;
@@ -20,12 +23,27 @@ pub struct Args {
     /// What to check, lowest pack first
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// A pack underneath, such as the game's own; it supplies names and is not checked
+    /// A pack underneath, such as an add-on that this one needs; it supplies names and is not checked
     #[arg(long, value_name = "PACK")]
     base: Vec<PathBuf>,
-    /// Print one JSON object a finding
-    #[arg(long)]
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print one JSON object a finding; short for --format json
+    #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// Show each of the findings that are alike, and not only the first
+    #[arg(long)]
+    all: bool,
+    /// Leave out the findings with these codes, such as `missing-bone`
+    #[arg(short = 'A', long, value_name = "CODE", value_delimiter = ',', value_parser = config::code)]
+    allow: Vec<ProblemCode>,
+    /// Make errors of the findings with these codes, or with `warnings`, of all
+    #[arg(short = 'D', long, value_name = "CODE", value_delimiter = ',', value_parser = config::denied)]
+    deny: Vec<Denied>,
+    /// Read settings from this file [default: the nearest molang-check.json, from the current folder up]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Follow the rules of this min_engine_version [default: the pack's, else the latest]
     #[arg(long, value_name = "VERSION")]
     engine_version: Option<Version>,
@@ -48,9 +66,9 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  molang check my_pack --base vanilla
+  molang check my_addon
   molang check my_pack/animations/pig.animation.json --json
-  molang check addon.mcaddon --strict";
+  molang check addon.mcaddon --deny warnings --allow missing-bone --format github";
 
 fn query(text: &str) -> Result<Target, String> {
     let name = text.split_once('=').map_or(text, |(name, _)| name).trim();
@@ -60,39 +78,41 @@ fn query(text: &str) -> Result<Target, String> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let problems = find(args)?;
-    let mut out = anstream::AutoStream::new(
-        Box::new(BufWriter::new(io::stdout())) as Box<dyn Write>,
-        anstream::AutoStream::choice(&io::stdout()),
-    );
-    let written = if args.json {
-        problems.iter().try_for_each(|problem| write_json(&mut out, problem))
-    } else {
-        // Texts are told apart by address, as two archives may hold files of one path.
-        let same_file = |a: &Problem, b: &Problem| {
-            a.text().map(str::as_ptr) == b.text().map(str::as_ptr) && a.path() == b.path()
-        };
-        problems.chunk_by(same_file).try_for_each(|problems| write_snippets(&mut out, problems))
-    };
-    let written = written.and_then(|()| out.flush());
+    let written = output::write(&problems, if args.json { Format::Json } else { args.format }, args.all);
 
     let errors = problems.iter().filter(|problem| problem.severity() == Severity::Error).count();
     let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let _ =
         writeln!(io::stderr(), "{}, {}", count(errors, "error"), count(problems.len() - errors, "warning"));
+    let is_of_a_mod = |problem: &Problem| {
+        let text = problem.text().zip(problem.span()).and_then(|(text, span)| text.get(span.start..));
+        problem.code() == ProblemCode::Molang(Code::UnknownName)
+            && text.is_some_and(|it| it.starts_with("ysm.") || it.starts_with("ctrl."))
+    };
+    if problems.iter().any(is_of_a_mod) {
+        let _ = writeln!(io::stderr(), "note: some names are those of a Java mod; try `--dialect java`");
+    }
     // The status still tells of an error when nobody reads on.
     if errors > 0 { Err(Exit::Failed.into()) } else { Ok(written?) }
 }
 
 fn find(args: &Args) -> anyhow::Result<Vec<Problem>> {
     const STEPS: u64 = 1000;
-    let builder =
-        args.namespaces.iter().fold(Engine::<()>::builder(), |builder, name| builder.namespace(name));
-    let engine = args.queries.iter().fold(builder, |builder, query| query.declare(builder)).build()?;
+    let config = Config::find(args.config.as_deref())?;
+    let namespaces = config.namespaces.iter().chain(&args.namespaces);
+    let builder = namespaces.fold(Engine::<()>::builder(), |builder, name| builder.namespace(name));
+    let engine = config
+        .queries
+        .iter()
+        .chain(&args.queries)
+        .fold(builder, |builder, query| query.declare(builder))
+        .build()?;
     let checker = Checker::new(&engine).strict(args.strict);
-    let checker = args.base.iter().map(PackSource::path).fold(checker, Checker::base);
+    let checker = config.base.iter().chain(&args.base).map(PackSource::path).fold(checker, Checker::base);
     let checker = args.engine_version.into_iter().fold(checker, Checker::version);
     let checker = args.dialect.into_iter().map(Into::into).fold(checker, Checker::dialect);
     let checker = args.subpack.as_deref().into_iter().fold(checker, Checker::subpack);
+    let checker = config::set_levels(checker, [(&config.allow, &config.deny), (&args.allow, &args.deny)]);
 
     // It draws nothing unless standard error is a terminal.
     let bar =
@@ -103,40 +123,4 @@ fn find(args: &Args) -> anyhow::Result<Vec<Problem>> {
         checker.check_with_progress(&packs, |share| bar.set_position((share * STEPS as f32) as u64));
     bar.finish_and_clear();
     Ok(problems)
-}
-
-fn write_json(out: &mut impl Write, problem: &Problem) -> io::Result<()> {
-    let mut object = json!({
-        "severity": problem.severity().to_string(),
-        "code": problem.code().to_string(),
-        "message": problem.message(),
-        "file": problem.path(),
-        "line": problem.line().unwrap_or(1),
-        "column": problem.column().unwrap_or(1),
-    });
-    if let Some(help) = problem.help() {
-        object["help"] = help.into();
-    }
-    out.write_all(format!("{object}\n").as_bytes())
-}
-
-/// Writes the problems of one file.
-fn write_snippets(out: &mut impl Write, problems: &[Problem]) -> io::Result<()> {
-    let path = problems[0].path();
-    let source = Source::new(&path, problems[0].text().unwrap_or_default());
-    for problem in problems {
-        let finding = Finding {
-            severity: problem.severity(),
-            code: &problem.code(),
-            message: problem.message(),
-            help: problem.help(),
-            span: problem.span().unwrap_or_default(),
-        };
-        let text = match problem.line().zip(problem.column()) {
-            Some(position) => source.render_at(&finding, Some(position)),
-            None => diagnostic::render_whole(&path, &finding),
-        };
-        out.write_all(format!("{text}\n\n").as_bytes())?;
-    }
-    Ok(())
 }

@@ -1,0 +1,160 @@
+//! Finds the textures, materials, particle effects and sounds that are named and not there.
+
+use std::collections::BTreeSet;
+
+use super::{stack::Stack, vanilla::VANILLA};
+use crate::{
+    Limits,
+    pack::{
+        ProblemCode,
+        defs::{Definition, Name, Table, fold, particle::Event},
+        known::NameKind,
+        problem::Quoted,
+        source::Images,
+    },
+};
+
+/// The game's folders whose textures are too many to list.
+const UNLISTED: [&str; 11] = [
+    "blocks",
+    "items",
+    "ui",
+    "gui",
+    "environment",
+    "misc",
+    "painting",
+    "map",
+    "colormap",
+    "trims",
+    "persona_thumbnails",
+];
+
+pub(super) fn is_unlisted_texture(stem: &str) -> bool {
+    let folder = stem.strip_prefix("textures/").and_then(|path| path.split_once('/'));
+    stem.starts_with("atlas.") || folder.is_some_and(|(folder, _)| UNLISTED.contains(&folder))
+}
+
+#[derive(Clone, Copy)]
+enum Asset {
+    Texture,
+    Material,
+    Particle,
+    Sound,
+}
+
+/// What the checked files name, each with what messages call its definition, and the sounds that they define.
+#[derive(Default)]
+pub(super) struct Assets {
+    named: Vec<(Asset, Name, &'static str, Name)>,
+    sounds: BTreeSet<String>,
+}
+
+impl Assets {
+    pub(super) fn add(&mut self, definition: &Definition) {
+        let noun = if definition.as_entity().is_some() { "entity" } else { "particle" };
+        let mut add =
+            |asset, name: &Name| self.named.push((asset, name.clone(), noun, definition.id().clone()));
+        if let Some(entity) = definition.as_entity() {
+            let tables: [(_, &Table<Name>); 4] = [
+                (Asset::Texture, &entity.textures),
+                (Asset::Material, &entity.materials),
+                (Asset::Particle, &entity.particle_effects),
+                (Asset::Sound, &entity.sound_effects),
+            ];
+            tables.into_iter().for_each(|(asset, table)| table.values().for_each(|name| add(asset, name)));
+        } else if let Definition::Particle(effect) = definition {
+            let effect = effect.get();
+            effect.texture.iter().for_each(|path| add(Asset::Texture, path));
+            effect.material.iter().for_each(|name| add(Asset::Material, name));
+            let mut events = Vec::<&Event>::from_iter(effect.events.values());
+            while let Some(event) = events.pop() {
+                events.extend(event.sequence.iter().chain(event.randomize.iter().map(|it| &it.1)));
+                event.child.iter().for_each(|child| add(Asset::Particle, &child.effect));
+            }
+        }
+    }
+
+    pub(super) fn define_sounds(&mut self, ids: &[Name]) {
+        self.sounds.extend(ids.iter().map(|id| fold(&id.text).into_owned()));
+    }
+
+    pub(super) fn append(&mut self, other: Assets) {
+        self.named.extend(other.named);
+        self.sounds.extend(other.sounds);
+    }
+
+    pub(super) fn check(&self, limits: &Limits, stack: &mut Stack<'_>) {
+        let all = stack.all;
+        let stems = Vec::from_iter(all.images.iter().map(|images| (images, images.stems(limits))));
+        // A pack with no image at all is kept apart from its textures, as many sources are.
+        let has_images = |at: &Name| {
+            stems.iter().any(|(images, own)| !own.is_empty() && images.is_of(&at.location.file.pack))
+        };
+        let textures = BTreeSet::from_iter(stems.iter().flat_map(|it| &it.1).map(String::as_str));
+        for (asset, name, noun, id) in &self.named {
+            let key = if matches!(asset, Asset::Texture) {
+                Images::stem(&name.text)
+            } else {
+                fold(&name.text).into_owned()
+            };
+            let vanilla = |kind| VANILLA.names(kind).iter().copied();
+            let (code, lack, help) = match asset {
+                Asset::Texture
+                    if !textures.contains(&*key)
+                        && !VANILLA.has(NameKind::Texture, &key)
+                        && has_images(name) =>
+                {
+                    let is_unlisted = is_unlisted_texture(&key);
+                    let listed = vanilla(NameKind::Texture).filter(|_| !is_unlisted);
+                    let spelling = stack.spelling(&key, textures.iter().copied().chain(listed));
+                    let advice = (!is_unlisted).then(|| "add a PNG or TGA there, or mend the path".into());
+                    (ProblemCode::MissingTexture, "there is no image", spelling.or(advice))
+                }
+                Asset::Particle
+                    if all.particles.get(&key).is_none() && !VANILLA.has(NameKind::Particle, &key) =>
+                {
+                    let spelling =
+                        stack.spelling(&key, all.particles.keys().chain(vanilla(NameKind::Particle)));
+                    (
+                        ProblemCode::MissingParticle,
+                        "no loaded pack defines the particle effect",
+                        spelling.or(Some("define it in `particles/`".into())),
+                    )
+                }
+                // The game has more materials and sounds than its published pack tells, so only a slip is reported.
+                Asset::Material
+                    if all.materials.get(&key).is_none() && !VANILLA.has(NameKind::Material, &key) =>
+                {
+                    let known = all
+                        .materials
+                        .keys()
+                        .chain(vanilla(NameKind::Material))
+                        .filter(|it| is_slip(&key, it));
+                    (ProblemCode::MissingMaterial, "no material is known as", stack.spelling(&key, known))
+                }
+                Asset::Sound if !self.sounds.contains(&key) => {
+                    let known = self.sounds.iter().filter(|it| is_slip(&key, it));
+                    (
+                        ProblemCode::MissingSound,
+                        "`sound_definitions.json` does not define",
+                        stack.spelling(&key, known),
+                    )
+                }
+                _ => continue,
+            };
+            if !stack.affords(name, LOOKUPS_PER_SEARCH) {
+                return;
+            }
+            let message = format!("{noun} {}: {lack} {}", Quoted(&id.text), Quoted(&name.text));
+            help.into_iter().for_each(|help| stack.warn(code, name, message.clone(), help));
+        }
+    }
+}
+
+const LOOKUPS_PER_SEARCH: usize = 1024;
+
+/// Whether a near name is likely to be a slip. Short ones are often near by chance, and siblings differ in a number.
+fn is_slip(name: &str, known: &str) -> bool {
+    let letters = |text: &'_ str| String::from_iter(text.chars().filter(|c| !c.is_ascii_digit()));
+    name.len() >= 8 && name.len().abs_diff(known.len()) <= 2 && letters(name) != letters(known)
+}

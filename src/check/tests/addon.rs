@@ -1,0 +1,215 @@
+//! Everyday mistakes, each planted in a small add-on that has none.
+
+use super::*;
+
+const FILES: [(&str, &str); 15] = [
+    (
+        "RP/manifest.json",
+        r#"{"header": {"min_engine_version": [1, 21, 0]}, "modules": [{"type": "resources"}]}"#,
+    ),
+    (
+        "RP/entity/crab.json",
+        r#"{"format_version": "1.10.0", "minecraft:client_entity": {"description": {
+        "identifier": "my:crab", "materials": {"default": "entity_alphatest"}, "geometry": {"default": "geometry.crab"},
+        "textures": {"default": "textures/entity/crab"}, "render_controllers": ["controller.render.crab"],
+        "animations": {"walk": "animation.walk", "snap": "animation.snap", "main": "controller.animation.crab",
+            "look": "animation.common.look_at_target"},
+        "particle_effects": {"bubble": "my:bubble"}, "sound_effects": {"click": "mob.crab.click"},
+        "scripts": {"pre_animation": ["v.swing = q.get_name == 'pip';"], "animate": ["main", "look"]}}}}"#,
+    ),
+    (
+        "RP/models/crab.json",
+        r#"{"minecraft:geometry": [{"description": {"identifier": "geometry.crab"}, "bones": [
+        {"name": "Head", "pivot": [0, 0, 0], "binding": ""}, {"name": "claw", "locators": {"pincer": [0, 0, 0]}}]}]}"#,
+    ),
+    (
+        "RP/animations/crab.json",
+        r#"{"animations": {
+        "animation.walk": {"loop": true, "bones": {"claw": {"rotation": ["v.swing + v.told", 0, 0]}}},
+        "animation.snap": {"animation_length": 1, "bones": {"head": {"scale": {"0": 1, "0.5": 2, "0.9": 3, "1": 1}}},
+            "particle_effects": {"0": {"effect": "bubble", "locator": "pincer"}}, "sound_effects": {"0.1": {"effect": "click"}}}}}"#,
+    ),
+    (
+        "RP/animation_controllers/crab.json",
+        r#"{"animation_controllers": {"controller.animation.crab": {"states": {
+        "default": {"animations": ["walk"], "transitions": [{"rest": "q.is_baby"}, {"angry": "q.property('my:mood') == 'cross'"}]},
+        "rest": {}, "angry": {"animations": ["snap"]}}}}}"#,
+    ),
+    (
+        "RP/render_controllers/crab.json",
+        r#"{"render_controllers": {"controller.render.crab": {"geometry": "Geometry.default",
+        "textures": ["Texture.default"], "materials": [{"*": "Material.default"}], "part_visibility": [{"cl*": true}]}}}"#,
+    ),
+    (
+        "RP/particles/bubble.json",
+        r#"{"particle_effect": {"description": {"identifier": "my:bubble",
+        "basic_render_parameters": {"material": "particles_alpha", "texture": "textures/particle/particles"}},
+        "events": {"burst": {"particle_effect": {"effect": "my:bubble", "type": "emitter", "pre_effect_expression": "v.passed = 1;"}}},
+        "components": {"minecraft:particle_lifetime_events": {"expiration_event": "burst"},
+            "minecraft:emitter_rate_instant": {"num_particles": "v.passed + v.count + v.tint.r"}}}}"#,
+    ),
+    ("RP/textures/entity/crab.png", ""),
+    ("RP/sounds/sound_definitions.json", r#"{"sound_definitions": {"mob.crab.click": {}}}"#),
+    ("RP/sounds.json", r#"{"entity_sounds": {"entities": {"my:crab": {"variants": {"key": "q.variant"}}}}}"#),
+    ("BP/manifest.json", r#"{"header": {"min_engine_version": [1, 21, 0]}, "modules": [{"type": "data"}]}"#),
+    (
+        "BP/entities/crab.json",
+        r#"{"minecraft:entity": {"description": {"identifier": "my:crab",
+        "properties": {"my:mood": {"type": "enum", "values": ["calm", "cross"], "default": "calm", "client_sync": true}},
+        "animations": {"wet": "controller.animation.wet"}, "scripts": {"animate": [{"wet": "q.health"}]}},
+        "events": {"calm_down": {"set_property": {"my:mood": "calm"}}},
+        "components": {"my:own": {"tags": "not Molang"}}}}"#,
+    ),
+    (
+        "BP/animation_controllers/crab.json",
+        r#"{"animation_controllers": {"controller.animation.wet": {"states": {
+        "default": {"on_entry": ["/playanimation @s snap x 0 \"v.told = 1;\""], "transitions": [{"default": "q.scoreboard('x')"}]}}}}}"#,
+    ),
+    ("BP/scripts/main.js", "map.setFloat('count', 2); map.setColorRGB(`variable.tint`, red);"),
+    (
+        "BP/features/rock.json",
+        r#"{"minecraft:conditional_list": {}, "minecraft:cave_carver_feature": {"width_modifier": "q.noise(1, 2)"}}"#,
+    ),
+];
+
+/// The findings when the first `old` of the add-on is `new`, each with any suggestion.
+fn planted(old: &str, new: &str) -> String {
+    let at =
+        FILES.iter().position(|file| file.1.contains(old)).unwrap_or_else(|| panic!("no file has {old}"));
+    let files = FILES
+        .iter()
+        .enumerate()
+        .map(|(index, file)| (file.0, file.1.replacen(old, new, usize::from(index == at))));
+    let problems = checker().check(&[PackSource::files("addon", files)]);
+    let meant = |problem: &Problem| {
+        problem.help().and_then(|help| help.strip_prefix("did you mean")).unwrap_or_default().to_owned()
+    };
+    Vec::from_iter(
+        shown(&problems).into_iter().zip(&problems).map(|(found, problem)| found + &meant(problem)),
+    )
+    .join("; ")
+}
+
+#[test]
+fn the_addon_is_clean_without_a_base() {
+    assert_eq!(planted("header", "header"), "");
+}
+
+#[test]
+fn each_mistake_gives_its_finding() {
+    let mistakes = [
+        (r#"{"claw": {"rot"#, r#"{"claws": {"rot"#, "missing-bone claws `claw`?"),
+        (r#"{"claw": {"rot"#, r#"{"tentacle": {"rot"#, "missing-bone tentacle"),
+        ("cl*", "leg*", "missing-bone leg*"),
+        (r#""locator": "pincer""#, r#""locator": "pinsir""#, "missing-locator pinsir `pincer`?"),
+        (r#""effect": "bubble""#, r#""effect": "bubbles""#, "missing-particle bubbles `bubble`?"),
+        (r#""effect": "click""#, r#""effect": "clack""#, "missing-sound clack `click`?"),
+        ("my:bubble", "my:buble", "missing-particle my:buble `my:bubble`?"),
+        (
+            r#""effect": "my:bubble""#,
+            r#""effect": "minecraft:heart_partcle""#,
+            "missing-particle minecraft:heart_partcle `minecraft:heart_particle`?",
+        ),
+        ("mob.crab.click", "mob.crab.clikc", "missing-sound mob.crab.clikc `mob.crab.click`?"),
+        ("mob.crab.click", "mob.pig.say", ""),
+        ("entity/crab\"", "entity/carb\"", "missing-texture textures/entity/carb `textures/entity/crab`?"),
+        ("entity/crab\"", "blocks/anything.png\"", ""),
+        ("particle/particles", "particle/mine", "missing-texture textures/particle/mine"),
+        ("entity_alphatest", "entity_alphatset", "missing-material entity_alphatset `entity_alphatest`?"),
+        (
+            "look_at_target",
+            "look_at_taget",
+            "missing-animation animation.common.look_at_taget `animation.common.look_at_target`?",
+        ),
+        (r#"t": "burst""#, r#"t": "bust""#, "missing-event bust `burst`?"),
+        ("('my:mood')", "('my:moood')", "missing-property my:moood `my:mood`?"),
+        (r#"{"my:mood": "calm"}"#, r#"{"my:moood": "calm"}"#, "missing-property my:moood `my:mood`?"),
+        ("'cross'", "'Cross'", "never-equal Cross `cross`?"),
+        ("'cross'", "1", "never-equal 1"),
+        (r#""client_sync": true"#, r#""client_sync": false"#, "unsynced-property my:mood"),
+        ("q.is_baby", "q.is_baby == 'true'", "never-equal 'true'"),
+        ("'pip'", "'Pip'", "never-equal 'Pip'"),
+        (r#"["main", "look"]"#, r#"["look"]"#, "never-plays controller.animation.crab"),
+        (r#"{"rest": "q.is_baby"}, "#, "", "never-plays rest"),
+        ("q.is_baby", "1", "never-plays angry"),
+        (r#"length": 1"#, r#"length": 0.6"#, "never-plays head"),
+        (r#""0.1": {"#, r#""1.1": {"#, "never-plays click"),
+        (r#""loop": true, "#, "", "no-loop animation.walk"),
+        (r#""0.5": 2"#, r#""0.5": {"post": 2}"#, "missing-pre head"),
+        (
+            r#""0.5": 2, "0.9": 3"#,
+            r#""0.5": {"pre": 2, "post": 2, "lerp_mode": "catmullrom"}, "0.9": "v.swing""#,
+            "spline-expression head",
+        ),
+        ("q.is_baby", "q.scoreboard('x')", "unavailable-query q.scoreboard('x')"),
+        ("q.is_baby", "q.noise(1, 2)", "unavailable-query q.noise(1, 2)"),
+        ("q.health", "q.is_attached", "unavailable-query q.is_attached"),
+        ("q.health", "q.trade_experience", "unavailable-query q.trade_experience"),
+        ("q.health", "q.helth", "unknown-query q.helth `query.health`?"),
+        ("q.noise", "q.noice", "unknown-query q.noice `query.noise`?"),
+        ("q.variant", "q.varient", "unknown-query q.varient `query.variant`?"),
+        (
+            "animation.wet\"}",
+            "animation.wte\"}",
+            "missing-animation controller.animation.wte `controller.animation.wet`?",
+        ),
+        ("v.swing + v.told", "(v.swing + v.told + 1) + (-v.swing - v.told)", "optimiser-cancel v.told"),
+        ("setFloat('count'", "log('count'", "unset-variable v.count"),
+        ("\"loop\"", "\"looop\"", "no-loop animation.walk; unknown-field looop `loop`?"),
+        (
+            "\"render_controllers\": [",
+            "\"render_controller\": [",
+            "unknown-field render_controller `render_controllers`?",
+        ),
+        ("\"pivot\"", "\"pivit\"", "unknown-field pivit `pivot`?"),
+        ("\"pivot\"", "\"made_by\"", ""),
+        (
+            "rate_instant",
+            "rate_instnat",
+            "unknown-field minecraft:emitter_rate_instnat `emitter_rate_instant`?",
+        ),
+        ("\"locator\"", "\"locater\"", "unknown-field locater `locator`?"),
+        (
+            "\"loop\": true",
+            "\"loop\": \"hold_on_last_frames\"",
+            "no-loop animation.walk; invalid-field \"hold_on_last_frames\" `hold_on_last_frame`?",
+        ),
+    ];
+    let wrong = mistakes
+        .iter()
+        .map(|&(old, new, expected)| (new, planted(old, new), expected))
+        .filter(|it| it.1 != it.2);
+    assert_eq!(Vec::from_iter(wrong), []);
+}
+
+#[test]
+fn a_shared_animation_may_move_a_bone_that_only_some_models_have() {
+    let other = [
+        (
+            "entity/shrimp.json",
+            r#"{"minecraft:client_entity": {"description": {"identifier": "my:shrimp",
+            "geometry": {"default": "geometry.shrimp"}, "animations": {"walk": "animation.walk"}, "scripts": {"animate": ["walk"]}}}}"#,
+        ),
+        ("models/shrimp.json", r#"{"geometry.shrimp": {"bones": [{"name": "tail"}]}}"#),
+    ];
+    let (addon, shrimp) = (PackSource::files("addon", FILES), PackSource::files("shrimp", other));
+    assert_eq!(shown(&checker().check(&[addon.clone(), shrimp.clone()])), [""; 0]);
+    // One from underneath that moves nothing at all is a mistake of the entity's.
+    assert_eq!(shown(&checker().base(addon).check(&[shrimp])), ["missing-bone animation.walk"]);
+}
+
+#[test]
+fn an_addition_to_one_of_the_games_entities_may_use_its_names() {
+    let files = [
+        (
+            "player.json",
+            r#"{"minecraft:client_entity": {"description": {"identifier": "minecraft:player",
+            "scripts": {"pre_animation": ["v.mine = v.tcos0;"], "animate": ["root", "rooot"]}}}}"#,
+        ),
+        (
+            "tall.json",
+            r#"{"geometry.tall:geometry.humanoid": {"bones": [{"name": "horn", "parent": "head"}]}}"#,
+        ),
+    ];
+    assert_eq!(shown(&checker().check(&[PackSource::files("pack", files)])), ["missing-animation rooot"]);
+}
