@@ -34,7 +34,7 @@ use std::{
 use hashbrown::HashSet;
 
 use crate::pack::{
-    PackSource, Problem, ProblemCode, defs::Script, load::LoadSettings, problem_list::ProblemList,
+    LoadOptions, PackSource, Problem, ProblemCode, defs::Script, problem_list::ProblemList,
     source::pack_around,
 };
 use crate::{
@@ -60,8 +60,7 @@ use crate::{
 pub struct Checker {
     core: Arc<Core>,
     base: Vec<PackSource>,
-    settings: LoadSettings,
-    strict: bool,
+    options: LoadOptions,
     /// The severities that the caller has chosen, the last first. `None` drops a problem.
     levels: Vec<(ProblemCode, Option<Severity>)>,
 }
@@ -70,13 +69,7 @@ impl Checker {
     /// Accepts the documented queries, with the queries and namespaces that `engine` binds, and
     /// applies its limits.
     pub fn new<W, A: crate::Access<W>>(engine: &Engine<W, A>) -> Self {
-        Self {
-            core: engine.core.clone(),
-            base: Vec::new(),
-            settings: LoadSettings::default(),
-            strict: false,
-            levels: Vec::new(),
-        }
+        Self { core: engine.core.clone(), base: Vec::new(), options: LoadOptions::new(), levels: Vec::new() }
     }
 
     /// Adds a pack underneath the checked ones, lowest first. It supplies names, and is not checked.
@@ -88,26 +81,23 @@ impl Checker {
     }
 
     /// Takes the place of every pack's `min_engine_version`.
-    pub fn version(mut self, version: Version) -> Self {
-        self.settings.version = Some(version);
-        self
+    pub fn version(self, version: Version) -> Self {
+        Self { options: self.options.version(version), ..self }
     }
 
-    /// As [`LoadOptions::dialect`](crate::pack::LoadOptions::dialect).
-    pub fn dialect(mut self, dialect: Dialect) -> Self {
-        self.settings.dialect = Some(dialect);
-        self
+    /// As [`LoadOptions::dialect`].
+    pub fn dialect(self, dialect: Dialect) -> Self {
+        Self { options: self.options.dialect(dialect), ..self }
     }
 
     /// Puts this subpack in force. Every subpack is checked in any case.
-    pub fn subpack(mut self, folder: &str) -> Self {
-        self.settings.subpack = Some(folder.to_owned());
-        self
+    pub fn subpack(self, folder: &str) -> Self {
+        Self { options: self.options.subpack(folder), ..self }
     }
 
     /// Makes errors of the forms that the game refuses to load, which are otherwise warnings.
     pub fn strict(self, strict: bool) -> Self {
-        Self { strict, ..self }
+        Self { options: self.options.strict(strict), ..self }
     }
 
     /// Leaves out the problems with this code.
@@ -193,9 +183,9 @@ fn sorted_and_distinct(problems: Vec<Problem>) -> Vec<Problem> {
 
 impl fmt::Debug for Checker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { base, settings, strict, .. } = self;
+        let Self { base, options, .. } = self;
         let mut fields = f.debug_struct("Checker");
-        fields.field("base", base).field("settings", settings).field("strict", strict).finish_non_exhaustive()
+        fields.field("base", base).field("options", options).finish_non_exhaustive()
     }
 }
 

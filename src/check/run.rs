@@ -48,7 +48,7 @@ pub(super) struct Findings {
 const READING: f32 = 0.9;
 
 fn analyser(checker: &Checker) -> Analyser {
-    Analyser { core: checker.core.clone(), strict: checker.strict }
+    Analyser { core: checker.core.clone(), strict: checker.options.strict }
 }
 
 pub(super) fn survey(
@@ -59,7 +59,14 @@ pub(super) fn survey(
     let inspect = |file: &SourceFile, content: &Content, scripts: &[Analysed<'_>], purpose| {
         inspect(file, content, scripts, purpose, &checker.core.limits)
     };
-    load::survey(&checker.base, packs, &analyser(checker), &checker.settings, Some(&inspect), progress)
+    load::survey(
+        &checker.base,
+        packs,
+        &analyser(checker),
+        &checker.options.settings,
+        Some(&inspect),
+        progress,
+    )
 }
 
 /// The problems of loading and of every check, in no order.

@@ -3,11 +3,7 @@
 //! A write anywhere in the stack counts, since variables pass between entities, their attachables
 //! and their particles, and temps outlive their script.
 
-use std::{
-    collections::BTreeSet,
-    ops::Bound,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 
 use hashbrown::HashSet;
 
@@ -315,18 +311,13 @@ impl Variables {
 
 /// Patterns for the variables that the game gives to a script.
 fn supplied<'a>(suppliers: Suppliers) -> impl Iterator<Item = &'a str> {
-    type Patterns = LazyLock<Vec<&'static str>>;
-    static ENTITY: Patterns = LazyLock::new(|| game::ENTITY_VARIABLES.split_whitespace().collect());
-    static PARTICLE: Patterns = LazyLock::new(|| game::PARTICLE_VARIABLES.split_whitespace().collect());
-    static SPAWNER: Patterns = LazyLock::new(|| game::SPAWNER_VARIABLES.split_whitespace().collect());
-    static BEHAVIOR: Patterns = LazyLock::new(|| game::BEHAVIOR_VARIABLES.split_whitespace().collect());
     let own: [&[&str]; 2] = match suppliers {
-        Suppliers::Particle => [&PARTICLE, &[]],
-        Suppliers::StockParticle => [&PARTICLE, &SPAWNER],
-        Suppliers::Behavior => [&BEHAVIOR, &[]],
+        Suppliers::Particle => [&game::PARTICLE_VARIABLES, &[]],
+        Suppliers::StockParticle => [&game::PARTICLE_VARIABLES, &game::SPAWNER_VARIABLES],
+        Suppliers::Behavior => [&game::BEHAVIOR_VARIABLES, &[]],
         Suppliers::Known | Suppliers::Unknown => [&[], &[]],
     };
-    own.into_iter().flatten().chain(&*ENTITY).copied()
+    own.into_iter().flatten().chain(&*game::ENTITY_VARIABLES).copied()
 }
 
 fn is_supplied(path: &str, suppliers: Suppliers) -> bool {

@@ -113,6 +113,8 @@ impl<'a> Analysed<'a> {
                 this,
                 supplied: &[],
                 computed: None,
+                on_read: None,
+                on_unset: None,
             };
             if index > 0 {
                 builder.open_budget(self.core.limits.work);

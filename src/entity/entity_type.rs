@@ -85,9 +85,20 @@ impl<W, A: Access<W>> EntityType<W, A> {
         names
     }
 
+    /// The constant that a new entity has for a name, in place of the game, if it [`reads`](Self::reads) that.
+    pub fn default_of(&self, name: Name<'_>) -> Option<crate::Value> {
+        self.frame.subject().default(name, &self.frame.defaults.own_variables)
+    }
+
     /// The effects that its entities may start.
     pub fn effects(&self) -> impl Iterator<Item = &super::Effect> {
         self.frame.posing.effects.iter()
+    }
+
+    /// The short name and the identifier of each of its animations and controllers.
+    pub fn animations(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.frame.definition().into_iter().flat_map(|entity| entity.animations.iter());
+        all.map(|(name, id)| (name, &*id.text))
     }
 
     /// The path that it gives the texture with this short name.

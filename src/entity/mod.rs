@@ -17,6 +17,7 @@ mod reload;
 mod resources;
 mod sight;
 mod skin;
+mod trace;
 
 pub use appearance::{Appearance, ColorKind, Draw};
 pub use attach::ItemSlot;

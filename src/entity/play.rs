@@ -231,10 +231,9 @@ impl<W: World, A: Access<W>> Crowd<W, A> {
             if defaulted.len() > before && (extra.skin.is_some() || extra.holder.is_some()) {
                 frame.fit(states, index, extra);
             }
-        });
-        let (memory, finished) = (vec![Word::ZERO; clip.memory.len()], [Word::ZERO; 2]);
-        let state = State { play: play.clone(), clip, stop, memory, finished, number: 0 };
-        Extra::change(&mut self.states, index, |Extra { playing: Playing { layers, .. }, .. }, states| {
+            let (memory, finished) = (vec![Word::ZERO; clip.memory.len()], [Word::ZERO; 2]);
+            let state = State { play: play.clone(), clip, stop, memory, finished, number: 0 };
+            let layers = &mut extra.playing.layers;
             let at = layers
                 .iter()
                 .position(|layer| layer.name.eq_ignore_ascii_case(&play.layer))

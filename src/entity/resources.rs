@@ -161,7 +161,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     }
 
     /// A type that was left out for its size stays so.
-    fn rebuild(&self, base: &EntityType<W, A>, recipe: Recipe) -> EntityType<W, A> {
+    pub(super) fn rebuild(&self, base: &EntityType<W, A>, recipe: Recipe) -> EntityType<W, A> {
         if recipe.entity.is_none() && recipe.solo.is_none() {
             return base.clone();
         }

@@ -43,4 +43,4 @@ pub(crate) use verify::Verified;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "pack")]
-pub(crate) use {formulas::random_unit, lower::Computed};
+pub(crate) use {formulas::random_unit, lower::Computed, lower::Observer};

@@ -69,7 +69,7 @@ impl Text<'_> {
             Routine::GetMember(path) | Routine::SetMember(path) => joined(path, "."),
             Routine::ReportUnset(names) => joined(names, ", "),
             Routine::Query { callback, .. } => callback.0.to_string(),
-            Routine::Raise(signal) => signal.0.to_string(),
+            Routine::Raise(signal) | Routine::Note(signal) => signal.0.to_string(),
             _ => return mnemonic(routine),
         };
         format!("{}[{}]", mnemonic(routine), detail.trim_end())

@@ -47,3 +47,4 @@ pub use crate::model::{
 pub use crate::particle::{
     EffectId, EmitterId, Instance, ParticleReport, Particles, Placement, Quad, Sound, Sprites, Sweep, Terrain,
 };
+pub use crate::scripts::trace::{EntryStatus, TraceEvent, TraceKey, TraceKind};

@@ -70,6 +70,8 @@ pub(super) struct Pool {
     pub pre_effects: HashMap<usize, (Arc<crate::pack::defs::Script>, Option<Arc<Unit>>)>,
     /// Those of emitters and particles that are gone.
     pub reports: Vec<Report>,
+    /// How many of the layout's slots have been searched, and the inputs among them.
+    inputs: (usize, Vec<SlotId>),
 }
 
 /// One lane's slots, as numbers.
@@ -120,6 +122,7 @@ impl Pool {
         let [emitter_states, particles] = [(); 2].map(|()| Batch::new(&program.layout));
         let program = program.into();
         Self {
+            inputs: Default::default(),
             program,
             emitters,
             emitter_states,
@@ -191,13 +194,16 @@ impl Pool {
     /// Gives an emitter those of its inputs that the entity at `at` of `states` has too.
     pub fn take_inputs(&mut self, index: u32, states: &Batch, at: usize) {
         let program = self.program.clone();
-        for name in program
-            .layout
-            .names()
-            .filter(|it| it.query().is_some() && it.slot().id != program.slots.delta_time)
-        {
+        let (layout, (known, mut inputs)) = (&program.layout, std::mem::take(&mut self.inputs));
+        let slots = layout.len();
+        let added = (known..slots).map(|index| SlotId(index as u32));
+        inputs.extend(
+            added.filter(|&slot| slot != program.slots.delta_time && layout.name(slot).query().is_some()),
+        );
+        for name in inputs.iter().map(|&slot| layout.name(slot)) {
             states.get_public(at, name).into_iter().for_each(|value| self.set(index, name.slot(), value));
         }
+        self.inputs = (slots, inputs);
     }
 
     pub fn remove_emitter(&mut self, index: u32) {

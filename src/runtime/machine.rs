@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
             }
             Routine::ReportUnset(names) => {
                 if let Some(at) = args.iter().position(|&word| word != Word::ZERO) {
-                    self.table.report_unset(lane, &names[at]);
+                    self.table.reports(lane).add_unset(&names[at]);
                 }
                 Word::ZERO
             }
@@ -167,6 +167,11 @@ impl<'a> Machine<'a> {
                 if self.signals.as_mut().is_some_and(|signals| !signals.raise(lane, *signal, most)) {
                     self.table.report(lane, Report::TooManyEffects);
                 }
+                Word::ZERO
+            }
+            Routine::Note(signal) => {
+                let value = (first != Word::UNSET).then(|| self.table.value(first).into_owned());
+                self.table.reports(lane).note((*signal, value));
                 Word::ZERO
             }
             Routine::Query { .. } => self.dispatch(routine, lane, args),

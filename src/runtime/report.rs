@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Text, Value};
+use super::{Signal, Text, Value};
 use crate::syntax::Printable;
 
 /// Something that happened while an expression ran.
@@ -48,9 +48,19 @@ impl fmt::Display for Report {
     }
 }
 
-/// One entity's reports. A host that never collects them loses the later ones, not memory.
+/// What a traced function passed, and the value that it had there, unless that was unset.
+pub(crate) type Note = (Signal, Option<Value>);
+
+/// One entity's reports and notes. A host that never collects them loses the later ones, not memory.
+/// Few entities have any, so they lie apart.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reports(Vec<Report>);
+pub(crate) struct Reports(Option<Box<Waiting>>);
+
+#[derive(Clone, Debug, Default)]
+struct Waiting {
+    reports: Vec<Report>,
+    notes: Vec<Note>,
+}
 
 impl Reports {
     /// Logs stop at half of this, so that they cannot crowd out faults.
@@ -59,32 +69,45 @@ impl Reports {
     /// Unset reads stop here, which leaves room for a report of each limit.
     const MOST_UNSET: usize = Self::MOST - 8;
 
+    const MOST_NOTES: usize = 100_000;
+
     /// Keeps every log, and each distinct fault once.
     pub fn add(&mut self, report: Report) {
+        let reports = &mut self.0.get_or_insert_default().reports;
         let wanted = match report {
-            Report::Log(_) => self.0.len() < Self::MOST / 2,
+            Report::Log(_) => reports.len() < Self::MOST / 2,
             Report::Unset(ref name) => return self.add_unset(name),
-            _ => self.0.len() < Self::MOST && !self.0.contains(&report),
+            _ => reports.len() < Self::MOST && !reports.contains(&report),
         };
-        if wanted {
-            self.0.push(report);
-        }
+        reports.extend(wanted.then_some(report));
     }
 
     /// It does not touch the name's shared count when that is there already.
     pub fn add_unset(&mut self, name: &Text) {
+        let reports = &mut self.0.get_or_insert_default().reports;
         let is_known = |report: &Report| matches!(report, Report::Unset(known) if known == name);
-        if self.0.len() < Self::MOST_UNSET && !self.0.iter().any(is_known) {
-            self.0.push(Report::Unset(name.clone()));
+        if reports.len() < Self::MOST_UNSET && !reports.iter().any(is_known) {
+            reports.push(Report::Unset(name.clone()));
         }
+    }
+
+    pub fn note(&mut self, note: Note) {
+        let notes = &mut self.0.get_or_insert_default().notes;
+        notes.extend((notes.len() < Self::MOST_NOTES).then_some(note));
     }
 
     /// The values that were logged.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        self.0.iter().filter_map(|report| if let Report::Log(value) = report { Some(value) } else { None })
+        let reports = self.0.iter().flat_map(|waiting| &waiting.reports);
+        reports.filter_map(|report| if let Report::Log(value) = report { Some(value) } else { None })
     }
 
-    pub fn drain(&mut self) -> std::vec::Drain<'_, Report> {
-        self.0.drain(..)
+    pub fn drain(&mut self) -> impl Iterator<Item = Report> {
+        self.0.as_mut().map(|waiting| waiting.reports.drain(..)).into_iter().flatten()
+    }
+
+    #[cfg(feature = "pack")]
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        self.0.as_mut().map(|waiting| std::mem::take(&mut waiting.notes)).unwrap_or_default()
     }
 }

@@ -55,6 +55,9 @@ pub(crate) enum Routine {
     ReportBudget,
     #[cfg_attr(not(feature = "pack"), allow(dead_code))]
     Raise(Signal),
+    /// Leaves its argument with the entity, as a [`Note`](super::Note).
+    #[cfg_attr(not(feature = "pack"), allow(dead_code))]
+    Note(Signal),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,7 +109,7 @@ impl Routine {
             Reading | IsNumber | Length | GetMember(_) => (Pure, Nothing, false),
             Member(slot) => (Pure, ReadsOwn(slot), false),
             Equal | IsAlive | IsRemoved | EntityAt => (Observes, Nothing, false),
-            Log | ReportUnset(_) | ReportBudget | Raise(_) => (Acts, Nothing, false),
+            Log | ReportUnset(_) | ReportBudget | Raise(_) | Note(_) => (Acts, Nothing, false),
             CombineEntities | SetMember(_) => (Acts, Nothing, true),
             Snapshot(slot) => (Acts, ReadsOwn(slot), true),
             ArrowGet(slot) => (Acts, ReadsOther(slot), true),

@@ -5,6 +5,7 @@
 //! by [`Scripts::metered`] for each item of a list, and by [`Scripts::count_bytes`] for memory.
 
 pub(crate) mod curve;
+pub(crate) mod trace;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
@@ -15,14 +16,15 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use self::trace::{Probe, Probes, TraceKind};
 use crate::engine::Core;
-use crate::ir::{self, Arrays, Builder, Computed, Environment, Expression, Term, This, Tier, Want};
+use crate::ir::{self, Arrays, Builder, Computed, Environment, Expression, Observer, Term, This, Tier, Want};
 use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, QuerySet, temps_read_early};
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
-use crate::pack::{LoadOptions, Problem};
+use crate::pack::{LoadOptions, Problem, ProblemCode, problem::Quoted};
 use crate::runtime::{Layout, Limits, Meter, SlotId, SlotKind};
-use crate::syntax::{CompileError, Kind, Language, Scope, Tree};
+use crate::syntax::{CompileError, Kind, Language, Scope, Span, Tree};
 
 /// This many bytes, kept or searched, count as much as one instruction.
 const BYTES_PER_UNIT: usize = 32;
@@ -49,6 +51,8 @@ pub(crate) struct ScriptContext<'a, 'b> {
     pub arrays: Option<&'a Arrays>,
     /// Unset reads are 0 and are not reported, whatever the options say.
     pub unset_is_zero: bool,
+    /// A trace has the values that the expression reads.
+    notes_reads: bool,
     supplied: [Term<'b>; FRAME_QUERIES.len()],
     computed: Option<Computed<'a, 'b>>,
 }
@@ -62,6 +66,7 @@ impl<'a, 'b> ScriptContext<'a, 'b> {
             this: This::Number(zero),
             arrays: None,
             unset_is_zero: false,
+            notes_reads: false,
             supplied: [zero; FRAME_QUERIES.len()],
             computed: None,
         }
@@ -74,6 +79,11 @@ impl<'a, 'b> ScriptContext<'a, 'b> {
 
     pub fn with_computed(self, computed: Computed<'a, 'b>) -> Self {
         Self { computed: Some(computed), ..self }
+    }
+
+    /// For a condition or a weight, which the next [`Probe`] is about.
+    pub fn deciding(self) -> Self {
+        Self { notes_reads: true, ..self }
     }
 
     pub fn with_this(self, this: Term<'b>) -> Self {
@@ -107,6 +117,7 @@ pub(crate) struct Scripts<'a> {
     /// How many slots it has taken, if it shares them with the type's other played animations.
     scratch: Option<Cell<usize>>,
     problems: RefCell<Vec<Problem>>,
+    probes: Option<&'a Probes>,
 }
 
 impl<'a> Scripts<'a> {
@@ -125,7 +136,13 @@ impl<'a> Scripts<'a> {
             out_of_names,
             scratch: None,
             problems,
+            probes: None,
         }
+    }
+
+    /// With `probes`, for the functions of a traced type.
+    pub fn with_probes(self, probes: Option<&'a Probes>) -> Self {
+        Self { probes, ..self }
     }
 
     /// For scripts that may add names and literals only while the layout has fewer than this many.
@@ -269,7 +286,7 @@ impl<'a> Scripts<'a> {
     pub fn query<'b>(&self, name: &'static str, b: &'b Builder) -> Term<'b> {
         let (analysis, _) = self.analyses.of_text(name, Language::default(), None);
         let lower = |parsed: &Parsed<'_>| {
-            self.lower_tree(&parsed.tree, &ScriptContext::outside(b), Want::Number).ok()
+            self.lower_tree(&parsed.tree, &ScriptContext::outside(b), Want::Number, [None; 2]).ok()
         };
         analysis.runnable().and_then(lower).unwrap_or(b.number(0.0))
     }
@@ -284,7 +301,7 @@ impl<'a> Scripts<'a> {
         let (analysis, _) = self.analyses.of_text(text, language, None);
         CompileError::sift(analysis.diagnostics().to_vec())?;
         let parsed = analysis.runnable().expect("it has no error");
-        Ok(self.lower_tree(&parsed.tree, context, Want::Number)?)
+        Ok(self.lower_tree(&parsed.tree, context, Want::Number, [None; 2])?)
     }
 
     /// Whether one of the scripts so far has this variable.
@@ -326,7 +343,26 @@ impl<'a> Scripts<'a> {
             Molang::Source(script) => script,
         };
         let parsed = self.analyse(script, context.arrays)?;
-        let value = self.lower_tree(&parsed.tree, context, want);
+        let always = context.b.number(1.0);
+        let text = |span: Span| {
+            self.count_bytes(span.range().len() + script.context.len())
+                .then(|| &script.text[span.range()])
+                .unwrap_or_default()
+        };
+        let on_read = |span, value| self.probe(value, || (Probe::Read(text(span).into()), always));
+        let on_unset = |span: Span, ends| {
+            self.probe(always, || {
+                let message =
+                    format!("{}: cut short, as {} has no value", script.context, Quoted(text(span)));
+                let problem =
+                    Problem::warning(ProblemCode::UnsetVariable, script.locate(span.range()), message);
+                (Probe::Event(TraceKind::CutShort(problem), None), ends)
+            });
+        };
+        let observers: [Option<Observer<'_, 'b>>; 2] =
+            [context.notes_reads.then_some(&on_read), Some(&on_unset)];
+        let value =
+            self.lower_tree(&parsed.tree, context, want, self.probes.map_or([None; 2], |_| observers));
         value.map_err(|error| self.report(Problem::in_script(script, &error))).ok()
     }
 
@@ -335,6 +371,7 @@ impl<'a> Scripts<'a> {
         tree: &Tree<'_>,
         context: &ScriptContext<'_, 'b>,
         want: Want,
+        [on_read, on_unset]: [Option<Observer<'_, 'b>>; 2],
     ) -> Result<Term<'b>, crate::Diagnostic> {
         let expression = Expression {
             tree,
@@ -343,6 +380,8 @@ impl<'a> Scripts<'a> {
             this: context.this,
             supplied: &context.supplied,
             computed: context.computed,
+            on_read,
+            on_unset,
         };
         let environment = Environment { layout: self.layout, limits: &self.limits };
         ir::lower(context.b, environment, &expression, want)

@@ -38,7 +38,7 @@ fn flags_preset_feed_and_stop_a_manual_emitter() {
     let each = json!({"age": 0.05, "position": [0, 0.25, 0], "size": [2, 4], "rotation": 0, "color": [1, 1, 1, 1], "uv": [0, 0, 1, 1]});
     assert_eq!(found[1]["particles"], json!([each, each, each]));
     let ran = finish(&mut command(&["particles", pack, "--effect", "drip"]));
-    assert!(ran.status == 1 && ran.err.contains("the nearest is `t:drop`"), "{}", ran.err);
+    assert!(ran.status == 1 && ran.err.contains("did you mean `t:drop`?"), "{}", ran.err);
 }
 
 #[test]

@@ -12,7 +12,9 @@ fn the_repl_keeps_variables_past_errors() {
 
 #[test]
 fn explain_shows_each_stage() {
-    let out = molang(&["explain", "v.c = v.a * q.life_time / 2;", "--backend", "interpreter"]).ok();
+    let out = molang(&["explain", "v.c = v.a * q.life_time / 2;", "--ir", "--backend", "interpreter"]).ok();
+    let brief = molang(&["explain", "1 + v.a * 2"]).ok();
+    assert!(brief.starts_with("Grouping:\n  (1 + (v.a * 2))") && !brief.contains("IR"), "{brief}");
     let parts = [
         "/ 2)",
         "  query.life_time\n",

@@ -18,7 +18,10 @@ pub struct Args {
     /// The expression; it may begin with `-`
     #[arg(value_parser = expression::parse)]
     expr: String,
-    /// Show the machine code too
+    /// Show the IR before and after optimisation
+    #[arg(long)]
+    ir: bool,
+    /// Show the machine code
     #[arg(long)]
     asm: bool,
     /// Show the machine code for this kind of processor, rather than for this one
@@ -45,13 +48,17 @@ const EXAMPLES: &str = "\
 Examples:
   molang explain 'v.a * v.b / 2'
   molang explain 'v.a ? 1 : v.b ? 2 : 3' --engine-version 1.16.0
-  molang explain 'math.sin(q.life_time)' --asm --target aarch64 --batch";
+  molang explain 'math.sin(q.life_time)' --ir --asm --target aarch64 --batch";
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // An unbound query would be folded to 0, and leave nothing to look at.
     let session = Session::new(args.settings.builder().all_inputs(), &args.settings, &args.assignments)?;
     let program = session.compile(&args.expr)?;
     describe(&program)?;
+    if args.ir {
+        section("IR before optimisation", &program.explain().plain_ir())?;
+        section("IR after optimisation", &program.explain().optimised_ir())?;
+    }
     if args.batch {
         let plan = program.explain().batch_plan();
         section("Plan for a batch", plan.as_deref().unwrap_or("none: its entities run one by one"))?;
@@ -72,7 +79,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Writes everything but the machine code.
+/// Writes what needs no flag.
 pub fn describe(program: &Program) -> io::Result<()> {
     let list = |names: Vec<Name<'_>>| match names.is_empty() {
         true => "nothing".to_owned(),
@@ -82,12 +89,9 @@ pub fn describe(program: &Program) -> io::Result<()> {
         Backend::Native => "native: all of it runs as machine code".to_owned(),
         Backend::Interpreter(reason) => format!("interpreter: {reason}"),
     };
-    let explanation = program.explain();
-    section("Grouping", &explanation.grouping())?;
+    section("Grouping", &program.explain().grouping())?;
     section("Reads", &list(program.reads()))?;
     section("Writes", &list(program.writes()))?;
-    section("IR before optimisation", &explanation.plain_ir())?;
-    section("IR after optimisation", &explanation.optimised_ir())?;
     section("Backend", &backend)
 }
 

@@ -20,6 +20,7 @@ mod reports;
 mod runner;
 mod session;
 mod settings;
+mod suggest;
 mod target;
 mod test;
 mod timing;

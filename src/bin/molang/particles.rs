@@ -9,13 +9,14 @@ use molang_jit::pack::{Instance, Particles, Placement, Resources, Sweep, Terrain
 use molang_jit::{Engine, Entity, Severity, State};
 
 use crate::animate::json::{list, numbers};
-use crate::animate::subject::{self, Refusal, quoted};
+use crate::animate::subject::{self, Refusal};
 use crate::cases::write_number;
 use crate::exit::usage;
 use crate::inputs::Assignments;
 use crate::preview::{self, Shot, Show};
 use crate::reports::Reports;
 use crate::settings::Settings;
+use crate::suggest::{did_you_mean, quoted};
 use crate::timing::{Playback, Timing};
 use crate::{diagnostic, problems};
 
@@ -41,9 +42,6 @@ pub struct Args {
     /// Ask a manual emitter for this many particles
     #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     emit: u32,
-    /// Lay this folder of subpacks/ on top of each pack that has it
-    #[arg(long, value_name = "FOLDER")]
-    subpack: Option<String>,
     #[command(flatten)]
     playback: Playback,
     #[command(flatten)]
@@ -133,7 +131,7 @@ impl Run<'_> {
 
 impl Show for Run<'_> {
     fn timing(&self) -> Timing {
-        self.args.playback.timing()
+        self.args.playback.timing(self.args.playback.shows_table())
     }
 
     fn shoot(&mut self, each: &mut dyn FnMut(&Shot<'_>) -> anyhow::Result<()>) -> anyhow::Result<()> {
@@ -208,7 +206,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Args { settings, playback, .. } = args;
     let engine = args.assignments.declare(settings.builder().all_inputs()).build().map_err(usage)?;
     let sources = subject::sources(&args.packs, &subject::Geometry::default());
-    let resources = Resources::load(&engine, &sources, &settings.load_options(args.subpack.as_deref()));
+    let resources = Resources::load(&engine, &sources, &settings.load_options(playback.subpack.as_deref()));
     let known = Vec::from_iter(resources.effect_ids());
     let effect = match args.effect.as_deref() {
         Some(id) => Ok(known.iter().copied().find(|known| known.eq_ignore_ascii_case(id))),
@@ -217,10 +215,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     problems::show(&resources, effect.as_ref().map_or(&[], Option::as_slice), &[]);
     let Some(effect) = effect.map_err(|Refusal(_, message)| usage(message))? else {
-        let nearest =
-            args.effect.as_deref().and_then(|id| Some((quoted(id), quoted(subject::nearest(id, &known)?))));
-        let Some((id, nearest)) = nearest else { bail!("the packs have no particle effect") };
-        bail!("the packs have no effect {id}; the nearest is {nearest}");
+        let Some(id) = &args.effect else { bail!("the packs have no particle effect") };
+        bail!("the packs have no effect {}{}", quoted(id), did_you_mean(id, known));
     };
 
     let mut run = Run {

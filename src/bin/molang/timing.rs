@@ -20,6 +20,9 @@ impl Timing {
 /// The flags of a command that plays frames.
 #[derive(clap::Args)]
 pub struct Playback {
+    /// Lay this folder of subpacks/ on top of each pack that has it
+    #[arg(long, value_name = "FOLDER")]
+    pub subpack: Option<String>,
     /// How many frames to play [default: 3 for the table, else 40]
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
@@ -41,8 +44,8 @@ impl Playback {
         !self.json && self.preview.is_none()
     }
 
-    pub fn timing(&self) -> Timing {
-        Timing { frames: self.frames.unwrap_or(if self.shows_table() { 3 } else { 40 }), fps: self.fps }
+    pub fn timing(&self, is_table: bool) -> Timing {
+        Timing { frames: self.frames.unwrap_or(if is_table { 3 } else { 40 }), fps: self.fps }
     }
 }
 

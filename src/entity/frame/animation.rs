@@ -7,8 +7,8 @@ use crate::entity::effect::{Edge, EffectKind};
 use crate::ir::Term;
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::animation::{Animation, Looping};
-use crate::scripts::ScriptContext;
-use crate::scripts::when;
+use crate::scripts::trace::{EntryStatus, Probe, text_of};
+use crate::scripts::{ScriptContext, when};
 
 /// A delay is over when less than this many seconds are left, which absorbs rounding in the sum.
 const DELAY_TOLERANCE: f32 = 1e-6;
@@ -47,12 +47,16 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             );
         });
 
-        when(b.get(visible).is_true(), || {
+        let is_visible = b.get(visible).is_true();
+        self.scripts.probe(weight, || (Probe::Status(EntryStatus::Delayed), waiting & !is_visible));
+        self.scripts.probe(weight, || (Probe::Status(EntryStatus::Finished), !waiting & !is_visible));
+        when(is_visible, || {
             let context = self.at_time(node, b.get(time), context);
             let Some(blend_weight) = &animation.blend_weight else {
                 return self.channels(&node.summary, b.get(time), weight, &context);
             };
-            let weight = weight * self.scripts.number(blend_weight, &context, 1.0);
+            let weight = weight * self.scripts.number(blend_weight, &context.deciding(), 1.0);
+            self.scripts.probe(weight, || (Probe::BlendWeight(text_of(blend_weight)), b.number(1.0)));
             when(weight.ge(f32::EPSILON), || self.channels(&node.summary, b.get(time), weight, &context));
         });
     }

@@ -8,8 +8,7 @@ use super::pose::PoseBuilder;
 use super::state::{OptionalState, StateId};
 use super::summary::{duration, fade_of};
 use crate::ir::{LocalId, Term, Type};
-use crate::scripts::ScriptContext;
-use crate::scripts::{curve, when};
+use crate::scripts::{ScriptContext, curve, when};
 
 /// A channel during a blend by the shortest path: its value before the controller, and after each
 /// of the two states alone.

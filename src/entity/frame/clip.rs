@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use hashbrown::HashMap;
 
 use super::Frame;
-use super::defaults::Subject;
 use super::playlist::{self, Playlist};
 use super::pose::PoseBuilder;
 use super::rest::RestPose;
@@ -180,16 +179,15 @@ impl Frame {
         )
             -> Result<(Vec<SlotId>, [BTreeMap<usize, SlotId>; 3], Vec<EffectKey>), PlayError>,
     ) -> Result<Arc<Clip>, PlayError> {
-        let (packs, limits) = (&self.packs, &self.packs.analyser.core.limits);
+        let limits = &self.packs.analyser.core.limits;
         stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), || {
-            let scripts = Scripts::new(&packs.analyser, &packs.options, &self.layout, limits.entity_size)
-                .with_scratch_slots();
+            let scripts = self.scripts(limits.entity_size).with_scratch_slots();
             let scripts = if may_add_names { scripts } else { scripts.with_most_names(0) };
             let b = scripts.builder(64);
             let (memory, [offsets, rest, detached], effects) = body(&scripts, &b, self.clip_slots())?;
             let function = b.finish().filter(|_| !scripts.meter.is_spent());
             let function = function.ok_or_else(|| PlayError::TooLarge(scripts.limit_passed().into()))?;
-            let subject = Subject::new(&packs.definitions, self.definition(), &self.skeleton.models[0]);
+            let subject = self.subject();
             let mut own_variables = scripts.self_initialised();
             own_variables.extend(self.defaults.own_variables.iter().cloned());
             let new = function.reads(&self.layout).filter(|&slot| slot.index() >= self.defaults.slots);

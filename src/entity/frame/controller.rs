@@ -9,8 +9,8 @@ use crate::ir::{Term, Want};
 use crate::pack::analysis::FrameQuery;
 use crate::pack::defs::controller::State;
 use crate::runtime::SlotKind;
-use crate::scripts::ScriptContext;
-use crate::scripts::{curve, when};
+use crate::scripts::trace::{Probe, TraceKind, text_of};
+use crate::scripts::{ScriptContext, curve, when};
 
 impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     pub fn controller(&self, node: &ControllerNode<'a>, weight: Term<'b>, context: &ScriptContext<'_, 'b>) {
@@ -88,7 +88,13 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                     let Some(target) = node.controller.states.index_of(&transition.name.text) else {
                         continue;
                     };
-                    let holds = scripts.number(&transition.condition, &context, 0.0).is_true();
+                    let holds = scripts.number(&transition.condition, &context.deciding(), 0.0).is_true();
+                    scripts.probe(holds.to_number(), || {
+                        let names = [&node.controller.id, &state.name, &node.controller.states[target].name];
+                        let [controller, from, to] = names.map(|name| name.text.clone());
+                        let kind = TraceKind::Transition { controller, from, to, is_taken: false };
+                        (Probe::Event(kind, text_of(&transition.condition)), b.number(1.0))
+                    });
                     b.branch_if(holds, leaving, OptionalState::constant(b, Some(StateId(target))).0);
                 }
                 if has_exit_actions {

@@ -76,11 +76,17 @@ impl Defaults {
 }
 
 /// All that an entity's defaults depend on.
-pub(super) struct Subject<'a, 'm> {
+pub(in crate::entity) struct Subject<'a, 'm> {
     /// In lower case.
     id: String,
     properties: Option<&'a Properties>,
     model: &'m Model,
+}
+
+impl super::Frame {
+    pub fn subject(&self) -> Subject<'_, '_> {
+        Subject::new(&self.packs.definitions, self.definition(), &self.skeleton.models[0])
+    }
 }
 
 impl<'a, 'm> Subject<'a, 'm> {

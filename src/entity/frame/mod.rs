@@ -2,8 +2,9 @@
 //! controllers. Clocks and controller states live in slots, so the backends run whole frames, and
 //! neither knows that it does.
 //!
-//! `playlist` unfolds what plays into a tree, `pose` and `render` build the two functions from it. One meter bounds it all. Once that is spent, every loop ends
-//! early, what has been built is incomplete, and the type is given up.
+//! `playlist` unfolds what plays into a tree, and `pose` and `render` build the two functions from it.
+//! One meter bounds it all. Once that is spent, every loop ends early, what has been built is
+//! incomplete, and the type is given up.
 //!
 //! A type can also be built *plain*, as the oracle for tests: with plain IR, and wherever these files
 //! ask `Scripts::optimises`, without their shortcut. Both builds give the same bits.
@@ -52,7 +53,7 @@ use crate::pack::defs::entity::Entity;
 use crate::pack::defs::{Molang, Script, geometry::Geometry};
 use crate::pack::{LoadOptions, Problem, ProblemCode};
 use crate::runtime::{Layout, Limits, Routine, SlotId, SlotKind};
-use crate::scripts::{ScriptContext, Scripts};
+use crate::scripts::{ScriptContext, Scripts, trace::Probes};
 use crate::stack;
 
 /// What posing leaves behind.
@@ -94,6 +95,7 @@ pub(super) struct Frame {
     /// By model.
     pub matrix_steps: Box<[OnceLock<Steps>]>,
     pub clips: Clips,
+    pub probes: Probes,
     initializer: OnceLock<Arc<Unit>>,
     /// The `parent_setup` scripts that have run on this type, by address. The weak reference keeps
     /// the address from being reused, and tells when the attachable is gone.
@@ -142,7 +144,9 @@ impl Frame {
         size: usize,
     ) -> Result<Frame, String> {
         let (layout, described, definitions) = (Layout::new(), recipe.entity.as_deref(), &packs.definitions);
-        let scripts = Scripts::new(&packs.analyser, options, &layout, size);
+        let probes = Probes::default();
+        let scripts = Scripts::new(&packs.analyser, options, &layout, size)
+            .with_probes(recipe.is_traced.then_some(&probes));
         let parts = || {
             let symbols = render::Symbols::new(&scripts, packs.catalog(), described);
             let playlist = Playlist::new(&scripts, definitions, described, recipe.solo.as_deref());
@@ -184,6 +188,7 @@ impl Frame {
             layout,
             matrix_steps: skeleton.models.iter().map(|_| OnceLock::new()).collect(),
             clips: Clips::default(),
+            probes,
             skeleton,
             posing,
             rendering,
@@ -195,11 +200,17 @@ impl Frame {
         })
     }
 
+    /// For a function that is added to the type later. `size` is the limit of its meter.
+    fn scripts(&self, size: usize) -> Scripts<'_> {
+        Scripts::new(&self.packs.analyser, &self.packs.options, &self.layout, size)
+            .with_probes(self.recipe.is_traced.then_some(&self.probes))
+    }
+
     /// A script as a function of its own, on this type's layout. One that is too large only reports
     /// a spent budget.
     fn script_unit(&self, script: Option<&Molang>) -> Arc<Unit> {
         let build = |size, refused: bool| {
-            let scripts = Scripts::new(&self.packs.analyser, &self.packs.options, &self.layout, size);
+            let scripts = self.scripts(size);
             let b = scripts.builder(16);
             if refused {
                 b.call(Routine::ReportBudget, &[], Type::Number);

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::channels::{ChannelSet, Property};
 use super::clock::is_finite;
-use super::playlist::{self, Entry, Node, Playlist};
+use super::playlist::{self, AnimationNode, Entry, Node, Playlist};
 use super::render::{ListedController, Symbols};
 use super::rest::{OwnRest, RestPose};
 use super::value::Exports;
@@ -21,8 +21,8 @@ use crate::pack::defs::animation::EffectCue;
 use crate::pack::defs::controller::State;
 use crate::pack::defs::entity::Entity;
 use crate::runtime::{Routine, SlotId, Word};
-use crate::scripts::when;
-use crate::scripts::{ScriptContext, Scripts};
+use crate::scripts::trace::{EntryStatus, Probe, TraceKind, text_of};
+use crate::scripts::{ScriptContext, Scripts, when};
 
 /// All that the parts of a pose share.
 pub(super) struct PoseBuilder<'s, 'a, 'b> {
@@ -185,15 +185,33 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
     /// Plays a list of entries. One whose weight is below epsilon is skipped, and its clock stands.
     pub fn play(&self, entries: &[Entry<'a>], inherited: Term<'b>, context: &ScriptContext<'_, 'b>) {
         for entry in self.scripts.metered(entries) {
-            let own =
-                entry.weight.map_or(self.b.number(1.0), |weight| self.scripts.number(weight, context, 0.0));
+            let own = entry
+                .weight
+                .map_or(self.b.number(1.0), |weight| self.scripts.number(weight, &context.deciding(), 0.0));
             let weight = inherited * own;
+            self.note_entry(entry, own, weight);
             entry.idle.inspect(|&idle| self.b.store(idle, (!own.ge(f32::EPSILON)).to_number()));
             when(weight.ge(f32::EPSILON), || match &entry.node {
                 Node::Animation(node) => self.animation(node, weight, context),
                 Node::Controller(node) => self.controller(node, weight, context),
             });
         }
+    }
+
+    fn note_entry(&self, entry: &Entry<'a>, own: Term<'b>, weight: Term<'b>) {
+        self.scripts.probe(weight, || {
+            let (id, lacks_bones) = match &entry.node {
+                Node::Animation(AnimationNode { summary, .. }) => (
+                    &summary.animation.id,
+                    !summary.animation.bones.is_empty() && self.bones_of(summary).next().is_none(),
+                ),
+                Node::Controller(node) => (&node.controller.id, false),
+            };
+            let status = if lacks_bones { EntryStatus::NoBones } else { EntryStatus::Playing };
+            let kind = TraceKind::Entry { id: id.text.clone(), weight: 0.0, status };
+            (Probe::Event(kind, entry.weight.and_then(text_of)), self.b.number(1.0))
+        });
+        self.scripts.probe(weight, || (Probe::Withdraw, own.ge(f32::EPSILON) & !weight.ge(f32::EPSILON)));
     }
 
     /// The number in a slot, or 0 if the playlist found none needed.

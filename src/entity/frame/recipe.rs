@@ -15,6 +15,7 @@ pub(crate) struct Recipe {
     pub geometry: Option<Arc<StoredGeometry>>,
     /// Each entity may have a rest pose of its own, which costs the type some speed.
     pub has_own_rest: bool,
+    pub is_traced: bool,
 }
 
 impl Recipe {

@@ -17,6 +17,7 @@ impl<'b> Lowerer<'_, 'b> {
         let copies = || want == Want::Kept && self.may_yield_a_slot(id);
         self.tier != Tier::Plain
             && self.subject.is_none()
+            && self.expression.on_read.is_none()
             && self.tree[id].effect == SideEffect::None
             && !copies()
     }

@@ -38,7 +38,14 @@ pub(crate) struct Expression<'a, 'b> {
     /// The values of the queries that are bound as `Supplied`.
     pub supplied: &'a [Term<'b>],
     pub computed: Option<Computed<'a, 'b>>,
+    /// It is given the value of each variable and query where that is read. Nothing is then read eagerly.
+    pub on_read: Option<Observer<'a, 'b>>,
+    /// It is given, for each read that may end an evaluation, whether it does.
+    pub on_unset: Option<Observer<'a, 'b>>,
 }
+
+/// Appends code that tells of a part of the source, for a trace.
+pub(crate) type Observer<'a, 'b> = &'a dyn Fn(Span, Term<'b>);
 
 /// Gives the number of a variable that is worked out where it is read, if a name is one.
 pub(crate) type Computed<'a, 'b> = &'a dyn Fn(&str) -> Option<Term<'b>>;
@@ -179,7 +186,20 @@ impl<'b> Lowerer<'_, 'b> {
             Kind::Continue => self.leave(|innermost| innermost.next_pass),
             Kind::Return(_) | Kind::Group { .. } => self.zero(),
         };
+        if let Some(observer) = self.expression.on_read {
+            self.observe(observer, id, value);
+        }
         if want == Want::Number { self.reading(value) } else { value }
+    }
+
+    #[inline(never)]
+    fn observe(&mut self, observer: Observer<'_, 'b>, id: NodeId, value: Term<'b>) {
+        let is_read =
+            matches!(self.tree[id].kind, Kind::Variable { .. } | Kind::Query(_) | Kind::Arrow { .. });
+        if is_read && self.subject.is_none() {
+            observer(self.tree[id].span, value);
+            self.settle();
+        }
     }
 
     fn number(&mut self, id: NodeId) -> Term<'b> {

@@ -68,6 +68,13 @@ impl<'b> Lowerer<'_, 'b> {
         let flags: SmallVec<[Term<'b>; 4]> = self.pending.iter().map(|pending| pending.unset).collect();
         let any = self.any_pending();
         self.b.call_if(any, Routine::ReportUnset(names), &flags, self.zero(), Type::Number);
+        if let Some(observer) = self.expression.on_unset {
+            let mut earlier = self.zero();
+            for &Pending { unset, node } in &self.pending {
+                observer(self.tree[node].span, unset & !earlier);
+                earlier = earlier | unset;
+            }
+        }
         any
     }
 

@@ -3,7 +3,7 @@
 use std::{
     fmt,
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use hashbrown::HashMap;
@@ -57,15 +57,17 @@ pub(crate) struct Images {
     root: Option<PathBuf>,
     /// Images and `.brarchive`s, by their lower-case paths from the pack's root.
     files: OnceLock<HashMap<String, Handle>>,
+    /// The folder of the last `.brarchive` that was read, and its files. Textures come a folder at a time.
+    last_archive: Mutex<Option<(String, Arc<[brarchive::Listed]>)>>,
 }
 
 impl Images {
     pub(super) fn on_disk(pack: Arc<str>, root: PathBuf) -> Self {
-        Self { pack, root: Some(root), files: OnceLock::new() }
+        Self { pack, root: Some(root), files: OnceLock::new(), last_archive: Mutex::default() }
     }
 
     pub(super) fn listed(pack: Arc<str>, files: HashMap<String, Handle>) -> Self {
-        Self { pack, root: None, files: files.into() }
+        Self { pack, root: None, files: files.into(), last_archive: Mutex::default() }
     }
 
     fn files(&self) -> &HashMap<String, Handle> {
@@ -109,21 +111,30 @@ impl Images {
         stem.map_or(&*path, |it| it.0).to_owned()
     }
 
+    fn archive_of(&self, folder: &str, limits: &Limits) -> Result<Arc<[brarchive::Listed]>, Refusal> {
+        let Some(archive) = self.files().get(&format!("__brarchive/{folder}.brarchive")) else {
+            return Ok(Arc::default());
+        };
+        let mut last = self.last_archive.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last.take().filter(|last| last.0 == folder).map(|last| Ok(last.1));
+        let files = known.unwrap_or_else(|| archived(folder, archive, limits).map(Arc::from))?;
+        Ok(last.insert((folder.to_owned(), files)).1.clone())
+    }
+
     /// The image at `path`, in any letter case, and with or without its extension.
     pub(crate) fn read(&self, path: &str, limits: &Limits) -> Result<Option<TextureFile>, Problem> {
         let path = normal(path);
         let find = || {
             let folder = path.rsplit_once('/').map_or("", |it| it.0);
-            let archive = self.files().get(&format!("__brarchive/{folder}.brarchive"));
-            let mut archived = archive.map_or(Ok(Vec::new()), |archive| archived(folder, archive, limits))?;
+            let archived = self.archive_of(folder, limits)?;
             for (extension, format) in EXTENSIONS {
                 for name in
                     [format!("{path}.{extension}")].iter().chain(path.ends_with(extension).then_some(&path))
                 {
                     let inner = archived
                         .iter()
-                        .position(|it| it.0.kind == FileKind::Image && it.0.path.eq_ignore_ascii_case(name));
-                    let inner = inner.map(|at| archived.swap_remove(at).1).transpose()?;
+                        .find(|it| it.0.kind == FileKind::Image && it.0.path.eq_ignore_ascii_case(name));
+                    let inner = inner.map(|it| it.1.clone()).transpose()?;
                     if let Some(handle) = inner.as_ref().or(self.files().get(name)) {
                         return Ok(Some(TextureFile { format, bytes: read(handle, limits)? }));
                     }

@@ -6,6 +6,7 @@ use zip::result::ZipError;
 
 use crate::pack::{Problem, ProblemCode, budget::FileMeter, problem::Origin};
 
+#[derive(Clone)]
 pub(in crate::pack) struct Refusal {
     code: ProblemCode,
     message: String,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::heap::Heap;
 use super::{GROUP, TILE};
 use crate::runtime::report::Reports;
-use crate::runtime::{Entity, Layout, Limits, Name, Report, Slot, SlotId, SlotKind, Tag, Text, Value, Word};
+use crate::runtime::{Entity, Layout, Limits, Name, Report, Slot, SlotId, SlotKind, Tag, Value, Word};
 
 /// The strides that a tile goes through as it fills. An odd number of cache lines spreads the slots
 /// of one entity over every cache set.
@@ -271,8 +271,8 @@ impl Table {
     }
 
     #[inline]
-    pub fn report_unset(&mut self, lane: usize, name: &Text) {
-        self.lanes[lane].reports.add_unset(name);
+    pub fn reports(&mut self, lane: usize) -> &mut Reports {
+        &mut self.lanes[lane].reports
     }
 
     pub fn seed(&mut self, lane: usize, seed: u64) {

@@ -3,6 +3,7 @@
 mod frames;
 mod preview;
 mod problems;
+mod trace;
 
 use std::process::Command;
 

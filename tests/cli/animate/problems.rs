@@ -42,9 +42,9 @@ fn a_value_that_nothing_reads_is_a_warning() {
 fn what_cannot_play_says_why() {
     let pack = Pack::animating(json!({}));
     pack.entity("wolf", json!({}));
-    pack.run(". --entity wolf").says(1, "the nearest is `test:wolf`");
-    pack.run(". --entity test:mbo").says(1, "the nearest is `test:mob`");
-    pack.run(". --animation animation.b").says(1, "the nearest is `animation.a`");
+    pack.run(". --entity wolf").says(1, "did you mean `test:wolf`?");
+    pack.run(". --entity test:mbo").says(1, "did you mean `test:mob`?");
+    pack.run(". --animation animaton.a").says(1, "did you mean `animation.a`?");
     pack.run("--entity test:mob").says(1, "no pack was given");
     pack.run("absent").says(1, "absent: error[unreadable]");
     pack.run(".").says(2, "choose one of 2 with --entity");

@@ -109,7 +109,7 @@ pub struct Coverage {
 }
 
 impl GeneratedPack {
-    fn entity_type(&self, policy: Compile, optimise: bool) -> EntityType<Herd> {
+    fn entity_type(&self, policy: Compile, optimise: bool, is_traced: bool) -> EntityType<Herd> {
         let mut limits = Limits::default();
         (limits.frame_work, limits.compile_effort) = (150, usize::MAX);
         let builder = Engine::<Herd>::builder().policy(policy).limits(limits);
@@ -121,7 +121,7 @@ impl GeneratedPack {
         if let Some(error) = problems.find(|problem| problem.severity() == Severity::Error) {
             panic!("{error} in\n{self}");
         }
-        entity_type
+        if is_traced { resources.traced(&entity_type) } else { entity_type }
     }
 
     /// Plays `size` entities, whose inputs come from `seed`, and adds to `coverage`.
@@ -132,7 +132,7 @@ impl GeneratedPack {
     pub fn check(&self, size: usize, seed: u64, coverage: &mut Coverage) {
         let [plain, interpreted, native] =
             [(Compile::Never, false), (Compile::Never, true), (Compile::Now, true)]
-                .map(|(policy, optimise)| self.entity_type(policy, optimise));
+                .map(|(policy, optimise)| self.entity_type(policy, optimise, false));
         assert!(
             !cfg!(feature = "jit") || native.backend() == Backend::Native,
             "{:?} for\n{self}",
@@ -143,6 +143,7 @@ impl GeneratedPack {
             ("the plain crowd", Herd::new(&plain, size, size)),
             ("the interpreter", Herd::new(&interpreted, size, size)),
             ("machine code", Herd::new(&native, size, size)),
+            ("the traced crowd", Herd::new(&self.entity_type(Compile::Never, true, true), size, size)),
         ];
         let mut random = Seeded::new(seed);
         for frame in 0..FRAMES {

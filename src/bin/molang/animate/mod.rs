@@ -5,7 +5,9 @@ mod equipment;
 pub mod json;
 mod player;
 pub mod subject;
+mod supplied;
 mod table;
+mod trace;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -30,8 +32,8 @@ pub struct Args {
     /// The client entity or attachable to play [default: the only one]
     #[arg(long, value_name = "ID")]
     entity: Option<String>,
-    /// Play this animation alone, in place of the entity's `animate` list
-    #[arg(long, value_name = "FULL_ID")]
+    /// Play this animation alone, in place of the entity's `animate` list: a short name or an identifier
+    #[arg(long, value_name = "ANIMATION")]
     animation: Option<String>,
     /// Play this animation on top, from the first frame, as /playanimation does
     #[arg(long, value_name = "ANIMATION")]
@@ -42,9 +44,12 @@ pub struct Args {
     /// Give the entity an item that has an attachable: --equip minecraft:bow, --equip head=minecraft:iron_helmet
     #[arg(long, value_name = "[SLOT=]ITEM", value_parser = equipment::Item::parse)]
     equip: Vec<equipment::Item>,
-    /// Lay this folder of subpacks/ on top of each pack that has it
-    #[arg(long, value_name = "FOLDER")]
-    subpack: Option<String>,
+    /// Print what changes and why, in place of the poses: states, animations, variables and unset reads
+    #[arg(long)]
+    trace: bool,
+    /// List the inputs that the entity reads, with their values in the last frame, in place of the poses
+    #[arg(long)]
+    inputs: bool,
     #[command(flatten)]
     playback: Playback,
     #[command(flatten)]
@@ -56,6 +61,7 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   molang animate
+  molang animate --trace --inputs
   molang animate --preview snuffler.gif -q 'target_y_rotation=math.sin(q.life_time * 180) * 30'
   molang animate vanilla my.mcpack --entity minecraft:pig --json \\
       -q modified_move_speed=1 -q 'modified_distance_moved=q.life_time * 4'
@@ -65,7 +71,7 @@ Examples:
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let Args { settings, assignments, playback, .. } = args;
     let engine = assignments.declare(settings.builder().all_inputs()).build().map_err(usage)?;
-    let options = settings.load_options(args.subpack.as_deref());
+    let options = settings.load_options(playback.subpack.as_deref());
     let geometry = subject::Geometry::of(args, &engine, &options)?;
     let resources = Resources::load(&engine, &subject::sources(&args.packs, &geometry), &options);
 
@@ -86,7 +92,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .queries
         .iter()
         .any(|it| it.target.name == "query.is_baby" && !matches!(&*it.source, "0" | "false"));
-    let equipment = equipment::find(&resources, &subject.entity_type, &args.equip, is_baby)?;
+    let mut equipment = equipment::find(&resources, &subject.entity_type, &args.equip, is_baby)?;
+    equipment.iter_mut().filter(|_| args.trace).for_each(|(kind, _)| *kind = resources.traced(kind));
     // Each has a layer of its own, so that they add up.
     let layered = args.play.iter().enumerate().map(|(at, name)| match at {
         0 => Play::new(name),
@@ -94,13 +101,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     });
     let cast =
         Cast { resources: &resources, entity_type: subject.entity_type, equipment, plays: layered.collect() };
-    let mut player = Player::new(&engine, cast, playback.timing(), settings, assignments)?;
+    let timing = playback.timing(!args.trace && playback.shows_table());
+    let mut player = Player::new(&engine, cast, timing, settings, assignments)?;
     // The picture comes first, as a reader that has had enough of the text ends the program.
     if let Some(destination) = &playback.preview {
         preview::write(&mut player, &resources, destination, &playback.look)?;
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    if playback.json {
+    if args.trace || args.inputs {
+        let mut trace = args.trace.then(|| trace::Trace::new(playback.json));
+        player.play(|frame| {
+            trace.iter_mut().try_for_each(|trace| trace.write(&mut out, frame))?;
+            if args.inputs && frame.number + 1 == timing.frames {
+                supplied::write(&mut out, frame, playback.json)?;
+            }
+            Ok(())
+        })?;
+    } else if playback.json {
         let mut lines = json::Lines::new(player.entity_type());
         player.play(|frame| Ok(lines.write(&mut out, frame)?))?;
     } else if playback.shows_table() {

@@ -2,7 +2,7 @@
 
 use molang_jit::pack::glam::{Mat4, Vec3};
 use molang_jit::pack::{
-    Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, Pose, Resources,
+    Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, Pose, Resources, TraceEvent,
 };
 use molang_jit::{Engine, Entity, Name, Severity, Slot, State};
 
@@ -19,6 +19,8 @@ pub struct Frame<'a> {
     pub time: f32,
     pub pose: Pose<'a>,
     pub appearance: Appearance<'a>,
+    /// For each of its crowds.
+    pub traces: &'a [Vec<TraceEvent>],
     crowd: &'a Crowd,
     equipment: &'a [Crowd],
 }
@@ -106,14 +108,15 @@ impl<'a> Player<'a> {
             Vec::from_iter(entity_type.effects().filter_map(|effect| particles.effect(effect.id.as_ref()?)));
         let of_particles =
             effects.iter().flat_map(|&effect| particles.reads(effect)).filter(|name| name.query().is_some());
-        let scripts =
-            String::from_iter(entity_type.effects().filter_map(|it| it.pre_effect_script.as_deref()))
-                .to_lowercase();
+        let scripts = entity_type
+            .effects()
+            .filter_map(|effect| engine.compile(effect.pre_effect_script.as_ref()?).ok());
+        let scripts = Vec::from_iter(scripts);
+        let of_particles = of_particles.chain(scripts.iter().flat_map(|script| script.reads()));
         let read: Vec<_> =
             inputs.reads().chain(entity_type.reads()).chain(of_equipment).chain(of_particles).collect();
         for target in assignments.iter().map(|assignment| &assignment.target) {
-            let is_passed_on = target.name.split('.').nth(1).is_some_and(|name| scripts.contains(name));
-            if !is_passed_on && !read.iter().any(|name| target.affects(name.as_str())) {
+            if !read.iter().any(|name| target.affects(name.as_str())) {
                 let message = format!("`{}` takes no `{}` from its host", entity_type.id(), target.name);
                 diagnostic::say(Severity::Warning, format_args!("{message}, so the value has no effect"));
             }
@@ -144,8 +147,9 @@ impl<'a> Player<'a> {
         let ((mut crowd, mut equipment), index) = (self.cast.spawn()?, 0);
         crowd.states_mut().seed(index, self.seed);
         // A new entity has only the defaults that its own scripts read, and the flags may read more.
-        for (name, value) in [("q.is_alive", 1.0), ("q.is_on_ground", 1.0), ("q.model_scale", 1.0 / 16.0)] {
-            crowd.states_mut().set(index, layout.slot(name)?, value);
+        for name in self.inputs.reads() {
+            let default = self.cast.entity_type.default_of(name).filter(|_| name.query().is_some());
+            default.into_iter().for_each(|value| crowd.states_mut().set(index, name.slot(), value));
         }
         // The flags have random numbers of their own, so that they do not disturb the entity's.
         let mut host = State::new(layout, Entity::NONE);
@@ -191,8 +195,10 @@ impl<'a> Player<'a> {
             for report in host.take_reports().chain(crowd.states_mut().take_reports().map(|(_, it)| it)) {
                 self.reports.of_entity(number, &report);
             }
+            let crowds = [&mut crowd].into_iter().chain(&mut equipment);
+            let traces = &Vec::from_iter(crowds.map(|crowd| crowd.take_trace(0)));
             let (pose, appearance) = (crowd.pose(index), crowd.appearance(index));
-            each(&Frame { number, time, pose, appearance, crowd: &crowd, equipment: &equipment })?;
+            each(&Frame { number, time, pose, appearance, traces, crowd: &crowd, equipment: &equipment })?;
         }
         Ok(())
     }

@@ -7,11 +7,9 @@ use molang_jit::pack::{EntityType, LoadOptions, PackSource, ProblemCode, Resourc
 use molang_jit::{Engine, Severity};
 
 use super::Args;
-use crate::diagnostic::{head, say};
+use crate::diagnostic::say;
 use crate::exit::Exit;
-
-/// The most characters of an identifier that are shown or compared.
-const LONGEST_ID: usize = 120;
+use crate::suggest::{did_you_mean, quoted};
 
 macro_rules! sample_files {
     ($($name:literal),*) => {
@@ -93,23 +91,43 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
     let unknown = |kind: &str, id: &str, known: &[&str]| {
         let place =
             if args.packs.is_empty() { "no pack was given, and the sample has" } else { "the packs have" };
-        let advice = nearest(id, known).map(|found| format!("; the nearest is {}", quoted(found)));
-        Refusal(Exit::Failed, format!("{place} no {kind} {}{}", quoted(id), advice.unwrap_or_default()))
+        Refusal(Exit::Failed, format!("{place} no {kind} {}{}", quoted(id), did_you_mean(id, known)))
     };
     let find = |id| {
         let found = resources.entity(id).or_else(|| resources.attachable(id));
         found.ok_or_else(|| unknown("entity or attachable", id, &entities))
     };
-    let entity = entity.map(find).transpose()?;
+    let mut entity = entity.map(find).transpose()?;
+    // A short name belongs to the entity, which may be left out if there is only one.
+    let mut named = animation.map(str::to_owned);
+    let mut known = Vec::from_iter(animations.iter().map(|&id| id.to_owned()));
+    let owner = match (&entity, &*entities) {
+        (None, [only]) if animation.is_some() => find(only).ok(),
+        (entity, _) => entity.clone(),
+    };
+    if let (Some(name), Some(owner)) = (animation, owner) {
+        known.extend(owner.animations().map(|(short, _)| short.to_owned()));
+        if let Some((_, id)) = owner.animations().find(|(short, _)| short.eq_ignore_ascii_case(name)) {
+            if resources.animation(id, None).is_none() {
+                let message =
+                    format!("{} stands for {}, which is no animation of the packs", quoted(name), quoted(id));
+                return Err(Refusal(Exit::Failed, message + "; --play takes controllers too"));
+            }
+            (named, entity) = (Some(id.to_owned()), Some(owner.clone()));
+        }
+    }
+    let (animation, known) = (named.as_deref(), Vec::from_iter(known.iter().map(String::as_str)));
     let geometries: Vec<_> = resources.geometry_ids().collect();
     let geometry = geometry
         .id
         .as_deref()
         .or_else(|| implied_geometry(&geometries, animation.filter(|_| entity.is_none())?));
     let entity_type = match animation {
-        Some(id) => {
-            resources.animation(id, entity.as_ref()).ok_or_else(|| unknown("animation", id, &animations))
-        }
+        Some(id) => resources.animation(id, entity.as_ref()).ok_or_else(|| {
+            let Refusal(exit, message) = unknown("animation", id, &known);
+            let needs_entity = entity.is_none() && entities.len() > 1 && !id.starts_with("animation.");
+            Refusal(exit, message + if needs_entity { " (a short name needs --entity)" } else { "" })
+        }),
         None => entity.ok_or_else(|| Refusal(Exit::Failed, "the packs have nothing to play".to_owned())),
     }?;
     let entity_type = match geometry {
@@ -118,6 +136,7 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
         }
         None => entity_type,
     };
+    let entity_type = if args.trace { resources.traced(&entity_type) } else { entity_type };
     let has_key = |id: &&&str| id.rsplit_once('#').is_some_and(|(_, key)| Some(key) == animation);
     if let twins @ [_, .., last] = &*Vec::from_iter(animations.iter().filter(has_key)) {
         let message = format!("{} files have that animation; {} plays", twins.len(), quoted(last));
@@ -144,21 +163,4 @@ pub fn only<'a>(flag: &str, ids: &[&'a str]) -> Result<&'a str, Refusal> {
     let some: Vec<_> = ids.iter().take(5).map(|id| quoted(id)).collect();
     let more = if ids.len() > some.len() { ", …" } else { "" };
     Err(Refusal(Exit::Usage, format!("choose one of {} with {flag}: {}{more}", ids.len(), some.join(", "))))
-}
-
-pub fn quoted(id: &str) -> String {
-    format!("`{}`", head(id, LONGEST_ID))
-}
-
-/// The identifier that is most like `id`, whole or from one of its parts on: `pig` is `minecraft:pig`.
-pub fn nearest<'a>(id: &str, known: &[&'a str]) -> Option<&'a str> {
-    let comparable = |id: &str| head(id, LONGEST_ID).to_lowercase();
-    let id = comparable(id);
-    let separators = [':', '.', '#'];
-    let parts = id.matches(separators).count();
-    known.iter().copied().min_by_key(|other| {
-        let other = comparable(other);
-        let start = other.rmatch_indices(separators).nth(parts).map_or(0, |(at, _)| at + 1);
-        (strsim::osa_distance(&id, &other[start..]).min(strsim::osa_distance(&id, &other)), other.len())
-    })
 }

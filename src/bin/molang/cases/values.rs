@@ -6,7 +6,8 @@ use serde_json::value::RawValue;
 
 use super::json::{Object, number, parse, quoted};
 
-/// The names of a case's entities, in order. An [`Entity`] is a position here.
+/// The names of a case's entities, in order. An [`Entity`] is a position here, or else goes by its number.
+#[derive(Default)]
 pub struct EntityNames(Vec<String>);
 
 impl EntityNames {
@@ -20,7 +21,7 @@ impl EntityNames {
     }
 
     fn name(&self, entity: Entity) -> String {
-        quoted(&self.0[entity.0 as usize])
+        self.0.get(entity.0 as usize).map_or_else(|| quoted(&entity.0.to_string()), |name| quoted(name))
     }
 
     /// Reads an input.

@@ -7,6 +7,7 @@ use jsonc_parser::JsonValue;
 use molang_jit::pack::{Checker, ProblemCode};
 
 use crate::diagnostic::printable;
+use crate::suggest::did_you_mean;
 use crate::target::Target;
 use crate::{exit, lines, settings};
 
@@ -17,14 +18,6 @@ const FILE_NAME: &str = "molang-check.json";
 pub enum Denied {
     Warnings,
     Code(ProblemCode),
-}
-
-fn did_you_mean(text: &str, known: impl Iterator<Item = String>) -> String {
-    let near = known
-        .map(|it| (strsim::osa_distance(text, &it), it))
-        .min()
-        .filter(|it| it.0 <= 3.min(text.len() / 2));
-    near.map(|it| format!("; did you mean `{}`?", it.1)).unwrap_or_default()
 }
 
 pub fn code(text: &str) -> Result<ProblemCode, String> {
@@ -89,8 +82,8 @@ impl Config {
                 "namespaces" => config.namespaces = list(&key, value, |text| Ok(settings::namespace(text)?))?,
                 "queries" => config.queries = list(&key, value, super::query)?,
                 _ => {
-                    let known = ["allow", "deny", "base", "namespaces", "queries"].map(String::from);
-                    bail!("there is no setting `{key}`{}", did_you_mean(&key, known.into_iter()))
+                    let known = ["allow", "deny", "base", "namespaces", "queries"];
+                    bail!("there is no setting `{key}`{}", did_you_mean(&key, known))
                 }
             }
         }

@@ -58,7 +58,7 @@ fn particles_give_their_molang() {
         }}}"##;
     let mut found = Vec::from_iter(texts(&survey_files(&[("particles/a.json", text)])).chars());
     found.sort_unstable();
-    assert_eq!(String::from_iter(found), "abdecfghi");
+    assert_eq!(String::from_iter(found), "abcdefghi");
 }
 
 #[test]
