@@ -69,11 +69,7 @@ fn first_uses(packs: &[PackSource]) -> (Vec<Duration>, Vec<Duration>) {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut paths = support::arguments();
-    if paths.is_empty() {
-        paths.push(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample-pack").to_owned());
-    }
-    let packs: Vec<_> = paths.iter().map(PackSource::path).collect();
+    let packs = scene::packs();
     Scene::new(&load(Compile::Never, &packs), ENTITIES).report("interpreter", pose);
     let resources = load(Compile::default(), &packs);
     let mut scene = Scene::new(&resources, ENTITIES);

@@ -16,7 +16,7 @@ use molang_jit::pack::{Checker, LoadOptions, PackSource, Resources};
 use serde_json::json;
 use support::{fastest, timed};
 
-/// The folders that loading reads.
+/// The folders of a resource pack's definitions.
 const FOLDERS: [&str; 7] = [
     "entity",
     "attachables",

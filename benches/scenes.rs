@@ -147,11 +147,7 @@ fn armour(resources: &Resources) {
 fn main() -> Outcome {
     frames("40-bones", &generated(20, 40)?, 10_000);
     frames("300-types-of-3", &generated(300, 12)?, 900);
-    let mut paths = support::arguments();
-    if paths.is_empty() {
-        paths.push(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample-pack").to_owned());
-    }
-    let packs: Vec<_> = paths.iter().map(PackSource::path).collect();
+    let packs = scene::packs();
     frames("interpreted", &load(&Engine::builder().policy(Compile::Never).build()?, &packs), 10_000);
     let resources = load(&Engine::new(), &packs);
     frames("5000", &resources, 5000);

@@ -31,6 +31,20 @@ jobs:
       - run: cargo test --locked --features pest/std --test engine stacks
       - run: cargo test --locked -p molang-jit-c
 
+  # The linters and tests of all three bindings, whose scripts are written for Debian.
+  bindings:
+    runs-on: ubuntu-24.04
+    container: rust:1.95-bookworm
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 22 }
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
+      - run: rustup component add clippy
+      - run: bindings/c/test && bindings/java/test && bindings/js/test
+
   # The C libraries and a jar, for each platform.
   native:
     strategy:
@@ -51,7 +65,9 @@ jobs:
           name: c-${{ matrix.os }}
           path: |
             bindings/c/include/molang.h
-            target/release/libmolang.*
+            target/release/libmolang.a
+            target/release/libmolang.so
+            target/release/libmolang.dylib
             target/release/molang.dll*
             target/release/molang.lib
       - uses: actions/upload-artifact@v4
@@ -70,6 +86,7 @@ jobs:
         with: { pattern: "natives-*", merge-multiple: true, path: target/java/release/natives }
       - run: rustup toolchain install 1.95.0 --profile minimal
       - run: bindings/java/build
+      - run: java --enable-native-access=ALL-UNNAMED -cp target/java/release/molang-jit.jar bindings/java/examples/Swing.java
       - uses: actions/upload-artifact@v4
         with: { name: jar, path: target/java/release/molang-jit.jar }
 

@@ -171,3 +171,12 @@ impl Scene {
         black_box(&self.matrices[..used]);
     }
 }
+
+/// The packs that the arguments name, or else the sample.
+pub fn packs() -> Vec<molang_jit::pack::PackSource> {
+    let mut paths = crate::support::arguments();
+    if paths.is_empty() {
+        paths.push(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/sample-pack").to_owned());
+    }
+    paths.iter().map(molang_jit::pack::PackSource::path).collect()
+}

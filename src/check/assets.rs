@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashMap;
+
 use super::{stack::Stack, vanilla::VANILLA};
 use crate::{
     Limits,
@@ -11,6 +13,7 @@ use crate::{
         known::NameKind,
         problem::Quoted,
         source::Images,
+        suggest,
     },
 };
 
@@ -34,7 +37,7 @@ pub(super) fn is_unlisted_texture(stem: &str) -> bool {
     stem.starts_with("atlas.") || folder.is_some_and(|(folder, _)| UNLISTED.contains(&folder))
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Asset {
     Texture,
     Material,
@@ -91,70 +94,76 @@ impl Assets {
             stems.iter().any(|(images, own)| !own.is_empty() && images.is_of(&at.location.file.pack))
         };
         let textures = BTreeSet::from_iter(stems.iter().flat_map(|it| &it.1).map(String::as_str));
+        let mut searches = HashMap::new();
         for (asset, name, noun, id) in &self.named {
-            let key = if matches!(asset, Asset::Texture) {
+            let key = if *asset == Asset::Texture {
                 Images::stem(&name.text)
             } else {
                 fold(&name.text).into_owned()
             };
             let vanilla = |kind| VANILLA.names(kind).iter().copied();
-            let (code, lack, help) = match asset {
+            // With no advice, the game may have the name though its published pack does not tell, so only a slip is reported.
+            let (code, lack, advice, known): (_, _, _, Box<dyn Iterator<Item = &str>>) = match asset {
                 Asset::Texture
                     if !textures.contains(&*key)
                         && !VANILLA.has(NameKind::Texture, &key)
                         && has_images(name) =>
                 {
-                    let is_unlisted = is_unlisted_texture(&key);
-                    let listed = vanilla(NameKind::Texture).filter(|_| !is_unlisted);
-                    let spelling = stack.spelling(&key, textures.iter().copied().chain(listed));
-                    let advice = (!is_unlisted).then(|| "add a PNG or TGA there, or mend the path".into());
-                    (ProblemCode::MissingTexture, "there is no image", spelling.or(advice))
+                    let is_listed = !is_unlisted_texture(&key);
+                    let known =
+                        textures.iter().copied().chain(vanilla(NameKind::Texture).filter(move |_| is_listed));
+                    let advice = is_listed.then_some("add a PNG or TGA there, or mend the path");
+                    (ProblemCode::MissingTexture, "there is no image", advice, Box::new(known))
                 }
                 Asset::Particle
                     if all.particles.get(&key).is_none() && !VANILLA.has(NameKind::Particle, &key) =>
                 {
-                    let spelling =
-                        stack.spelling(&key, all.particles.keys().chain(vanilla(NameKind::Particle)));
-                    (
-                        ProblemCode::MissingParticle,
-                        "no loaded pack defines the particle effect",
-                        spelling.or(Some("define it in `particles/`".into())),
-                    )
+                    let known = all.particles.keys().chain(vanilla(NameKind::Particle));
+                    let lack = "no loaded pack defines the particle effect";
+                    (ProblemCode::MissingParticle, lack, Some("define it in `particles/`"), Box::new(known))
                 }
-                // The game has more materials and sounds than its published pack tells, so only a slip is reported.
                 Asset::Material
                     if all.materials.get(&key).is_none() && !VANILLA.has(NameKind::Material, &key) =>
                 {
-                    let known = all
-                        .materials
-                        .keys()
-                        .chain(vanilla(NameKind::Material))
-                        .filter(|it| is_slip(&key, it));
-                    (ProblemCode::MissingMaterial, "no material is known as", stack.spelling(&key, known))
+                    let known = all.materials.keys().chain(vanilla(NameKind::Material));
+                    (ProblemCode::MissingMaterial, "no material is known as", None, Box::new(known))
                 }
                 Asset::Sound if !self.sounds.contains(&key) => {
-                    let known = self.sounds.iter().filter(|it| is_slip(&key, it));
+                    let known = self.sounds.iter().map(String::as_str);
                     (
                         ProblemCode::MissingSound,
                         "`sound_definitions.json` does not define",
-                        stack.spelling(&key, known),
+                        None,
+                        Box::new(known),
                     )
                 }
                 _ => continue,
             };
-            if !stack.affords(name, LOOKUPS_PER_SEARCH) {
-                return;
+            let help = searches.entry((*asset, key)).or_insert_with_key(|(_, key)| {
+                let near = stack.affords(name, LOOKUPS_PER_SEARCH).then(|| suggest::closest(key, known))?;
+                let meant = near.filter(|near| advice.is_some() || is_slip(key, near));
+                meant.map(suggest::did_you_mean).or(advice.map(String::from))
+            });
+            if let Some(help) = help {
+                stack.warn(
+                    code,
+                    name,
+                    format!("{noun} {}: {lack} {}", Quoted(&id.text), Quoted(&name.text)),
+                    &**help,
+                );
             }
-            let message = format!("{noun} {}: {lack} {}", Quoted(&id.text), Quoted(&name.text));
-            help.into_iter().for_each(|help| stack.warn(code, name, message.clone(), help));
         }
     }
 }
 
-const LOOKUPS_PER_SEARCH: usize = 1024;
+pub(super) const LOOKUPS_PER_SEARCH: usize = 1024;
 
-/// Whether a near name is likely to be a slip. Short ones are often near by chance, and siblings differ in a number.
-fn is_slip(name: &str, known: &str) -> bool {
+/// Whether a near name is likely to be a slip. Short words are often near by chance, as `bat` and `rat` or `stone`
+/// and `stove` are, and siblings differ in a number.
+pub(super) fn is_slip(name: &str, known: &str) -> bool {
     let letters = |text: &'_ str| String::from_iter(text.chars().filter(|c| !c.is_ascii_digit()));
-    name.len() >= 8 && name.len().abs_diff(known.len()) <= 2 && letters(name) != letters(known)
+    let separators = ['.', '/', ':'];
+    let differing = name.split(separators).zip(known.split(separators)).find(|(a, b)| a != b);
+    let is_long = |(a, b): (&str, &str)| a.len() >= 7 || a.len() >= 5 && strsim::hamming(a, b) != Ok(1);
+    name.len() >= 8 && differing.is_some_and(is_long) && letters(name) != letters(known)
 }

@@ -33,8 +33,7 @@ pub(super) fn check(animation: &Animation, problems: &mut ProblemList) {
     let is_late = |time: f32| animation.length > 0.0 && time > animation.length + ROUNDING;
     let cues =
         animation.particle_effects.iter().chain(&animation.sound_effects).map(|it| (it.time, &it.value.name));
-    let mut late =
-        animation.timeline.iter().map(|it| (it.time, &animation.id)).chain(cues).find(|it| is_late(it.0));
+    let mut late = [(animation.timeline_end, &animation.id)].into_iter().chain(cues).find(|it| is_late(it.0));
     for bone in &animation.bones {
         for (channel, noun, neutral) in [
             (&bone.position, "position", 0.0),
@@ -83,19 +82,11 @@ fn is_spline(key: &Timed<Keyframe>) -> bool {
     matches!(key.value.interpolation, Interpolation::CatmullRom)
 }
 
-/// The number that a field holds, perhaps in quotes.
-fn number(value: &Molang) -> Option<f32> {
-    match value {
-        Molang::Number(number) => Some(*number),
-        Molang::Source(script) => script.text.trim().parse().ok(),
-    }
-}
-
 /// A key with a name in it that is one of the four around a stretch of spline.
 fn spline_expression(keys: &[Timed<Keyframe>]) -> Option<&Timed<Keyframe>> {
     let has_name = |value: &Molang| {
         let Molang::Source(script) = value else { return false };
-        let mut words = script.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '_');
+        let mut words = super::passed::words(&script.text);
         words.any(|word| {
             word.starts_with(char::is_alphabetic) && !word.to_ascii_lowercase().starts_with("math.")
         })
@@ -103,13 +94,16 @@ fn spline_expression(keys: &[Timed<Keyframe>]) -> Option<&Timed<Keyframe>> {
     let around = (0..keys.len() - 1)
         .filter(|&at| is_spline(&keys[at]))
         .flat_map(|at| &keys[at.saturating_sub(1)..keys.len().min(at + 3)]);
-    around.into_iter().find(|key| key.value.post.axes().into_iter().any(has_name))
+    around
+        .into_iter()
+        .find(|key| [key.value.pre(), &key.value.post].iter().flat_map(|it| it.axes()).any(has_name))
 }
 
 /// A key without `pre` that is reached in a straight line.
 fn jump(keys: &[Timed<Keyframe>], neutral: f32) -> Option<&Timed<Keyframe>> {
     let uses_pre = |at: usize| at.checked_sub(1).is_some_and(|before| !is_spline(&keys[before]));
-    let is_neutral = |key: &Keyframe| key.post.axes().into_iter().all(|value| number(value) == Some(neutral));
+    let is_neutral =
+        |key: &Keyframe| key.post.axes().into_iter().all(|value| value.literal() == Some(neutral));
     (0..keys.len())
         .filter(|&at| uses_pre(at))
         .map(|at| &keys[at])

@@ -2,12 +2,15 @@
 //!
 //! Lints read the trees and definitions that loading makes, on its threads. `values`, `versions`, `optimiser` and
 //! `queries` look at one tree alone, and `keys` at one animation. `variables`, `resources`, `parts`, `assets`,
-//! `properties` and `reach` gather from all files, and report at the end. `sizes` builds entity types.
+//! `properties`, `behavior` and `reach` gather from all files, and report at the end. `sizes` builds entity types.
 
 mod assets;
+mod behavior;
+mod causes;
 mod keys;
 mod optimiser;
 mod parts;
+mod passed;
 mod properties;
 mod queries;
 mod reach;
@@ -34,7 +37,7 @@ use std::{
 use hashbrown::HashSet;
 
 use crate::pack::{
-    LoadOptions, PackSource, Problem, ProblemCode, defs::Script, problem_list::ProblemList,
+    LoadOptions, PackSource, Problem, ProblemCode, defs::Script, problem::Origin, problem_list::ProblemList,
     source::pack_around,
 };
 use crate::{
@@ -123,8 +126,10 @@ impl Checker {
     pub fn check_with_progress(&self, packs: &[PackSource], mut progress: impl FnMut(f32)) -> Vec<Problem> {
         let check = || {
             let (packs, parts) = self.whole_packs(packs);
-            let mut problems = run::check(self, &packs, &mut progress);
+            let (mut problems, read) = run::check(self, &packs, &mut progress);
             problems.retain(|problem| parts.is_wanted(problem));
+            let unread = Vec::from_iter(parts.unread(&read, &problems));
+            problems.extend(unread);
             problems
         };
         let leveled = |problem: Problem| {
@@ -161,6 +166,22 @@ struct Selection {
 }
 
 impl Selection {
+    /// A warning for each file that was asked for, and that its pack passes over.
+    fn unread(&self, read: &[Origin], problems: &[Problem]) -> impl Iterator<Item = Problem> {
+        let is_in_pack =
+            |part: &&PathBuf| part.is_file() && self.widened.iter().any(|pack| part.starts_with(pack));
+        let mut files = Vec::from_iter(self.parts.iter().filter(is_in_pack));
+        if !files.is_empty() {
+            let seen = read.iter().map(Origin::path).chain(problems.iter().map(Problem::path));
+            let seen = HashSet::<_>::from_iter(seen.map(PathBuf::from));
+            files.retain(|&file| !seen.contains(file));
+        }
+        files.into_iter().map(|file| {
+            let message = "it was not checked, as that folder of a pack has no definitions or Molang";
+            Problem::warning(ProblemCode::Skipped, Origin::whole(&file.to_string_lossy(), ""), message)
+        })
+    }
+
     fn is_wanted(&self, problem: &Problem) -> bool {
         let is_in = |roots: &[PathBuf]| roots.iter().any(|root| Path::new(&problem.path()).starts_with(root));
         !is_in(&self.widened) || is_in(&self.parts) || problem.file().is_none()

@@ -46,7 +46,7 @@ pub(super) struct Parts {
 }
 
 /// Geometries inherit no deeper in any real pack.
-const MOST_ANCESTORS: usize = 16;
+pub(super) const MOST_ANCESTORS: usize = 16;
 
 impl Parts {
     pub(super) fn add(&mut self, definition: &Definition) {
@@ -137,8 +137,11 @@ impl Parts {
         for mentions in &self.mentions {
             let users = stack.users.of(&mentions.id);
             if stack.is_checked(&mentions.id) {
-                let all =
-                    users.iter().map(|user| outlines(user)).collect::<Option<Vec<_>>>().map(|it| it.concat());
+                let all = users.iter().map(|user| outlines(user)).collect::<Option<Vec<_>>>();
+                if !stack.affords(&mentions.id, all.iter().flatten().map(|it| it.len()).sum()) {
+                    return;
+                }
+                let all = all.map(|it| it.concat());
                 mentions.check(users, all.as_deref(), stack);
             } else {
                 users.iter().for_each(|user| mentions.check_use(user, outlines(user), stack));

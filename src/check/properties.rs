@@ -2,19 +2,24 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::{queries, stack::Stack, users::describe};
 use crate::{
     pack::{
         ProblemCode,
-        defs::{Name, ScriptOwner, declared::Property},
+        defs::{
+            Name, ScriptOwner,
+            declared::{Member, Property, Reference},
+        },
         file::Side,
-        load::{Analysed, Content},
+        load::Analysed,
         problem::Quoted,
     },
     syntax::{Kind, NodeId, Tree},
 };
 
-/// One `q.property` with a literal name, or one `set_property`.
+/// One `q.property` with a literal name, `set_property` or filter.
 pub(super) struct Use {
     owner: Name,
     context: Arc<str>,
@@ -24,31 +29,20 @@ pub(super) struct Use {
     is_on_client: bool,
 }
 
-/// The uses in the events of a behaviour pack's entity.
-pub(super) fn set_by_events(content: &Content) -> Vec<Use> {
-    let Some(entity) = &content.behavior_entity else { return Vec::new() };
-    let context: Arc<str> = format!("entity {}", Quoted(&entity.id.text)).into();
-    let each = |name: &Name| Use {
-        owner: entity.id.clone(),
-        context: context.clone(),
-        property: name.clone(),
-        compared: None,
+/// The uses in the events and filters of a behaviour pack's entity.
+pub(super) fn outside_molang(references: &[Reference]) -> impl Iterator<Item = Use> {
+    references.iter().filter(|it| it.member == Member::Property).map(|it| Use {
+        owner: it.owner.clone(),
+        context: format!("entity {}", Quoted(&it.owner.text)).into(),
+        property: it.name.clone(),
+        compared: it.value.clone().map(|value| (value, true)),
         is_on_client: false,
-    };
-    content.set_properties.iter().map(each).collect()
+    })
 }
 
-/// The uses in one script. One that asks whether its entity has a property may be meant for any entity.
+/// The uses in one script, but for those of another entity, and those of a property that it asks about first.
 pub(super) fn uses(Analysed { id, owner, script, .. }: &Analysed<'_>, tree: &Tree<'_>) -> Vec<Use> {
-    let is_optional = || {
-        tree.ids().any(|id| {
-            queries::name(tree, id) == Some("has_property") || matches!(tree[id].kind, Kind::Arrow { .. })
-        })
-    };
-    if !matches!(owner, ScriptOwner::Entity | ScriptOwner::Behavior)
-        || !tree.source.contains("property")
-        || is_optional()
-    {
+    if !matches!(owner, ScriptOwner::Entity | ScriptOwner::Behavior) || !tree.lower.contains("property") {
         return Vec::new();
     }
     let literal = |id: NodeId| {
@@ -65,12 +59,23 @@ pub(super) fn uses(Analysed { id, owner, script, .. }: &Analysed<'_>, tree: &Tre
     {
         compared[query.index()] = Some(other);
     }
-    let found = tree.ids().filter(|&id| queries::name(tree, id) == Some("property")).filter_map(|at| {
-        let Kind::Query(query) = tree[at].kind else { return None };
+    let argument = |at: NodeId, name| match tree[at].kind {
+        Kind::Query(query) if queries::name(tree, at) == Some(name) => {
+            tree.list(query.args).first().filter(|&&first| is_string(first)).map(|&first| literal(first))
+        }
+        _ => None,
+    };
+    let optional =
+        HashSet::<_>::from_iter(tree.ids().filter_map(|at| Some(argument(at, "has_property")?.text)));
+    let foreign = HashSet::<_>::from_iter(tree.nodes.iter().filter_map(|node| match node.kind {
+        Kind::Arrow { member, .. } => Some(tree.peel(member).index()),
+        _ => None,
+    }));
+    let found = tree.ids().filter(|at| !foreign.contains(&at.index())).filter_map(|at| {
         Some(Use {
             owner: (*id).clone(),
             context: script.context.clone(),
-            property: literal(tree.list(query.args).first().copied().filter(|&first| is_string(first))?),
+            property: argument(at, "property").filter(|name| !optional.contains(&name.text))?,
             compared: compared[at.index()].map(|other| (literal(other), is_string(other))),
             is_on_client: *owner == ScriptOwner::Entity && script.file.pack.side == Side::Resources,
         })
@@ -80,13 +85,8 @@ pub(super) fn uses(Analysed { id, owner, script, .. }: &Analysed<'_>, tree: &Tre
 
 pub(super) fn check(uses: &[Use], stack: &mut Stack<'_>) {
     for Use { owner, context, property, compared, is_on_client } in uses {
-        let (users, all) = (stack.users.of(owner), stack.all);
-        if !stack.affords(property, users.len()) {
-            return;
-        }
-        // Without its behaviour, nothing is known of an entity's properties.
-        let declared = users.iter().map(|user| all.properties.get(&user.id.text)).collect::<Option<Vec<_>>>();
-        let Some(declared) = declared.filter(|all| !all.is_empty()) else { continue };
+        let Some(declared) = stack.declared_by_users(owner, property) else { continue };
+        let users = stack.users.of(owner);
         let found = Vec::<&Property>::from_iter(declared.iter().filter_map(|it| it.all.get(&property.text)));
         let (name, whose) = (Quoted(&property.text), || describe(users));
         if found.is_empty() {

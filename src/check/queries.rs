@@ -134,7 +134,7 @@ fn lower_cased(lint: &mut Lint<'_>, literal: NodeId) {
             Quoted(written),
             Quoted(read)
         );
-        let help = "raise it to 1.17.30 for a controller, or to 1.18.20 for an entity";
+        let help = "if the value has capitals, raise it to 1.17.30 for a controller or 1.18.20 for an entity; if not, write it in lower case";
         lint.warn(ProblemCode::NeverEqual, literal, &message, help);
     }
 }

@@ -42,10 +42,7 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
         problems
             .push(Problem::warning(ProblemCode::NeverPlays, at.location.clone(), message).with_help(help));
     };
-    let is_always = |condition: &Molang| match condition {
-        Molang::Number(number) => *number != 0.0,
-        Molang::Source(script) => matches!(script.text.trim(), "1" | "1.0" | "true"),
-    };
+    let is_always = |condition: &Molang| condition.literal().is_some_and(|number| number != 0.0);
     for state in states.values() {
         if let Some([first, later]) =
             state.transitions.array_windows().find(|[first, _]| is_always(&first.condition))
@@ -58,8 +55,7 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
     }
 
     // A misspelt state is reported where it is named.
-    let targets = states.values().flat_map(|state| &state.transitions).map(|to| &to.name);
-    if targets.chain(&controller.initial_state).any(|name| states.get(&name.text).is_none()) {
+    if controller.named_states().any(|name| states.get(&name.text).is_none()) {
         return;
     }
     let (mut is_reached, mut pending) = (vec![false; states.len()], vec![controller.start()]);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{
     Checker, Lint,
     assets::Assets,
-    keys, optimiser,
+    behavior, causes, keys, optimiser,
     parts::Parts,
-    properties, queries, reach,
+    passed, properties, queries, reach,
     resources::{ResourceChecker, UsedResources},
     sizes,
     stack::Stack,
@@ -21,12 +21,16 @@ use crate::{
     Limits, Severity,
     entity::LoadedPacks,
     pack::{
-        PackSource, Problem, ProblemCode,
+        PackSource, Problem,
         analysis::Analyser,
-        defs::{Definition, Definitions, Role, entity::Entity, render::RenderController},
+        defs::{
+            Definition, Definitions, Role, declared::Reference, entity::Entity, fold,
+            render::RenderController,
+        },
         file::{Side, SourceFile},
-        known::{Known, NameKind},
+        known::Known,
         load::{self, Analysed, Content, Purpose, Survey},
+        problem::Origin,
         problem_list::ProblemList,
         references,
     },
@@ -41,7 +45,9 @@ pub(super) struct Findings {
     parts: Parts,
     assets: Assets,
     properties: Vec<properties::Use>,
+    references: Vec<Reference>,
     behavior_entity: Option<Arc<Entity>>,
+    file: Option<Origin>,
 }
 
 /// The share of a check's time that reading files takes.
@@ -69,15 +75,20 @@ pub(super) fn survey(
     )
 }
 
-/// The problems of loading and of every check, in no order.
-pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn FnMut(f32)) -> Vec<Problem> {
+/// The problems of loading and of every check, in no order, and the files that were read.
+pub(super) fn check(
+    checker: &Checker,
+    packs: &[PackSource],
+    progress: &mut dyn FnMut(f32),
+) -> (Vec<Problem>, Vec<Origin>) {
     let (limits, has_base) = (&checker.core.limits, !checker.base.is_empty());
     let Survey { loaded, definitions, findings, checked } =
         survey(checker, packs, &mut |share| progress(share * READING));
     let (all, mut of_loading) = (loaded.definitions, loaded.problems);
-    forgive_vanilla_parents(&all, &definitions, &mut of_loading);
+    causes::forgive_vanilla_parents(&all, &definitions, &mut of_loading);
 
     let behaviors = Vec::from_iter(findings.iter().filter_map(|found| found.behavior_entity.clone()));
+    let read = Vec::from_iter(findings.iter().filter_map(|found| found.file.clone()));
     let on_server = of_behavior_packs(&definitions);
     let walked = references::check_all(&all, definitions.iter().cloned(), &VANILLA, limits, &mut of_loading);
     let owners = behaviors.iter().cloned().map(Definition::Entity);
@@ -97,6 +108,7 @@ pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn 
         whole.parts.append(found.parts);
         whole.assets.append(found.assets);
         whole.properties.extend(found.properties);
+        whole.references.extend(found.references);
         for (controller, used) in found.resources {
             let is_checked = checked.contains(&controller.id.location.file.pack);
             resources.add(controller, used, is_checked, &mut problems);
@@ -107,18 +119,22 @@ pub(super) fn check(checker: &Checker, packs: &[PackSource], progress: &mut dyn 
     let users = Users::new(&all, &definitions, &behaviors, has_base);
     let mut stack = Stack::new(&all, &users, &checked);
     resources.missing(&mut stack);
-    whole.assets.check(limits, &mut stack);
+    behavior::members(&whole.references, &mut stack);
     properties::check(&whole.properties, &mut stack);
     walked.iter().for_each(|entity| reach::controllers(entity, &all, &mut stack));
     walked_on_server.iter().for_each(|entity| reach::controllers(entity, &on_server, &mut stack));
     whole.parts.check(&mut stack);
+    behavior::identifiers(&mut stack);
+    whole.assets.check(limits, &mut stack);
     problems.extend(stack.problems.into_vec());
     drop(users);
 
     let packs = LoadedPacks::new(analyser(checker), crate::pack::LoadOptions::new(), all);
     problems.extend(sizes::check(&packs, walked));
+    let mut problems = problems.into_vec();
+    causes::blame_broken_files(&mut problems);
     progress(1.0);
-    problems.into_vec()
+    (problems, read)
 }
 
 /// The animations and controllers that a server plays.
@@ -132,20 +148,6 @@ fn of_behavior_packs(checked: &[Definition]) -> Definitions {
         }
     }
     found
-}
-
-/// Drops the missing parents in the files of geometries that inherit from one of the game's that was not loaded.
-fn forgive_vanilla_parents(all: &Definitions, checked: &[Definition], problems: &mut Vec<Problem>) {
-    let parents = checked
-        .iter()
-        .filter_map(|it| if let Definition::Geometry(it) = it { it.parent.as_ref() } else { None });
-    let unloaded = parents
-        .filter(|id| all.geometries.get(&id.text).is_none() && VANILLA.has(NameKind::Geometry, &id.text));
-    let files = hashbrown::HashSet::<_>::from_iter(unloaded.map(|id| Arc::as_ptr(&id.location.file)));
-    problems.retain(|it| {
-        it.code() != ProblemCode::MissingParent
-            || it.location().is_none_or(|at| !files.contains(&Arc::as_ptr(&at.file)))
-    });
 }
 
 fn inspect(
@@ -203,9 +205,13 @@ fn inspect(
         }
     }
     if file.pack.side == Side::Behavior && scripts.is_empty() || file.text.contains("playanimation") {
-        found.variables.add_passed(&file.text);
+        passed::variables(&file.text).for_each(|path| found.variables.write(&fold(path)));
     }
-    found.properties.extend(properties::set_by_events(content));
+    if is_linted {
+        found.properties.extend(properties::outside_molang(&content.references));
+        found.references.clone_from(&content.references);
+    }
+    found.file = Some(file.into());
     found.assets.define_sounds(&content.sound_ids);
     Findings { problems: problems.into_vec(), behavior_entity: content.behavior_entity.clone(), ..found }
 }

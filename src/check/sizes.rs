@@ -30,7 +30,7 @@ pub(super) fn check(packs: &Arc<LoadedPacks>, walked: Vec<Walked>) -> Vec<Proble
     let mut types: Vec<_> = walked.into_iter().map(with_bytes).collect();
     // In a Java mod, the animation is what plays.
     let animations =
-        packs.definitions.animations.iter().filter(|(key, it)| it.id.is_java() && *key == &*it.id.text);
+        packs.definitions.animations.iter().filter(|(key, it)| it.id.is_java() && it.id.is_full_key(key));
     let large = animations.filter(|(_, it)| it.bytes().saturating_mul(SIZE_PER_BYTE) >= limit);
     types.extend(
         large.map(|(_, it)| (it.bytes(), Recipe { solo: Some(it.get().clone()), ..Recipe::default() })),

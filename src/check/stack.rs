@@ -4,7 +4,7 @@ use super::{users::Users, vanilla::VANILLA};
 use crate::{
     pack::{
         Problem, ProblemCode,
-        defs::{Definitions, Name, entity::Entity},
+        defs::{Definitions, Name, declared::Properties, entity::Entity},
         load::PackSet,
         problem_list::ProblemList,
         references::NAME_BYTES_PER_VISIT,
@@ -57,6 +57,13 @@ impl<'a> Stack<'a> {
             self.problems.push(Problem::warning(ProblemCode::LimitExceeded, &*name.location.file, message));
         }
         goes_on
+    }
+
+    /// What the behaviour of each user of a definition declares, to look for `name` in. It gives nothing unless all are loaded.
+    pub(super) fn declared_by_users(&mut self, id: &Name, name: &Name) -> Option<Vec<&'a Properties>> {
+        let (users, all) = (self.users.of(id), self.all);
+        let each = users.iter().map(|user| all.properties.get(&user.id.text).map(|it| &**it));
+        (!users.is_empty() && self.affords(name, users.len())).then(|| each.collect())?
     }
 
     /// "did you mean ...?", if one of `known`, which are in lower case, is nearly `name`.

@@ -33,10 +33,7 @@ impl<'a> Users<'a> {
         let mut by_id = HashMap::<_, Vec<&Entity>>::new();
         let sides = entities.iter().map(|&it| (it, false)).chain(behaviors.iter().map(|it| (&**it, true)));
         for (entity, is_behavior) in sides {
-            let drawn = entity.render_controllers.iter().map(|listed| &listed.name);
-            for id in
-                entity.animation_ids().chain(drawn).chain(entity.geometries.values()).chain([&entity.id])
-            {
+            for id in entity.used_ids() {
                 let users = by_id.entry((fold(&id.text).into_owned(), is_behavior)).or_default();
                 if users.last().is_none_or(|&last| !std::ptr::eq(last, entity)) {
                     users.push(entity);

@@ -20,7 +20,7 @@ use crate::{
         problem_list::ProblemList,
         suggest,
     },
-    syntax::{Kind, NodeId, Scope, Span, Tree},
+    syntax::{BinaryOp, Kind, NodeId, Scope, Span, Tree},
 };
 
 /// What may set a script's variables, besides the loaded scripts.
@@ -55,10 +55,7 @@ impl Suppliers {
         };
         let (mut in_complete, mut in_incomplete) = (HashSet::new(), HashSet::new());
         for entity in checked.iter().filter_map(Definition::as_entity) {
-            let drawn = entity.render_controllers.iter().map(|listed| &listed.name);
-            let ids =
-                entity.animation_ids().chain(drawn).chain(entity.geometries.values()).chain([&entity.id]);
-            let ids = ids.map(|id| id.text.to_ascii_lowercase());
+            let ids = entity.used_ids().map(|id| id.text.to_ascii_lowercase());
             if is_complete(entity) { in_complete.extend(ids) } else { in_incomplete.extend(ids) }
         }
         in_complete.retain(|id| !in_incomplete.contains(id));
@@ -99,7 +96,7 @@ impl Written {
     }
 
     fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope) {
-        for id in tree.ids().filter_map(|id| target(tree, id)) {
+        for id in tree.ids().filter(|&id| !needs_own_value(tree, id)).filter_map(|id| target(tree, id)) {
             if let Kind::Variable { scope, path } = tree[id].kind
                 && scope == wanted
             {
@@ -107,6 +104,27 @@ impl Written {
             }
         }
     }
+}
+
+/// Whether a node is an assignment such as `v.n = v.n + 1`, which cannot give a first value.
+fn needs_own_value(tree: &Tree<'_>, id: NodeId) -> bool {
+    let Kind::Assign { target, value } = tree[id].kind else { return false };
+    let variable = |id: NodeId| match tree[tree.peel(id)].kind {
+        Kind::Variable { scope: Scope::Variable, path } => Some(tree.name(path)),
+        _ => None,
+    };
+    let (written, mut pending) = (variable(target), vec![value]);
+    while let Some(id) = pending.pop().filter(|_| written.is_some()) {
+        match &tree[tree.peel(id)].kind {
+            Kind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {}
+            kind @ (Kind::Binary(..) | Kind::Math(..) | Kind::Negate(_) | Kind::Not(_)) => {
+                tree.for_each_child(kind, |child| pending.push(child));
+            }
+            _ if variable(id) == written => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The name that a node writes.
@@ -157,37 +175,12 @@ impl Variables {
     /// one finding.
     fn unparsed(&mut self, script: &Script) {
         let text = script.text.to_ascii_lowercase();
-        for word in text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.')) {
+        for word in super::passed::words(&text) {
             match word.split_once('.').and_then(|(prefix, path)| Some((Scope::from_prefix(prefix)?, path))) {
                 Some((Scope::Variable, path)) => self.write(path),
                 Some((Scope::Temp, path)) => _ = self.temps.0.insert(path.into()),
                 _ => {}
             }
-        }
-    }
-
-    /// Counts as written what a behaviour pack's JavaScript or commands pass to a client: a variable that is assigned
-    /// or quoted whole, and a name that is given to a setter of `MolangVariableMap`.
-    pub(super) fn add_passed(&mut self, text: &str) {
-        const SETTERS: [&str; 5] =
-            ["setFloat", "setVector3", "setColorRGB", "setColorRGBA", "setSpeedAndDirection"];
-        const QUOTES: [char; 3] = ['"', '\'', '`'];
-        let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
-        let mut is_argument = false;
-        for word in text.split(|c| !is_in_name(c)).filter(|word| !word.is_empty()) {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            let (before, after) = (&text[..start], text[start + word.len()..].trim_start_matches(' '));
-            let is_quoted = before.ends_with(QUOTES) && after.starts_with(QUOTES);
-            let variable =
-                word.split_once('.').filter(|it| Scope::from_prefix(it.0) == Some(Scope::Variable));
-            match variable {
-                Some((_, path)) if is_quoted || after.starts_with('=') && !after.starts_with("==") => {
-                    self.write(&fold(path))
-                }
-                None if is_quoted && is_argument => self.write(&fold(word)),
-                _ => {}
-            }
-            is_argument = word.rsplit('.').next().is_some_and(|method| SETTERS.contains(&method));
         }
     }
 
@@ -264,7 +257,7 @@ impl Variables {
                 (|path: &str| format!("{}.{path}", scope.prefix()), self.written_in(*scope));
             let warning = |code, help: String| {
                 let message = format!(
-                    "{}: {} is read, but nothing in these packs writes it",
+                    "{}: {} is read, but nothing in these packs gives it a value",
                     script.context,
                     Quoted(&name(path))
                 );

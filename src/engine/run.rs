@@ -1,4 +1,4 @@
-//! Runs a unit on one entity or on a batch. This is the one place that chooses a backend:
+//! Runs a unit on one entity or on a batch. It chooses the backend, unless `direct` has a shorter way:
 //!
 //! - the speculative function first, if there is one, and the general one if that bails out;
 //! - for a tile, by its plan if it has one, and otherwise an entity at a time;

@@ -4,8 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::frame::Frame;
-use crate::engine::Callbacks;
-use crate::ir::Function;
+use crate::engine::{Callbacks, Unit};
 use crate::model::Model;
 use crate::pack::{Problem, game};
 use crate::runtime::{Routine, SlotKind};
@@ -55,20 +54,19 @@ impl<W, A: Access<W>> EntityType<W, A> {
         self.frame.definition().is_some_and(|entity| entity.held_item_ignores_lighting == Some(true))
     }
 
-    fn functions(&self) -> impl Iterator<Item = &Function> {
-        [&self.frame.posing.unit, &self.frame.rendering.unit].into_iter().map(|unit| unit.function())
-    }
-
-    fn routines(&self) -> impl Iterator<Item = &Routine> {
-        self.functions().flat_map(|function| &function.sites).map(|site| &site.routine)
+    /// What its frames run, with the animations that have been played so far.
+    fn units(&self) -> Vec<Arc<Unit>> {
+        let Frame { posing, rendering, clips, .. } = &*self.frame;
+        [vec![posing.unit.clone(), rendering.unit.clone()], clips.units()].concat()
     }
 
     /// The inputs, variables and context variables that it may read on its own entities.
     /// [`Name::query`] tells the inputs, which a host has to fill.
     pub fn reads(&self) -> Vec<Name<'_>> {
-        let clips = self.frame.clips.units();
-        let functions = self.functions().chain(clips.iter().map(|unit| unit.function()));
-        self.frame.posing.unit.names(functions.flat_map(|function| function.reads(self.layout())))
+        self.frame
+            .posing
+            .unit
+            .names(self.units().iter().flat_map(|unit| unit.function().reads(self.layout())))
     }
 
     /// Those of its [`reads`](Self::reads) that are the host's to supply: the context, the variables that the
@@ -109,9 +107,8 @@ impl<W, A: Access<W>> EntityType<W, A> {
     /// The inputs and variables that it may read through `->`, as an attachable does on its holder.
     pub fn reads_of_others(&self) -> Vec<Name<'_>> {
         let layout = self.layout();
-        let clips = self.frame.clips.units();
-        let of_clips = clips.iter().flat_map(|unit| &unit.function().sites).map(|site| &site.routine);
-        let slots = self.routines().chain(of_clips).flat_map(|routine| match *routine {
+        let units = self.units();
+        let slots = routines(&units).flat_map(|routine| match *routine {
             Routine::ArrowGet(slot) => vec![slot],
             Routine::Input { query, arrow: true } => layout.inputs_of(query).collect(),
             _ => Vec::new(),
@@ -127,7 +124,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
             }
             _ => None,
         };
-        let mut names: Vec<_> = self.routines().filter_map(name).collect();
+        let mut names: Vec<_> = routines(&self.units()).filter_map(name).collect();
         crate::sort::by(&mut names, Ord::cmp);
         names.dedup();
         names
@@ -143,6 +140,10 @@ impl<W, A: Access<W>> EntityType<W, A> {
     pub fn backend(&self) -> Backend {
         self.frame.prepare()
     }
+}
+
+fn routines(units: &[Arc<Unit>]) -> impl Iterator<Item = &Routine> {
+    units.iter().flat_map(|unit| &unit.function().sites).map(|site| &site.routine)
 }
 
 impl<W, A: Access<W>> Clone for EntityType<W, A> {

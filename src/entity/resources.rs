@@ -108,8 +108,8 @@ impl<W: World, A: Access<W>> Resources<W, A> {
 
     /// The identifiers of the animations. Those of Java mods are `path#key`, as their names are per file.
     pub fn animation_ids(&self) -> impl Iterator<Item = &str> {
-        let all = self.packs.definitions.animations.iter().map(|(key, animation)| (key, &*animation.id.text));
-        all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
+        let all = self.packs.definitions.animations.iter().map(|(key, animation)| (key, &animation.id));
+        all.filter(|(key, id)| id.is_full_key(key)).map(|(_, id)| &*id.text)
     }
 
     /// The identifiers of the particle effects.
@@ -123,8 +123,8 @@ impl<W: World, A: Access<W>> Resources<W, A> {
 
     /// The identifiers of the geometries. Those of Java mods are `path#key`.
     pub fn geometry_ids(&self) -> impl Iterator<Item = &str> {
-        let all = self.packs.definitions.geometries.iter().map(|(key, geometry)| (key, &*geometry.id().text));
-        all.filter(|(key, id)| key.len() == id.len()).map(|(_, id)| id)
+        let all = self.packs.definitions.geometries.iter().map(|(key, geometry)| (key, geometry.id()));
+        all.filter(|(key, id)| id.is_full_key(key)).map(|(_, id)| &*id.text)
     }
 
     /// The client entity with this identifier, in any letter case.
@@ -167,7 +167,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
         }
         EntityType {
             frame: Arc::new(Frame::new(&base.frame.packs, &recipe)),
-            callbacks: self.callbacks.clone(),
+            callbacks: base.callbacks.clone(),
         }
     }
 

@@ -208,6 +208,11 @@ impl Op {
         matches!(self, Op::Sin | Op::Cos | Op::Exp | Op::Library(_))
     }
 
+    /// Whether a plan computes it only for the lanes of a mask, and so never in place.
+    pub fn takes_mask(self) -> bool {
+        self.is_costly() || self == Op::Mod
+    }
+
     /// Where a jump or branch goes, and which of its operands it passes.
     pub fn edge(self) -> Option<(BlockId, usize)> {
         match self {

@@ -44,6 +44,11 @@ impl<'b> Term<'b> {
         self.builder
     }
 
+    /// Its number, if that is known now.
+    pub fn constant(self) -> Option<f32> {
+        Some(self.operand.as_constant()?.float())
+    }
+
     pub fn operand(self) -> Operand {
         self.operand
     }

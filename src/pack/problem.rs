@@ -94,6 +94,10 @@ problem_codes! {
     MissingMaterial = "missing-material",
     /// A particle effect fires an event that it does not define.
     MissingEvent = "missing-event",
+    /// An event of a behaviour pack's entity adds or removes a component group that it lacks.
+    MissingComponentGroup = "missing-component-group",
+    /// A client entity's identifier is nearly, but not quite, that of a behaviour pack's entity.
+    MissingEntity = "missing-entity",
     /// The behaviour pack's entity has no such property.
     MissingProperty = "missing-property",
     /// A resource pack reads a property that is not sent to clients.
@@ -152,6 +156,13 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
+    pub(crate) fn path(&self) -> String {
+        match self {
+            Self::Whole { pack, file } => join_path(pack, file),
+            Self::Text(location) => join_path(&location.file.pack.name, &location.file.name),
+        }
+    }
+
     pub(crate) fn whole(pack: &str, file: &str) -> Self {
         Self::Whole { pack: pack.into(), file: file.into() }
     }
@@ -268,7 +279,7 @@ impl Problem {
 
     /// The pack and the file as one path.
     pub fn path(&self) -> String {
-        join_path(self.pack(), self.file().unwrap_or_default())
+        self.origin.path()
     }
 
     /// The whole text of the file, without a byte order mark, if the fault has a place in it.

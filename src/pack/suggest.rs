@@ -29,7 +29,8 @@ pub(crate) fn spelling<T: AsRef<str>>(
 pub(crate) fn keyword<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let written = written.to_ascii_lowercase();
     let is_start = |word: &&str| {
-        written.len() > 5 && word.starts_with(&written) || word.len() > 3 && written == format!("{word}s")
+        written.len() > 5 && word.starts_with(&written)
+            || word.len() > 3 && matches!(written.strip_prefix(word), Some("s" | "ing"))
     };
     let near = nearest(&written, known.clone().map(str::to_ascii_lowercase)).filter(|_| written.len() > 2);
     let is_meant = |word: &&str| word.eq_ignore_ascii_case(near.as_ref().unwrap_or(&written));
@@ -48,12 +49,25 @@ pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
         3..=5 => 1,
         _ => MAX_EDITS,
     };
-    let known = known
-        .into_iter()
-        .take(4 * CANDIDATES)
-        .filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed)
-        .take(CANDIDATES);
-    nearest(name, known.filter(|other| is_within_edits(name, other.as_ref(), allowed)))
+    let (mut variant, mut compared) = (None, 0..CANDIDATES);
+    let near = known.into_iter().take(4 * CANDIDATES).filter_map(|other| {
+        let is_near = other.as_ref().len().abs_diff(name.len()) <= allowed
+            && compared.next().is_some()
+            && is_within_edits(name, other.as_ref(), allowed);
+        if !is_near && variant.is_none() && is_variant(name, other.as_ref()) {
+            variant = Some(other);
+            return None;
+        }
+        is_near.then_some(other)
+    });
+    nearest(name, near).or(variant)
+}
+
+/// Whether one name is the other with a usual ending, or with a namespace or a path before it.
+fn is_variant(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    matches!(long.strip_prefix(short), Some("ing" | "_particle"))
+        || long.strip_suffix(short).is_some_and(|start| start.ends_with([':', '.', '/']))
 }
 
 /// Whether so many insertions, deletions, changes and swaps of neighbours turn `a` into `b`. Unlike

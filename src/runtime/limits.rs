@@ -1,4 +1,4 @@
-//! Every bound on what untrusted content may cost.
+//! The bounds that a host can set on what untrusted content may cost.
 
 /// Bounds on the time and memory that content may take. The defaults are far above real content,
 /// and are the same in every build.

@@ -40,7 +40,7 @@ pub(crate) fn when<'b>(condition: Term<'b>, body: impl FnOnce()) {
 
 /// Whether `term` is a constant zero, of either sign.
 pub(crate) fn is_zero(term: Term<'_>) -> bool {
-    term.operand().as_constant().is_some_and(|word| word.float() == 0.0)
+    term.constant() == Some(0.0)
 }
 
 /// What an expression sees where it stands.
@@ -53,6 +53,8 @@ pub(crate) struct ScriptContext<'a, 'b> {
     pub unset_is_zero: bool,
     /// A trace has the values that the expression reads.
     notes_reads: bool,
+    /// The share that its pose will get of blends by the shortest path, where a trace needs that.
+    share: Option<Term<'b>>,
     supplied: [Term<'b>; FRAME_QUERIES.len()],
     computed: Option<Computed<'a, 'b>>,
 }
@@ -67,6 +69,7 @@ impl<'a, 'b> ScriptContext<'a, 'b> {
             arrays: None,
             unset_is_zero: false,
             notes_reads: false,
+            share: None,
             supplied: [zero; FRAME_QUERIES.len()],
             computed: None,
         }
@@ -84,6 +87,15 @@ impl<'a, 'b> ScriptContext<'a, 'b> {
     /// For a condition or a weight, which the next [`Probe`] is about.
     pub fn deciding(self) -> Self {
         Self { notes_reads: true, ..self }
+    }
+
+    pub fn with_share(self, share: Term<'b>) -> Self {
+        Self { share: Some(self.shared(share)), ..self }
+    }
+
+    /// The weight that a trace tells.
+    pub fn shared(&self, weight: Term<'b>) -> Term<'b> {
+        self.share.map_or(weight, |share| share * weight)
     }
 
     pub fn with_this(self, this: Term<'b>) -> Self {
@@ -154,6 +166,10 @@ impl<'a> Scripts<'a> {
     /// For a function whose own slots hold nothing from one run to the next.
     pub fn with_scratch_slots(self) -> Self {
         Self { scratch: Some(Cell::new(0)), ..self }
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.probes.is_some()
     }
 
     /// If not, the type is built the plain way, which takes no shortcut and gives the same bits.
@@ -359,8 +375,12 @@ impl<'a> Scripts<'a> {
                 (Probe::Event(TraceKind::CutShort(problem), None), ends)
             });
         };
-        let observers: [Option<Observer<'_, 'b>>; 2] =
-            [context.notes_reads.then_some(&on_read), Some(&on_unset)];
+        // The reads of a loop would crowd out the events.
+        let has_loop = || {
+            parsed.tree.nodes.iter().any(|node| matches!(node.kind, Kind::Loop { .. } | Kind::ForEach { .. }))
+        };
+        let notes_reads = context.notes_reads && self.is_traced() && !has_loop();
+        let observers: [Option<Observer<'_, 'b>>; 2] = [notes_reads.then_some(&on_read), Some(&on_unset)];
         let value =
             self.lower_tree(&parsed.tree, context, want, self.probes.map_or([None; 2], |_| observers));
         value.map_err(|error| self.report(Problem::in_script(script, &error))).ok()
@@ -415,6 +435,6 @@ impl<'a> Scripts<'a> {
         if self.parsed(molang, None).is_some_and(|parsed| !parsed.tree[parsed.tree.root()].constant) {
             return None;
         }
-        Some(self.number(molang, &ScriptContext::outside(b), default).operand().as_constant()?.float())
+        self.number(molang, &ScriptContext::outside(b), default).constant()
     }
 }

@@ -21,7 +21,7 @@ pub struct TraceEvent {
     pub kind: TraceKind,
     /// The condition or weight that decided it, unless that is a plain number.
     pub expression: Option<Arc<str>>,
-    /// The variables and queries that the expression read, as it spells them. An unset one has no value.
+    /// The variables and queries that the expression read, as it spells them. An unset one has no value. One with a loop lists none.
     pub reads: Vec<(Arc<str>, Option<Value>)>,
 }
 
@@ -61,6 +61,8 @@ pub enum TraceKind {
 pub enum EntryStatus {
     /// It plays.
     Playing,
+    /// It plays, and resets its bones first, as `override_previous_animation` asks.
+    Overriding,
     /// It plays, but the model has none of its bones.
     NoBones,
     /// Its weight is 0 or less.

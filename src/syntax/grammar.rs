@@ -190,10 +190,16 @@ fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diag
             return error(format!("`{shown}` is not a number or a name"));
         }
         Some(Rule::word) if wants_operand => {
-            let help = match &*text.to_ascii_lowercase() {
+            let word = text.to_ascii_lowercase();
+            let function =
+                super::MathFunction::nearest(&word).filter(|_| source[span.range().end..].starts_with('('));
+            let function = function.map(|name| format!("did you mean `{name}`?"));
+            let help = match &*word {
                 "if" | "else" => "write `condition ? { ... } : { ... };`",
                 "for" | "while" => "write `loop(count, { ... });`",
-                _ => "a name is a prefix, a dot and an identifier, as in `v.speed`",
+                _ => function.as_deref().unwrap_or(
+                    "a name has a prefix, as in `v.speed`, and a string has quotes, as in `'calm'`",
+                ),
             };
             return error(format!("`{shown}` is not a Molang word")).with_help(help);
         }

@@ -106,7 +106,10 @@ impl Parser<'_, '_> {
             let end = self.tree[last].span.end;
             let what = "a source with `=` or `;` that does not end in `;`";
             let warning = Diagnostic::graded(Grade::Refused, Span { start: end, end }, what);
-            self.warnings.push(warning.with_help("add a `;`, and `return` if the value matters"));
+            self.warnings.push(warning.with_help(match list.has_semicolon {
+                true => "add a `;`, and `return` if the value matters",
+                false => "to compare, write `==`; to assign, add a `;`",
+            }));
         }
         let yields_last = unfinished || is_java;
         if list.has_semicolon || yields_last && matches!(self.tree[last].kind, Kind::Return(_)) {

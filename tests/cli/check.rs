@@ -88,7 +88,10 @@ fn a_file_holds_settings_and_flags_have_the_last_word() {
             .args(flags)
             .output()
             .unwrap();
-        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+        let err = String::from_utf8(output.stderr).unwrap();
+        let (note, rest) = err.split_once("molang-check.json\n").unwrap();
+        assert!(note.starts_with("note: settings from "), "{err}");
+        (output.status.code().unwrap(), rest.to_owned())
     };
     assert_eq!(run("\u{feff}{\r\n// strict\r\n\"deny\": [\"warnings\"],}", &[]).0, 1);
     assert_eq!(

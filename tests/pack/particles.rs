@@ -419,6 +419,8 @@ fn quads_face_as_their_mode_says() {
         let mut particles =
             started(&pack(json!({"particle_appearance_billboard": billboard})), Placement::default()).0;
         after(&mut particles, 1);
+        let facing = format!("{:?}", particles.sprites().next().unwrap().facing());
+        assert_eq!(facing.to_lowercase(), mode.replace("_transform", "").replace('_', ""));
         assert_near(
             particles.sprites().next().unwrap().quads(camera).next().unwrap().corners[3].to_array(),
             (right * 2.0 + up * 3.0).to_array(),

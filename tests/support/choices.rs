@@ -13,6 +13,11 @@ pub trait Choices {
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.below(items.len() as u32) as usize].clone()
     }
+
+    /// One of some words, which have spaces between them.
+    fn word(&mut self, words: &str) -> String {
+        self.pick(&Vec::from_iter(words.split_whitespace())).to_owned()
+    }
 }
 
 /// A linear congruential generator. Recorded digests depend on it, so it is no library's.

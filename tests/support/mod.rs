@@ -6,6 +6,6 @@ pub mod case;
 pub mod choices;
 pub mod fuzzed;
 #[cfg(feature = "pack")]
-#[allow(dead_code, unused_imports, reason = "only the tests of packs and their fuzz target use it")]
+#[allow(dead_code, unused_imports, reason = "each includer uses a part")]
 pub mod packs;
 pub mod source;

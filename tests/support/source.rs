@@ -2,12 +2,12 @@
 
 use super::choices::Choices;
 
-/// What a program may use. Each step up rules out one of the engine's faster paths.
+/// What a program may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// Nothing that leaves a trace, so it is compiled speculatively.
     EffectFree,
-    /// No loops and no other entity's variables, so batches run under vector masks.
+    /// No loops and no other entity's variables.
     LoopFree,
     Everything,
 }
@@ -49,7 +49,7 @@ pub fn source(choices: &mut impl Choices, reach: Reach) -> String {
 
 impl<C: Choices> Generator<'_, C> {
     fn word(&mut self, words: &'static str) -> String {
-        self.choices.pick(&words.split_whitespace().collect::<Vec<_>>()).to_owned()
+        self.choices.word(words)
     }
 
     fn list(&mut self, count: u32, depth: u32, item: fn(&mut Self, u32) -> String) -> String {

@@ -77,13 +77,16 @@ pub unsafe extern "C" fn molang_crowds_update(
         };
         let (mut holders, mut attachables) =
             (crowds(holders, holder_count)?, crowds(attachables, attachable_count)?);
+        holders.iter_mut().chain(&mut attachables).for_each(|each| each.crowd.advance(delta_time));
         for holder in &mut holders {
-            holder.crowd.advance(delta_time);
             holder.crowd.update_poses(&holder.world);
-            attachables.iter_mut().for_each(|held| held.crowd.follow(&mut holder.crowd, &held.world));
+            attachables.iter_mut().for_each(|held| held.crowd.follow(&mut holder.crowd, &holder.world));
             holder.crowd.update_appearances(&holder.world);
         }
-        attachables.into_iter().for_each(|held| held.update(delta_time));
+        for held in attachables {
+            held.crowd.update_poses(&held.world);
+            held.crowd.update_appearances(&held.world);
+        }
         Ok(())
     })
 }

@@ -30,11 +30,8 @@ pub extern "C" fn molang_type_skinnable(
     out: Option<&mut MaybeUninit<*mut MolangType>>,
 ) -> MolangStatus {
     guard(|| {
-        let MolangResources { resources, world } = given(resources)?;
-        give_new(
-            out,
-            MolangType { entity_type: resources.skinnable(&given(base)?.entity_type), world: *world },
-        )
+        let (resources, MolangType { entity_type, world }) = (&given(resources)?.resources, given(base)?);
+        give_new(out, MolangType { entity_type: resources.skinnable(entity_type), world: *world })
     })
 }
 

@@ -1,6 +1,6 @@
 // The editor of one expression, with its diagnostics and its curve.
 
-import { CompileError, type Diagnostic, Engine } from 'molang-jit';
+import { CompileError, type Diagnostic, Engine, type Name } from 'molang-jit';
 
 import { find, make, offer, showRows } from './dom.js';
 
@@ -43,16 +43,18 @@ export function editExpression(): void {
   /** Other names read 0. A new engine forgets those that were typed on the way. */
   function evaluate(engine: Engine): readonly Diagnostic[] {
     const program = engine.compile(source.value);
-    const names = program.reads().map(({ name }) => name);
+    const slots = new Map<string, Name>(program.reads().map((slot) => [slot.name, slot]));
+    if (/\bthis\b/i.test(source.value)) slots.set('this', 'this');
+    const names = [...slots.keys()];
     offer(
       over,
       names,
       names.includes(over.value) ? over.value : (names.find((name) => name.includes('time')) ?? ''),
     );
-    const state = engine.state();
+    const [state, input] = [engine.state(), slots.get(over.value)];
     plot(
       Array.from({ length: WIDTH + 1 }, (_, x) =>
-        program.eval(over.value ? state.set(over.value, (x / WIDTH) * end.valueAsNumber) : state),
+        program.eval(input ? state.set(input, (x / WIDTH) * end.valueAsNumber) : state),
       ),
     );
     return program.warnings;

@@ -21,7 +21,7 @@ function sourceOf(value: Value | undefined): string {
 export class Inputs {
   readonly #engine = new Engine({ unsetIsZero: true });
   readonly #clock = this.#engine.state();
-  readonly #programs = new Map<string, Program>();
+  readonly #programs = new Map<string, Program | undefined>();
 
   /** Each name comes with the value that it has by default. */
   offer(inputs: [name: string, value: Value | undefined][]): void {
@@ -39,15 +39,15 @@ export class Inputs {
   }
 
   /** The values of those that have one, at this time. */
-  at(seconds: number): [name: string, value: Value][] {
+  at(seconds: number): [name: string, value: Value | undefined][] {
     this.#clock.set('q.life_time', seconds);
-    return Array.from(this.#programs, ([name, program]) => [name, program.evalValue(this.#clock)]);
+    return Array.from(this.#programs, ([name, program]) => [name, program?.evalValue(this.#clock)]);
   }
 
   /** Gives why the source does not compile, if it does not. */
   #set(name: string, source: string): string {
     try {
-      this.#programs.set(name, this.#engine.compile(source.trim() || '0'));
+      this.#programs.set(name, source.trim() ? this.#engine.compile(source) : undefined);
       return '';
     } catch (error) {
       return (error as Error).message;

@@ -8,7 +8,7 @@ import type { Row } from './dom.js';
 import { SpritesView } from './sprites-view.js';
 import type { Textures } from './textures.js';
 
-type Values = [name: string, value: Value][];
+type Values = [name: string, value: Value | undefined][];
 
 const FLOOR: Terrain = {
   sweep(radius, steps) {
@@ -102,7 +102,7 @@ export class EntityShow extends Show {
   readonly #transforms: Float32Array;
   readonly #column: Float32Array;
   /** What each input was last set to. */
-  readonly #given = new Map<string, Value>();
+  readonly #given = new Map<string, Value | undefined>();
 
   constructor(resources: Resources, textures: Textures, type: EntityType, count: number) {
     super(resources, textures);

@@ -35,5 +35,5 @@ const features = [
 const flags = features.map((name) => `--enable-${name}`);
 execFileSync('wasm-metadce', [draft, '--graph-file', roots, ...flags, '-g', '-o', draft]);
 // Functions of like names are alike, and compress better side by side.
-execFileSync('wasm-opt', [draft, '-Os', '--reorder-functions-by-name', ...flags, '-o', out]);
+execFileSync('wasm-opt', [draft, '-Os', '--converge', '--reorder-functions-by-name', ...flags, '-o', out]);
 [draft, roots].forEach((file) => rmSync(file));

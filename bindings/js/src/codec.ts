@@ -135,7 +135,9 @@ export const bytes = mapped<Uint8Array, { data: number; count: number }>(
   (value, arena) => ({ data: arena.copy(value), count: value.byteLength }),
 );
 
+/** @internal */
 export const encoder = new TextEncoder();
+/** @internal */
 export const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export const text = mapped(

@@ -1,5 +1,7 @@
 // The package, as browsers get it.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { imports } from './host.js';
 import { install, isLoaded } from './wasm.js';
 
@@ -26,7 +28,7 @@ export { Entity, type Given, Resource, type Struct, type Value } from './value.j
  * @param source The address or the bytes of `molang.wasm`, if it does not lie beside this module.
  */
 export async function init(
-  source: string | URL | BufferSource = new URL('molang.wasm', import.meta.url),
+  source: string | URL | ArrayBuffer | ArrayBufferView<ArrayBuffer> = new URL('molang.wasm', import.meta.url),
 ): Promise<void> {
   if (isLoaded()) return;
   const bytes = typeof source === 'string' || source instanceof URL ? await download(source) : source;

@@ -38,10 +38,10 @@ export class State extends Handle {
   }
 
   /** Sets these names, and gives the number that a source evaluates to. The source is only compiled at first. */
-  eval(source: string, values: Record<string, Given> = {}): number {
-    const program = this.#engine.remembered(source);
+  eval(source: string | number, values: Record<string, Given> = {}): number {
+    const program = typeof source === 'number' ? undefined : this.#engine.remembered(source);
     for (const name in values) this.set(name, values[name]);
-    return program.eval(this);
+    return program?.eval(this) ?? Math.fround(Number(source));
   }
 
   /** What its evaluations have reported since the last call, such as reads of unset variables. */

@@ -2,6 +2,7 @@
 
 import type { Exports } from './exports.js';
 
+/** @internal */
 interface Library extends Exports {
   memory: WebAssembly.Memory;
   molang_allocate: (bytes: number) => number;
@@ -15,6 +16,7 @@ const absent = new Proxy({} as Library, {
   },
 });
 
+/** @internal */
 export let wasm = absent;
 
 /** Eight bytes for a result that is read at once. */
@@ -27,6 +29,7 @@ export function isLoaded(): boolean {
   return wasm !== absent;
 }
 
+/** @internal */
 export function install(instance: WebAssembly.Instance): void {
   wasm = instance.exports as unknown as Library;
   result = wasm.molang_allocate(8);

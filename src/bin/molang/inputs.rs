@@ -1,9 +1,12 @@
 //! The flags `-v`, `-q` and `-c`, whose values are expressions that may read each other.
 
-use molang_jit::{Engine, EngineBuilder, Layout, Name, Options, Program, Slot, State, Value, World};
+use molang_jit::{
+    Engine, EngineBuilder, Layout, Name, Options, Program, Severity, Slot, State, Value, World,
+};
 
-use crate::diagnostic::Source;
+use crate::diagnostic::{self, Source};
 use crate::exit::{Exit, usage};
+use crate::suggest::{did_you_mean, quoted};
 use crate::target::Target;
 
 /// One `name=value`.
@@ -56,6 +59,20 @@ pub struct Assignments {
 impl Assignments {
     pub fn iter(&self) -> impl Iterator<Item = &Assignment> {
         self.variables.iter().chain(&self.context).chain(&self.queries)
+    }
+
+    /// Warns of each value that sets none of the names that `subject` reads.
+    pub fn warn_unread(&self, subject: &str, reads: &[Name<'_>]) {
+        let names = || reads.iter().map(|name| name.as_str());
+        for Assignment { target, .. } in self.iter().filter(|it| !names().any(|name| it.target.affects(name)))
+        {
+            let (subject, advice) = (quoted(subject), did_you_mean(&target.name, names()));
+            let message = format!(
+                "{subject} takes no `{}` from its host, so the value has no effect{advice}",
+                target.name
+            );
+            diagnostic::say(Severity::Warning, message);
+        }
     }
 
     /// Makes each query an input of the engine.

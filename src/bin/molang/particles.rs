@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use molang_jit::pack::glam::Vec3;
 use molang_jit::pack::{Instance, Particles, Placement, Resources, Sweep, Terrain};
-use molang_jit::{Engine, Entity, Severity, State};
+use molang_jit::{Engine, Entity, State};
 
 use crate::animate::json::{list, numbers};
 use crate::animate::subject::{self, Refusal};
@@ -14,11 +14,11 @@ use crate::cases::write_number;
 use crate::exit::usage;
 use crate::inputs::Assignments;
 use crate::preview::{self, Shot, Show};
+use crate::problems;
 use crate::reports::Reports;
 use crate::settings::Settings;
 use crate::suggest::{did_you_mean, quoted};
 use crate::timing::{Playback, Timing};
-use crate::{diagnostic, problems};
 
 /// Run a particle effect, and print or draw each frame
 #[derive(clap::Args)]
@@ -103,20 +103,11 @@ impl Run<'_> {
             assignments.compile(self.engine, &settings.options().layout(&layout))?,
             State::new(&layout, Entity::NONE),
         );
-        for target in assignments.iter().map(|it| &it.target).filter(|_| !self.has_run) {
-            if !particles
-                .reads(effect)
-                .into_iter()
-                .chain(inputs.reads())
-                .any(|name| target.affects(name.as_str()))
-            {
-                let message = format!(
-                    "{} does not read `{}`, so the value has no effect",
-                    quoted(self.effect),
-                    target.name
-                );
-                diagnostic::say(Severity::Warning, message);
-            }
+        if !self.has_run {
+            assignments.warn_unread(
+                self.effect,
+                &Vec::from_iter(particles.reads(effect).into_iter().chain(inputs.reads())),
+            );
         }
         presets.seed(!settings.seed);
         inputs.apply(&mut presets, &());

@@ -27,6 +27,10 @@ pub fn show(resources: &Resources, ids: &[&str], of_building: &[Problem]) {
     });
     grave.sort_by_key(|problem| !is_error(problem));
 
+    let lacks_definitions = own.iter().any(|problem| {
+        use ProblemCode::*;
+        matches!(problem.code(), MissingAnimation | MissingGeometry | MissingRenderController)
+    });
     let mut unlisted = slight;
     let mut text = String::new();
     for (problems, most) in [(own, MOST_OWN), (grave, MOST_OTHERS)] {
@@ -40,7 +44,11 @@ pub fn show(resources: &Resources, ids: &[&str], of_building: &[Problem]) {
         .map(|(count, noun)| format!("{count} other {noun}{}", if count == 1 { "" } else { "s" }))
         .collect();
     if !counts.is_empty() {
-        text += &format!("note: the packs have {}; `molang check` lists them\n", counts.join(" and "));
+        text +=
+            &format!("note: the packs have {}; `molang check` tells which matter\n", counts.join(" and "));
+    }
+    if lacks_definitions {
+        text += "note: the game's own animations and models play only if its resource pack is given first\n";
     }
     // A message that cannot be shown must not cost the results.
     let _ = std::io::stderr().write_all(text.as_bytes());

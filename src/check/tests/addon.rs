@@ -57,13 +57,15 @@ const FILES: [(&str, &str); 15] = [
         r#"{"minecraft:entity": {"description": {"identifier": "my:crab",
         "properties": {"my:mood": {"type": "enum", "values": ["calm", "cross"], "default": "calm", "client_sync": true}},
         "animations": {"wet": "controller.animation.wet"}, "scripts": {"animate": [{"wet": "q.health"}]}},
-        "events": {"calm_down": {"set_property": {"my:mood": "calm"}}},
+        "events": {"calm_down": {"set_property": {"my:mood": "calm"}, "add": {"component_groups": ["resting"]}},
+            "soaked": {"sequence": [{"trigger": "calm_down", "filters": {"any_of": [{"test": "enum_property", "domain": "my:mood", "value": "cross"}]}}]}},
+        "component_groups": {"resting": {}},
         "components": {"my:own": {"tags": "not Molang"}}}}"#,
     ),
     (
         "BP/animation_controllers/crab.json",
         r#"{"animation_controllers": {"controller.animation.wet": {"states": {
-        "default": {"on_entry": ["/playanimation @s snap x 0 \"v.told = 1;\""], "transitions": [{"default": "q.scoreboard('x')"}]}}}}}"#,
+        "default": {"on_entry": ["@s soaked", "/playanimation @s snap x 0 \"v.told = 1;\""], "transitions": [{"default": "q.scoreboard('x')"}]}}}}}"#,
     ),
     ("BP/scripts/main.js", "map.setFloat('count', 2); map.setColorRGB(`variable.tint`, red);"),
     (
@@ -125,6 +127,33 @@ fn each_mistake_gives_its_finding() {
         ("('my:mood')", "('my:moood')", "missing-property my:moood `my:mood`?"),
         (r#"{"my:mood": "calm"}"#, r#"{"my:moood": "calm"}"#, "missing-property my:moood `my:mood`?"),
         ("'cross'", "'Cross'", "never-equal Cross `cross`?"),
+        ("('my:mood')", "('mood')", "missing-property mood `my:mood`?"),
+        (
+            "q.property('my:mood')",
+            "q.has_property('my:big') && Q.Property('my:moood')",
+            "missing-property my:moood `my:mood`?",
+        ),
+        ("q.property('my:mood')", "q.has_property('my:big') && q.property('my:big')", ""),
+        ("q.property('my:mood')", "c.other->q.property('my:big')", ""),
+        (r#"{"my:mood": "calm"}"#, r#"{"my:mood": "'clam'"}"#, "never-equal 'clam' `calm`?"),
+        (r#"n": "my:mood""#, r#"n": "my:moood""#, "missing-property my:moood `my:mood`?"),
+        (r#"n": "my:mood""#, r#"n": "my:moood", "subject": "other""#, ""),
+        (r#"e": "cross""#, r#"e": "crass""#, "never-equal crass `cross`?"),
+        ("@s soaked", "@s soked", "missing-event @s soked `soaked`?"),
+        (r#"r": "calm_down""#, r#"r": "calmdown""#, "missing-event calmdown `calm_down`?"),
+        (r#"["resting"]"#, r#"["rest"]"#, "missing-component-group rest `resting`?"),
+        (r#"r": "my:crab""#, r#"r": "my:crabb""#, "missing-entity my:crabb `my:crab`?"),
+        ("mob.crab.click", "mob.grab.click", ""),
+        (r#"length": 1,"#, r#"length": 1, "timeline": {"2": "/say late"},"#, "never-plays animation.snap"),
+        (
+            "v.swing = q.get_name == 'pip'",
+            "v.swing = math.mod(v.swing + 1, 9)",
+            "unset-variable v.swing; unset-variable v.swing",
+        ),
+        ("v.swing = q.get_name == 'pip'", "v.swing = (v.swing ?? 0) + 1", ""),
+        (r#"["walk"]"#, r#"["animation.walk"]"#, "missing-animation animation.walk `walk`?"),
+        ("q.is_baby", "sin(1)", "syntax sin `math.sin`?"),
+        ("q.is_baby", "2.00", "never-plays angry"),
         ("'cross'", "1", "never-equal 1"),
         (r#""client_sync": true"#, r#""client_sync": false"#, "unsynced-property my:mood"),
         ("q.is_baby", "q.is_baby == 'true'", "never-equal 'true'"),
@@ -208,8 +237,45 @@ fn an_addition_to_one_of_the_games_entities_may_use_its_names() {
         ),
         (
             "tall.json",
-            r#"{"geometry.tall:geometry.humanoid": {"bones": [{"name": "horn", "parent": "head"}]}}"#,
+            r#"{"geometry.tall:geometry.humanoid": {"bones": [{"name": "horn", "parent": "head"}]},
+            "geometry.taller:geometry.tall": {"bones": [{"name": "tip", "parent": "hat"}]}, "geometry.b:geometry.nosuch": {}}"#,
         ),
     ];
-    assert_eq!(shown(&checker().check(&[PackSource::files("pack", files)])), ["missing-animation rooot"]);
+    assert_eq!(
+        shown(&checker().check(&[PackSource::files("pack", files)])),
+        ["missing-animation rooot", "missing-parent geometry.b:geometry.nosuch"]
+    );
+}
+
+#[test]
+fn a_missing_name_points_to_the_broken_file_that_has_it() {
+    let files = FILES.map(|(name, text)| (name, text.replace(r#""loop": true,"#, r#""loop": true:"#)));
+    let problems = checker().check(&[PackSource::files("addon", files)]);
+    let missing = problems.iter().find(|it| it.code() == ProblemCode::MissingAnimation).unwrap();
+    assert_eq!(missing.help(), Some("mend `animations/crab.json`, which has it and is not valid JSON"));
+}
+
+#[test]
+fn many_findings_hide_no_slip() {
+    let textures = String::from_iter((0..300).map(|at| format!(r#""t{at}": "textures/nowhere/{at}", "#)));
+    let old = r#""materials": {"default": "entity_alphatest"}, "geometry": {"default": "geometry.crab"},
+        "textures": {"#;
+    let found = planted(old, &(old.replace("alphatest", "alphatset") + &textures));
+    assert!(found.starts_with("missing-material entity_alphatset `entity_alphatest`?"), "{found}");
+}
+
+#[test]
+fn a_file_that_its_pack_passes_over_is_not_called_clean() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in FILES.into_iter().chain([("RP/ui/a.json", "{bad")]) {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    let codes = |name| {
+        Vec::from_iter(
+            checker().check(&[PackSource::path(folder.path().join(name))]).iter().map(Problem::code),
+        )
+    };
+    assert_eq!((codes("RP/ui/a.json"), codes("RP/models/crab.json")), (vec![ProblemCode::Skipped], vec![]));
 }

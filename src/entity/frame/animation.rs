@@ -56,7 +56,8 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 return self.channels(&node.summary, b.get(time), weight, &context);
             };
             let weight = weight * self.scripts.number(blend_weight, &context.deciding(), 1.0);
-            self.scripts.probe(weight, || (Probe::BlendWeight(text_of(blend_weight)), b.number(1.0)));
+            self.scripts
+                .probe(context.shared(weight), || (Probe::BlendWeight(text_of(blend_weight)), b.number(1.0)));
             when(weight.ge(f32::EPSILON), || self.channels(&node.summary, b.get(time), weight, &context));
         });
     }

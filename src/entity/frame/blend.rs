@@ -56,6 +56,11 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                     _ => 1.0 - old_weight,
                 };
                 let context = self.state_context(node, id, context);
+                let context = if scripts.is_traced() {
+                    context.with_share(shortest.select(share, 1.0))
+                } else {
+                    context
+                };
                 self.play(entries, weight * shortest.select(1.0, share), &context);
                 when_shortest(&|| {
                     for at in changed[id.0].iter().filter_map(|channel| all.binary_search(channel).ok()) {

@@ -144,9 +144,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     }
 
     fn apply(&self, target: Target, samples: [Term<'b>; 3], weight: Term<'b>) {
-        let is_neutral = |sample: Term<'b>| {
-            sample.operand().as_constant().is_some_and(|word| word.float() == target.property.neutral())
-        };
+        let is_neutral = |sample: Term<'b>| sample.constant() == Some(target.property.neutral());
         for (axis, sample) in samples.into_iter().enumerate() {
             if !target.moves[axis] || self.scripts.optimises() && is_neutral(sample) {
                 continue;

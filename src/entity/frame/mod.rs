@@ -114,7 +114,9 @@ impl Frame {
     /// The same, with no machine code whatever the engine's policy.
     pub fn unprepared(packs: &Arc<LoadedPacks>, recipe: &Recipe) -> Frame {
         let (name, limits) = (recipe.name(), &packs.analyser.core.limits);
-        let build = || Self::build(packs, &packs.options, name.text.clone(), recipe, limits.entity_size);
+        // Probes must not push a type past the limit.
+        let size = limits.entity_size.saturating_mul(if recipe.is_traced { 8 } else { 1 });
+        let build = || Self::build(packs, &packs.options, name.text.clone(), recipe, size);
         let built = stack::on_new_stack(limits.depth.saturating_add(limits.controller_depth), build);
         built.unwrap_or_else(|limit| {
             let message = format!("{} {limit}, and is left out", crate::pack::problem::Quoted(&name.text));

@@ -189,7 +189,7 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
                 .weight
                 .map_or(self.b.number(1.0), |weight| self.scripts.number(weight, &context.deciding(), 0.0));
             let weight = inherited * own;
-            self.note_entry(entry, own, weight);
+            self.note_entry(entry, own, context.shared(weight));
             entry.idle.inspect(|&idle| self.b.store(idle, (!own.ge(f32::EPSILON)).to_number()));
             when(weight.ge(f32::EPSILON), || match &entry.node {
                 Node::Animation(node) => self.animation(node, weight, context),
@@ -200,14 +200,18 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
 
     fn note_entry(&self, entry: &Entry<'a>, own: Term<'b>, weight: Term<'b>) {
         self.scripts.probe(weight, || {
-            let (id, lacks_bones) = match &entry.node {
-                Node::Animation(AnimationNode { summary, .. }) => (
-                    &summary.animation.id,
-                    !summary.animation.bones.is_empty() && self.bones_of(summary).next().is_none(),
-                ),
-                Node::Controller(node) => (&node.controller.id, false),
+            let (id, status) = match &entry.node {
+                Node::Animation(AnimationNode { summary, .. }) => {
+                    let status = match summary.animation {
+                        animation if animation.bones.is_empty() => EntryStatus::Playing,
+                        _ if self.bones_of(summary).next().is_none() => EntryStatus::NoBones,
+                        animation if animation.override_previous_animation => EntryStatus::Overriding,
+                        _ => EntryStatus::Playing,
+                    };
+                    (&summary.animation.id, status)
+                }
+                Node::Controller(node) => (&node.controller.id, EntryStatus::Playing),
             };
-            let status = if lacks_bones { EntryStatus::NoBones } else { EntryStatus::Playing };
             let kind = TraceKind::Entry { id: id.text.clone(), weight: 0.0, status };
             (Probe::Event(kind, entry.weight.and_then(text_of)), self.b.number(1.0))
         });
@@ -252,7 +256,7 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
         let (b, mut motions) = (self.b, Motions::default());
         for (&channel, &sum) in self.scripts.metered(&self.sums) {
             let neutral = Property::of_channel(channel).neutral();
-            if b.get(sum).operand().as_constant().is_none_or(|word| word.float() != neutral) {
+            if b.get(sum).constant() != Some(neutral) {
                 motions
                     .entry(channel / CHANNELS_PER_BONE)
                     .set(channel % CHANNELS_PER_BONE, exports.export(b.get(sum)));

@@ -82,7 +82,7 @@ impl<'b> Term<'b> {
 }
 
 fn clamp<'b>(x: Term<'b>, low: Term<'b>, high: Term<'b>) -> Term<'b> {
-    let bound = |term: Term<'b>| term.operand().as_constant().map(|word| word.float());
+    let bound = Term::constant;
     match (bound(low), bound(high)) {
         // The same without a branch, which holds only for bounds that are in order.
         (Some(least), Some(most)) if least < most => high.min(x.max(low)),

@@ -93,7 +93,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
         if !matches!(function, MathFunction::DieRoll | MathFunction::DieRollInteger) {
             return formulas::apply(function, *args, constant);
         }
-        let rolls = (args[0].ge(1.0) & args[0].lt(PAST_I32)).select(args[0].trunc(), 0.0);
+        let rolls = whole_or_zero(args[0]);
         let sum = self.b.local_number(self.zero());
         self.count_down(rolls, cost::DIE_ROLL_STEPS, &mut |this, _| {
             this.b.set(sum, this.b.get(sum) + formulas::apply(function, *args, constant));
@@ -117,7 +117,7 @@ impl<'a, 'b> Lowerer<'a, 'b> {
             self.arrays.insert(name, table);
         }
         let Some((table, length, ty)) = self.arrays[name] else { return self.zero() };
-        let whole = (index.ge(1.0) & index.lt(PAST_I32)).select(index.trunc(), 0.0);
+        let whole = whole_or_zero(index);
         self.b.lookup(table, whole % length, ty)
     }
 
@@ -175,4 +175,9 @@ fn arithmetic<'b>(
             unreachable!("{op:?} has its own rule")
         }
     }
+}
+
+/// The whole part of a count or an index, or 0 if that is negative or too large.
+fn whole_or_zero(number: Term<'_>) -> Term<'_> {
+    (number.ge(1.0) & number.lt(PAST_I32)).select(number.trunc(), 0.0)
 }

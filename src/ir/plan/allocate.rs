@@ -1,7 +1,6 @@
 //! Lets values that are never needed together share a scratch column, so that few are in the cache.
 
 use super::{Action, Column, Plan};
-use crate::ir::Op;
 
 /// The first and last step at which a column is in use.
 type Interval = (u32, u32);
@@ -57,7 +56,7 @@ pub(super) fn allocate(plan: &mut Plan) {
     for (column, &(first, last)) in (0u32..).zip(&intervals).filter(|(_, interval)| interval.0 <= interval.1)
     {
         let step = &plan.steps[last as usize];
-        let in_place = matches!(step.action, Action::Compute(op) if !op.is_costly() && op != Op::Mod);
+        let in_place = matches!(step.action, Action::Compute(op) if !op.takes_mask());
         let end = if in_place && first < last && step.to != Column::Scratch(column) { 0 } else { 2 };
         events.extend([(first * 3 + 1, column), (last * 3 + end, column)]);
     }

@@ -191,7 +191,7 @@ impl Planner<'_> {
                 self.steps.push(Step::new(Action::Call { site, first }, to, [a, mask, b]));
                 to
             }
-            op if op.is_costly() || op == Op::Mod => self.value_of(op, [a, b, c, mask]),
+            op if op.takes_mask() => self.value_of(op, [a, b, c, mask]),
             op if op.is_pure() => self.value_of(op, [a, b, c]),
             op => {
                 self.add_effect(op, a);

@@ -102,7 +102,7 @@ impl Flow {
         let mut sums = vec![0];
         for block in &self.cfg.blocks {
             let work = function.insts[block.insts.clone()].iter().map(|inst| match inst.op {
-                op if op.is_costly() || op == Op::Mod => WORTH_SKIPPING,
+                op if op.takes_mask() => WORTH_SKIPPING,
                 Op::Call(_) if inst.args[0] == Operand::ONE => WORTH_SKIPPING,
                 Op::Lookup(_) => 4,
                 Op::Call(_) | Op::Store(_) | Op::StoreLocal(_) => 2,

@@ -23,6 +23,8 @@ pub(crate) struct Animation {
     /// In the file's order. Names that differ only in case give one entry each.
     pub(crate) bones: Vec<BoneAnimation>,
     pub(crate) timeline: Vec<Timed<Molang>>,
+    /// The last time in the timeline, with its commands, if `animation_length` is stated. Otherwise 0.
+    pub(crate) timeline_end: f32,
     pub(crate) particle_effects: Vec<Timed<EffectCue>>,
     pub(crate) sound_effects: Vec<Timed<EffectCue>>,
     /// The texts of a Java mod's timeline, as names.

@@ -21,6 +21,12 @@ pub(crate) struct Controller {
 scripts_in!(Controller: states);
 
 impl Controller {
+    /// `initial_state`, and the target of each transition.
+    pub(crate) fn named_states(&self) -> impl Iterator<Item = &Name> {
+        let targets = self.states.values().flat_map(|state| &state.transitions).map(|to| &to.name);
+        self.initial_state.iter().chain(targets)
+    }
+
     /// The index of the state to start in: `initial_state`, else `default`, else the first.
     pub(crate) fn start(&self) -> usize {
         let named = self.initial_state.as_ref().and_then(|name| self.states.index_of(&name.text));

@@ -10,6 +10,28 @@ pub(crate) struct Properties {
     /// Of those that clients are told.
     pub(crate) defaults: Table<PropertyDefault>,
     pub(crate) all: Table<Property>,
+    /// Only a check reads its events and component groups.
+    pub(crate) events: Table<()>,
+    pub(crate) groups: Table<()>,
+}
+
+/// Something that a behaviour pack's entity declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Member {
+    Property,
+    Event,
+    ComponentGroup,
+}
+
+/// A use of a [`Member`] outside Molang.
+#[derive(Clone, Debug)]
+pub(crate) struct Reference {
+    /// The entity, animation or controller that has it.
+    pub(crate) owner: Name,
+    pub(crate) member: Member,
+    pub(crate) name: Name,
+    /// The string that a property is given, or is compared with.
+    pub(crate) value: Option<Name>,
 }
 
 #[derive(Debug)]

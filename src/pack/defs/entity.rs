@@ -44,6 +44,12 @@ impl Entity {
         self.animations.values().chain(self.scripts.animate.iter().filter_map(|play| play.id.as_ref()))
     }
 
+    /// The identifiers of all the definitions whose scripts run on it, its own among them.
+    pub(crate) fn used_ids(&self) -> impl Iterator<Item = &Name> {
+        let drawn = self.render_controllers.iter().map(|listed| &listed.name);
+        self.animation_ids().chain(drawn).chain(self.geometries.values()).chain([&self.id])
+    }
+
     /// The scripts that run on the entity itself, and not on its holder.
     pub(crate) fn own_scripts(&self) -> Vec<&Script> {
         let mut found = Vec::new();

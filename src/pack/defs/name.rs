@@ -33,6 +33,11 @@ impl Name {
         self.text.strip_prefix(&*self.location.file.name)?.strip_prefix('#').filter(|_| self.is_java())
     }
 
+    /// Whether a table's key for this is the whole identifier, and not the short alias that a Java mod's also has.
+    pub(crate) fn is_full_key(&self, key: &str) -> bool {
+        key.len() == self.text.len()
+    }
+
     pub(crate) fn is_java(&self) -> bool {
         self.location.file.pack.dialect == Dialect::Java
     }

@@ -17,6 +17,17 @@ pub(crate) enum Molang {
     Source(Arc<Script>),
 }
 
+impl Molang {
+    /// The number that it is, perhaps in quotes.
+    pub(crate) fn literal(&self) -> Option<f32> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Source(script) if script.text.trim() == "true" => Some(1.0),
+            Self::Source(script) => script.text.trim().parse().ok(),
+        }
+    }
+}
+
 /// What a script is there for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {

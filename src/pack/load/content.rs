@@ -10,8 +10,12 @@ use crate::{
         Problem,
         analysis::{Analyser, Analyses, Analysis},
         budget::{FileMeter, Spending},
-        defs::{Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts, entity::Entity},
+        defs::{
+            Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts, declared::Reference,
+            entity::Entity,
+        },
         file::SourceFile,
+        json::Json,
         problem_list::ProblemList,
         read::{self, Reader},
         source::{FileKind, Purpose, RawFile},
@@ -26,8 +30,21 @@ pub(crate) struct Content {
     /// Only a check reads the rest.
     pub(crate) other_scripts: Vec<ScriptGroup>,
     pub(crate) behavior_entity: Option<Arc<Entity>>,
-    pub(crate) set_properties: Vec<Name>,
+    pub(crate) references: Vec<Reference>,
     pub(crate) sound_ids: Vec<Name>,
+}
+
+impl Content {
+    pub(super) fn for_check(r: &mut Reader<'_>, root: &Json<'_>) -> Self {
+        r.is_checking = true;
+        Self {
+            definitions: read::definitions(r, root),
+            other_scripts: read::other_scripts(r, root),
+            behavior_entity: read::behavior_entity(r, root),
+            references: read::references(r, root),
+            sound_ids: read::sound_ids(r, root),
+        }
+    }
 }
 
 /// One script of a file.
@@ -54,6 +71,8 @@ pub(super) struct Outcome<F> {
 pub(super) struct FileReader<'a, F> {
     pub analyser: &'a Analyser,
     pub inspect: Option<Inspect<'a, F>>,
+    /// [`Content::for_check`], if anything is checked. A program that only plays packs does not link it.
+    pub read_all: Option<fn(&mut Reader<'_>, &Json<'_>) -> Content>,
     /// The unknown names of each file that get a suggestion.
     pub suggestions: usize,
     /// Sources with no finding, which need no second analysis unless their trees are inspected.
@@ -94,19 +113,9 @@ impl<F> FileReader<'_, F> {
                 r.with_json(|r, root| Content { definitions: read::materials(r, root), ..Content::default() })
             }
             FileKind::Script => None,
-            _ if purpose == Purpose::Play => r.with_json(|r, root| Content {
-                definitions: read::definitions(r, root),
-                ..Content::default()
-            }),
-            _ => r.with_json(|r, root| {
-                r.is_checking = true;
-                Content {
-                    definitions: read::definitions(r, root),
-                    other_scripts: read::other_scripts(r, root),
-                    behavior_entity: read::behavior_entity(r, root),
-                    set_properties: read::set_properties(r, root),
-                    sound_ids: read::sound_ids(r, root),
-                }
+            _ => r.with_json(|r, root| match self.read_all.filter(|_| purpose == Purpose::Check) {
+                Some(read_all) => read_all(r, root),
+                None => Content { definitions: read::definitions(r, root), ..Content::default() },
             }),
         });
         let content = content.unwrap_or_default();

@@ -128,7 +128,8 @@ pub(crate) fn survey<F: Send>(
     problems.extend(missing_subpack(settings, packs.iter().map(|pack| &*pack.0)));
 
     let suggestions = (SUGGESTIONS / files.len().max(1)).min(SUGGESTIONS_PER_FILE);
-    let reader = || FileReader { analyser, inspect, suggestions, clean: HashSet::new() };
+    let read_all = (!checked.is_empty()).then_some(Content::for_check as _);
+    let reader = || FileReader { analyser, inspect, read_all, suggestions, clean: HashSet::new() };
     let kept = AtomicU64::new(0);
     let attempt = |reader: &mut FileReader<'_, F>, index: usize| {
         (kept.load(Relaxed) <= limits.load_bytes).then_some(())?;

@@ -45,8 +45,11 @@ pub(super) fn animation(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Option
         particle_effects: r.collection(json, "particle_effects", |r, json| events(r, json, effects)),
         sound_effects: r.collection(json, "sound_effects", |r, json| events(r, json, effects)),
         texts: Vec::new(),
+        timeline_end: 0.0,
     };
     let stated = r.optional(json, "animation_length", seconds);
+    let times = stated.and(json.get("timeline")).into_iter().flat_map(JsonExt::fields);
+    animation.timeline_end = times.filter_map(|field| field.key().parse().ok()).fold(0.0, f32::max);
     if r.is_java() {
         let last_key = Some(last_key(&animation)).filter(|&time| time > 0.0 && !is_cobblemon);
         animation.length = stated.or(last_key).unwrap_or(f32::INFINITY);

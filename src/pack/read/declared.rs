@@ -14,7 +14,7 @@ use crate::pack::{
 /// `json` is a `minecraft:entity`. The rest of it is the server's business, so nothing there is a fault.
 pub(super) fn properties(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Definition> {
     let description = json.get("description")?;
-    let id = r.name(description.get("identifier").filter(|id| id.text().is_some())?)?;
+    let id = identifier(r, description)?;
     let (mut defaults, mut all) = (Table::default(), Table::default());
     for field in description.get("properties").map_or(&[][..], JsonExt::fields) {
         let is_synced = r.flag(&field.value, "client_sync");
@@ -33,7 +33,18 @@ pub(super) fn properties(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Definiti
             };
         default.zip(r.key(field)).map(|(default, key)| defaults.insert(&key.text, default));
     }
-    Some(Definition::Properties(Arc::new(Properties { id, defaults, all })))
+    let [events, groups] = ["events", "component_groups"].map(|key| {
+        let (fields, mut names) =
+            (json.get(key).filter(|_| r.is_checking).map_or(&[][..], JsonExt::fields), Table::default());
+        fields.iter().filter_map(|field| r.key(field)).for_each(|name| _ = names.insert(&name.text, ()));
+        names
+    });
+    Some(Definition::Properties(Arc::new(Properties { id, defaults, all, events, groups })))
+}
+
+/// That in the `description` of a behaviour pack's entity.
+pub(super) fn identifier(r: &mut Reader<'_>, description: &Json<'_>) -> Option<Name> {
+    r.name(description.get("identifier").filter(|id| id.text().is_some())?)
 }
 
 /// Reads a `.material` file.

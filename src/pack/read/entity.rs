@@ -40,12 +40,17 @@ const SCRIPT_FIELDS: &[&str] = &[
 pub(super) fn entity(r: &mut Reader<'_>, kind: &str, json: &Json<'_>) -> Option<Arc<Entity>> {
     let json = r.required(json, "description")?;
     let id = r.required(json, "identifier").and_then(|id| r.name(id))?;
+    described(r, kind, id, json)
+}
+
+/// `json` is its `description`.
+pub(super) fn described(r: &mut Reader<'_>, kind: &str, id: Name, json: &Json<'_>) -> Option<Arc<Entity>> {
     r.meter
         .keep(size_of::<Entity>())
         .then(|| r.within(kind, &id.text.clone(), |r| Arc::new(description(r, id, json))))
 }
 
-pub(super) fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {
+fn description(r: &mut Reader<'_>, id: Name, json: &Json<'_>) -> Entity {
     r.no_misspelt_fields(json, DESCRIPTION_FIELDS);
     let mut entity = Entity {
         id,

@@ -12,6 +12,7 @@ mod entity;
 mod geometry;
 mod manifest;
 mod molang;
+mod names;
 mod other;
 mod particle;
 mod reader;
@@ -25,7 +26,8 @@ use std::sync::Arc;
 pub(super) use declared::materials;
 pub(crate) use deferred::Deferred;
 pub(super) use manifest::{ActivePack, Manifest, active_packs, manifest};
-pub(super) use other::{behavior_entity, molang_file, other_scripts, set_properties, sound_ids};
+pub(super) use names::{behavior_entity, references, sound_ids};
+pub(super) use other::{molang_file, other_scripts};
 pub(super) use reader::Reader;
 
 use super::{

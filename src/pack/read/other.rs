@@ -5,11 +5,9 @@
 
 use hashbrown::HashSet;
 
-use std::sync::Arc;
-
-use super::{Reader, entity::description, molang::is_versioned};
+use super::{Reader, molang::is_versioned};
 use crate::pack::{
-    defs::{Name, ScriptGroup, ScriptOwner, ScriptText, entity::Entity},
+    defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
     json::{Field, FieldExt, Json, JsonExt},
     source::Placement,
 };
@@ -83,28 +81,6 @@ pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec
     groups
 }
 
-/// The animations that a behaviour pack's entity names and plays. Its conditions are among the other scripts.
-pub(in crate::pack) fn behavior_entity(r: &mut Reader<'_>, root: &Json<'_>) -> Option<Arc<Entity>> {
-    let json = root.get("minecraft:entity")?.get("description")?;
-    let id = r.name(json.get("identifier").filter(|id| id.text().is_some())?)?;
-    r.meter
-        .keep(size_of::<Entity>())
-        .then(|| r.within("entity", &id.text.clone(), |r| description(r, id, json).into()))
-}
-
-/// The names of the properties that a behaviour pack's entity sets in its events.
-pub(in crate::pack) fn set_properties(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Name> {
-    let maps = select(&[root], &["entity/events/**/set_property"]);
-    maps.into_iter().flat_map(JsonExt::fields).filter_map(|field| r.key(field)).collect()
-}
-
-/// The identifiers that `sound_definitions.json` defines.
-pub(in crate::pack) fn sound_ids(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Name> {
-    let is_definitions = r.file.name.to_ascii_lowercase().ends_with("sound_definitions.json");
-    let all = root.get("sound_definitions").unwrap_or(root).fields().iter().filter(|_| is_definitions);
-    all.filter_map(|field| r.key(field)).collect()
-}
-
 /// A whole file as one script.
 pub(in crate::pack) fn molang_file(r: &mut Reader<'_>) -> Option<ScriptGroup> {
     let id = file_name(r);
@@ -148,7 +124,7 @@ fn is_expression(json: &Json<'_>) -> bool {
 }
 
 /// The values at any of `paths` from any of `roots`.
-fn select<'j, 't>(roots: &[&'j Json<'t>], paths: &[&str]) -> Values<'j, 't> {
+pub(super) fn select<'j, 't>(roots: &[&'j Json<'t>], paths: &[&str]) -> Values<'j, 't> {
     fn follow<'j, 't>(json: &'j Json<'t>, path: &str, found: &mut Values<'j, 't>) {
         if path.is_empty() {
             return found.push(json);

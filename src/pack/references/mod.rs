@@ -100,8 +100,7 @@ pub(crate) fn check_all(
 }
 
 fn states(controller: &Controller, problems: &mut ProblemList) {
-    let targets = controller.states.values().flat_map(|state| &state.transitions).map(|to| &to.name);
-    for name in controller.initial_state.iter().chain(targets) {
+    for name in controller.named_states() {
         if controller.states.get(&name.text).is_none() {
             let (id, state) = (Quoted(&controller.id.text), Quoted(&name.text));
             let message = format!("animation controller {id}: there is no state {state}");

@@ -72,8 +72,8 @@ impl Placement {
     }
 }
 
-/// Folders of a pack that never hold Molang, or anything that is played.
-const NEVER_READ: &[&str] = &[
+/// Folders of a pack whose JSON and `.molang` files are passed over, but for a few that `place` names.
+const NO_DEFINITIONS: &[&str] = &[
     "textures",
     "texts",
     "sounds",
@@ -181,7 +181,7 @@ pub(super) fn place(
         });
     }
     let is_only_checked = is_any(folder, ONLY_CHECKED);
-    if is_any(folder, NEVER_READ) || is_only_checked && purpose == Purpose::Play {
+    if is_any(folder, NO_DEFINITIONS) || is_only_checked && purpose == Purpose::Play {
         return None;
     }
     Some(match Category::of_folder(folder) {

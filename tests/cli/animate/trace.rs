@@ -39,9 +39,9 @@ fn a_trace_has_each_change_once_with_its_cause() {
 frame 0, time 0 s
   set    variable.late = 0
   set    variable.nan = NaN
-  skip   animation.walk: it has no weight; weight `q.ground_speed / 2` with q.ground_speed = 0
+  skip   animation.walk: its weight is 0; weight `q.ground_speed / 2` with q.ground_speed = 0
   skip   animation.hop: its start_delay is not over
-  skip   animation.faint: it has no weight; weight `q.is_baby * 0.5` with q.is_baby = 0
+  skip   animation.faint: its weight is 0; weight `q.is_baby * 0.5` with q.is_baby = 0
   start  controller.animation.c at weight 1
   wait   controller.animation.c: default does not go to sitting; condition `q.life_time > 0.07 && (v.mood ?? 'calm') == 'calm'` with q.life_time = 0
   start  animation.wag at weight 1: the model has none of its bones
@@ -51,7 +51,7 @@ frame 2, time 0.1 s
   enter  controller.animation.c: default -> sitting; condition `q.life_time > 0.07 && (v.mood ?? 'calm') == 'calm'` with q.life_time = 0.1, v.mood unset
   unset  animation controller `controller.animation.c`, state `sitting`: cut short, as `v.nothing` has no value (./c.json:1:281)
   start  animation.sit at weight 1
-  end    animation.wag from weight 1: its state or controller no longer plays
+  end    animation.wag from weight 1: its state was left, or what played it has stopped
 frame 3, time 0.15 s
   wait   controller.animation.c: sitting does not go to default; condition `q.is_moving` with q.is_moving = 0
 frame 5, time 0.25 s
@@ -114,4 +114,32 @@ fn an_animation_goes_by_its_short_name() {
     pack.run(". --animation sit").says(1, "a short name needs --entity");
     assert_eq!(pack.run(". --json --entity test:mob --animation sit").frames(), full);
     assert!(!pack.run(". --entity zzzzzz").stderr.contains("did you mean"));
+}
+
+#[test]
+fn a_blend_by_the_shortest_path_has_the_same_weights() {
+    let traces = [false, true].map(|shortest| {
+        let pack = mob();
+        let first = json!({"animations": ["walk"], "transitions": [{"b": "q.life_time > 0.07"}],
+            "blend_transition": 0.2, "blend_via_shortest_path": shortest});
+        let states = json!({"default": first, "b": {"animations": ["sit"]}});
+        pack.write(
+            "c.json",
+            json!({"animation_controllers": {"controller.animation.c": {"states": states}}}),
+        );
+        pack.run(". --trace").stdout
+    });
+    assert!(
+        traces[0] == traces[1] && traces[0].contains("start  animation.sit at weight 0.25"),
+        "{traces:#?}"
+    );
+    assert!(traces[0].contains("\n  unused wag: "), "{}", traces[0]);
+}
+
+#[test]
+fn a_new_cause_is_told_and_a_steady_change_is_not() {
+    let out = mob().run(". --trace -v mood=1 -v clock=math.min(q.life_time,0.5)").stdout;
+    assert_eq!(out.matches("default does not go to sitting").count(), 2, "{out}");
+    assert_eq!(out.matches("variable.clock").count(), 4, "{out}");
+    assert!(out.contains("v.mood = 1\n") && out.contains("variable.clock = 0.5, where it stays"), "{out}");
 }

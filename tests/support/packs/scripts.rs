@@ -32,8 +32,7 @@ pub struct Scripts<'c, C> {
 
 impl<C: Choices> Scripts<'_, C> {
     pub fn word(&mut self, words: &'static str) -> String {
-        let count = words.split_whitespace().count() as u32;
-        words.split_whitespace().nth(self.choices.below(count) as usize).unwrap().to_owned()
+        self.choices.word(words)
     }
 
     fn leaf(&mut self) -> String {

@@ -131,7 +131,7 @@ fn an_attachable_reads_its_holder_which_reads_its_movement() {
         (
             c"held.json",
             r#"{"animations": {"animation.held": {"loop": true,
-            "bones": {"blade": {"rotation": ["c.owning_entity->v.swing", 0, 0]}}}}}"#,
+            "bones": {"blade": {"rotation": ["c.owning_entity->v.swing", "q.life_time", 0]}}}}}"#,
         ),
     ]);
     let knight = type_of(&packs, c"demo:knight");
@@ -150,7 +150,7 @@ fn an_attachable_reads_its_holder_which_reads_its_movement() {
     let [holders, held] = [&raw mut *knights, &raw mut *swords];
     assert_eq!(unsafe { molang_crowds_update(&holders, 1, &holders, 1, 0.05) }, MolangStatus::BadArgument);
     ok(unsafe { molang_crowds_update(&holders, 1, &held, 1, 0.05) });
-    assert_eq!(channels(&swords)[3], 1.0);
+    assert_eq!(channels(&swords)[3..5], [1.0, 0.05], "it has its holder's speed and age");
     assert_eq!(get(|out| molang_movement_transform(Some(&movement), 0.5, None, 1.0, out)).rows[2][3], 1.0);
 }
 

@@ -111,8 +111,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.trace || args.inputs {
         let mut trace = args.trace.then(|| trace::Trace::new(playback.json));
         player.play(|frame| {
-            trace.iter_mut().try_for_each(|trace| trace.write(&mut out, frame))?;
-            if args.inputs && frame.number + 1 == timing.frames {
+            let is_last = frame.number + 1 == timing.frames;
+            let lists_unused = is_last && args.animation.is_none();
+            trace.iter_mut().try_for_each(|trace| trace.write(&mut out, frame, lists_unused))?;
+            if args.inputs && is_last {
                 supplied::write(&mut out, frame, playback.json)?;
             }
             Ok(())

@@ -4,9 +4,8 @@ use molang_jit::pack::glam::{Mat4, Vec3};
 use molang_jit::pack::{
     Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, Pose, Resources, TraceEvent,
 };
-use molang_jit::{Engine, Entity, Name, Severity, Slot, State};
+use molang_jit::{Engine, Entity, Name, Slot, State};
 
-use crate::diagnostic;
 use crate::inputs::{Assignments, Inputs};
 use crate::preview::{Shot, Show};
 use crate::reports::Reports;
@@ -115,12 +114,7 @@ impl<'a> Player<'a> {
         let of_particles = of_particles.chain(scripts.iter().flat_map(|script| script.reads()));
         let read: Vec<_> =
             inputs.reads().chain(entity_type.reads()).chain(of_equipment).chain(of_particles).collect();
-        for target in assignments.iter().map(|assignment| &assignment.target) {
-            if !read.iter().any(|name| target.affects(name.as_str())) {
-                let message = format!("`{}` takes no `{}` from its host", entity_type.id(), target.name);
-                diagnostic::say(Severity::Warning, format_args!("{message}, so the value has no effect"));
-            }
-        }
+        assignments.warn_unread(entity_type.id(), &read);
         let reads = inputs.reads().map(Name::slot).collect();
         let writes = inputs.writes(layout).collect();
         Ok(Self {

@@ -111,7 +111,11 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
             if resources.animation(id, None).is_none() {
                 let message =
                     format!("{} stands for {}, which is no animation of the packs", quoted(name), quoted(id));
-                return Err(Refusal(Exit::Failed, message + "; --play takes controllers too"));
+                let advice = match id.starts_with("controller.") {
+                    true => "; --play takes controllers too",
+                    false => "; if it is the game's own, give the game's resource pack first",
+                };
+                return Err(Refusal(Exit::Failed, message + advice));
             }
             (named, entity) = (Some(id.to_owned()), Some(owner.clone()));
         }

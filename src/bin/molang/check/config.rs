@@ -1,5 +1,6 @@
 //! The codes that are allowed and denied, and the file that holds such settings.
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -54,7 +55,7 @@ pub struct Config {
 }
 
 impl Config {
-    /// It does not look in the checked packs, which may be a stranger's.
+    /// It tells of a file that it finds by itself, as the current folder may be a stranger's pack.
     pub fn find(given: Option<&Path>) -> anyhow::Result<Config> {
         let nearest = || {
             std::env::current_dir()
@@ -62,6 +63,9 @@ impl Config {
                 .ancestors()
                 .map(|folder| folder.join(FILE_NAME))
                 .find(|it| it.is_file())
+                .inspect(|path| {
+                    _ = writeln!(io::stderr(), "note: settings from {}", printable(&path.to_string_lossy()))
+                })
         };
         let Some(path) = given.map(Path::to_owned).or_else(nearest) else { return Ok(Config::default()) };
         Config::read(&path).map_err(|error| exit::usage(format_args!("{}: {error:#}", path.display())).into())
