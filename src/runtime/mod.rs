@@ -21,6 +21,7 @@ pub use limits::Limits;
 pub(crate) use machine::Machine;
 pub(crate) use meter::Meter;
 pub(crate) use names::{HostName, full_query_name, input_key, literal, literal_arguments};
+#[cfg(feature = "pack")]
 pub(crate) use report::Note;
 pub use report::Report;
 pub(crate) use routine::{Description, Purity, Reach, Routine, Signal};

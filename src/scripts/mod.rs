@@ -16,15 +16,15 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use self::trace::{Probe, Probes, TraceKind};
+use self::trace::Probes;
 use crate::engine::Core;
 use crate::ir::{self, Arrays, Builder, Computed, Environment, Expression, Observer, Term, This, Tier, Want};
 use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, QuerySet, temps_read_early};
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
-use crate::pack::{LoadOptions, Problem, ProblemCode, problem::Quoted};
+use crate::pack::{LoadOptions, Problem};
 use crate::runtime::{Layout, Limits, Meter, SlotId, SlotKind};
-use crate::syntax::{CompileError, Kind, Language, Scope, Span, Tree};
+use crate::syntax::{CompileError, Kind, Language, Scope, Tree};
 
 /// This many bytes, kept or searched, count as much as one instruction.
 const BYTES_PER_UNIT: usize = 32;
@@ -84,7 +84,7 @@ impl<'a, 'b> ScriptContext<'a, 'b> {
         Self { computed: Some(computed), ..self }
     }
 
-    /// For a condition or a weight, which the next [`Probe`] is about.
+    /// For a condition or a weight, which the next [probe](trace::Probe) is about.
     pub fn deciding(self) -> Self {
         Self { notes_reads: true, ..self }
     }
@@ -359,30 +359,10 @@ impl<'a> Scripts<'a> {
             Molang::Source(script) => script,
         };
         let parsed = self.analyse(script, context.arrays)?;
-        let always = context.b.number(1.0);
-        let text = |span: Span| {
-            self.count_bytes(span.range().len() + script.context.len())
-                .then(|| &script.text[span.range()])
-                .unwrap_or_default()
+        let value = match self.is_traced() {
+            true => self.lower_observed(script, &parsed.tree, context, want),
+            false => self.lower_tree(&parsed.tree, context, want, [None; 2]),
         };
-        let on_read = |span, value| self.probe(value, || (Probe::Read(text(span).into()), always));
-        let on_unset = |span: Span, ends| {
-            self.probe(always, || {
-                let message =
-                    format!("{}: cut short, as {} has no value", script.context, Quoted(text(span)));
-                let problem =
-                    Problem::warning(ProblemCode::UnsetVariable, script.locate(span.range()), message);
-                (Probe::Event(TraceKind::CutShort(problem), None), ends)
-            });
-        };
-        // The reads of a loop would crowd out the events.
-        let has_loop = || {
-            parsed.tree.nodes.iter().any(|node| matches!(node.kind, Kind::Loop { .. } | Kind::ForEach { .. }))
-        };
-        let notes_reads = context.notes_reads && self.is_traced() && !has_loop();
-        let observers: [Option<Observer<'_, 'b>>; 2] = [notes_reads.then_some(&on_read), Some(&on_unset)];
-        let value =
-            self.lower_tree(&parsed.tree, context, want, self.probes.map_or([None; 2], |_| observers));
         value.map_err(|error| self.report(Problem::in_script(script, &error))).ok()
     }
 

@@ -5,11 +5,12 @@
 
 use std::sync::Arc;
 
-use super::Scripts;
-use crate::ir::{Term, Type};
-use crate::pack::Problem;
-use crate::pack::defs::Molang;
+use super::{ScriptContext, Scripts};
+use crate::ir::{Term, Type, Want};
+use crate::pack::defs::{Molang, Script};
+use crate::pack::{Problem, ProblemCode, problem::Quoted};
 use crate::runtime::{Note, Routine, Signal, Value};
+use crate::syntax::{Diagnostic, Kind, Span, Tree};
 
 /// Something that a frame decided, from [`Crowd::take_trace`](crate::pack::Crowd::take_trace).
 #[derive(Clone, Debug)]
@@ -152,5 +153,35 @@ impl Scripts<'_> {
         let (b, (probe, condition)) = (value.builder(), make());
         let note = Routine::Note(Signal(probes.push(probe) as u32));
         b.call_if(condition, note, &[value], b.number(0.0), Type::Number);
+    }
+
+    /// Appends a script, with probes at its unset reads and, if it decides something, at its other reads.
+    pub(super) fn lower_observed<'b>(
+        &self,
+        script: &Script,
+        tree: &Tree<'_>,
+        context: &ScriptContext<'_, 'b>,
+        want: Want,
+    ) -> Result<Term<'b>, Diagnostic> {
+        let always = context.b.number(1.0);
+        let text = |span: Span| {
+            self.count_bytes(span.range().len() + script.context.len());
+            &script.text[span.range()]
+        };
+        let on_read = |span, value| self.probe(value, || (Probe::Read(text(span).into()), always));
+        let on_unset = |span: Span, ends| {
+            self.probe(always, || {
+                let message =
+                    format!("{}: cut short, as {} has no value", script.context, Quoted(text(span)));
+                let problem =
+                    Problem::warning(ProblemCode::UnsetVariable, script.locate(span.range()), message);
+                (Probe::Event(TraceKind::CutShort(problem), None), ends)
+            });
+        };
+        // The reads of a loop would crowd out the events.
+        let has_loop =
+            || tree.nodes.iter().any(|node| matches!(node.kind, Kind::Loop { .. } | Kind::ForEach { .. }));
+        let notes_reads = context.notes_reads && !has_loop();
+        self.lower_tree(tree, context, want, [notes_reads.then_some(&on_read), Some(&on_unset)])
     }
 }
