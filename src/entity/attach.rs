@@ -137,7 +137,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
 
     /// Where an attachable is [attached](Self::attach).
     #[track_caller]
-    pub(super) fn held_at(&self, index: usize) -> Option<(Entity, ItemSlot)> {
+    pub fn held_at(&self, index: usize) -> Option<(Entity, ItemSlot)> {
         let (table, lane) = self.states.lane(index);
         Extra::of(table, lane)?.holder.as_ref().map(|holder| (holder.entity, holder.slot))
     }

@@ -450,7 +450,8 @@ enum MolangStatus molang_crowd_attach(struct MolangCrowd *crowd,
                                       uint64_t holder,
                                       uint32_t slot);
 
-// In place of `molang_crowd_update`, for crowds of holders and the crowds of their attachables.
+// In place of `molang_crowd_update`, for crowds of holders and the crowds of their attachables. A holder's number
+// may be in only one of the crowds.
 enum MolangStatus molang_crowds_update(struct MolangCrowd *const *holders,
                                        size_t holder_count,
                                        struct MolangCrowd *const *attachables,
@@ -562,6 +563,7 @@ enum MolangStatus molang_engine_new(const struct MolangEngineOptions *options, s
 void molang_engine_free(struct MolangEngine *engine);
 
 // The slot in this engine's states and batches of a name such as `v.home.x`, `q.position(1)`, `c.other` or `this`.
+// A query must be one of its inputs.
 enum MolangStatus molang_engine_slot(const struct MolangEngine *engine,
                                      const char *name,
                                      uint32_t *out);

@@ -57,7 +57,23 @@ pub extern "C" fn molang_crowd_attach(
     })
 }
 
-/// In place of `molang_crowd_update`, for crowds of holders and the crowds of their attachables.
+fn check_holders(holders: &[&mut MolangCrowd], attachables: &[&mut MolangCrowd]) -> Outcome {
+    let is_attached =
+        |each: &&mut MolangCrowd| !each.crowd.states().is_empty() && each.crowd.held_at(0).is_some();
+    require(!holders.iter().any(is_attached), "a crowd of attachables is among the holders")?;
+    for MolangCrowd { crowd, .. } in attachables.iter().filter(|_| holders.len() > 1) {
+        for (entity, _) in (0..crowd.states().len()).filter_map(|index| crowd.held_at(index)) {
+            if holders.iter().filter(|each| each.crowd.states().index_of(entity).is_some()).count() > 1 {
+                let message = format_args!("several crowds have a holder with the number {}", entity.0);
+                return Err(MolangStatus::BadArgument.because(message));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// In place of `molang_crowd_update`, for crowds of holders and the crowds of their attachables. A holder's number
+/// may be in only one of the crowds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn molang_crowds_update(
     holders: *const *mut MolangCrowd,
@@ -77,6 +93,7 @@ pub unsafe extern "C" fn molang_crowds_update(
         };
         let (mut holders, mut attachables) =
             (crowds(holders, holder_count)?, crowds(attachables, attachable_count)?);
+        check_holders(&holders, &attachables)?;
         holders.iter_mut().chain(&mut attachables).for_each(|each| each.crowd.advance(delta_time));
         for holder in &mut holders {
             holder.crowd.update_poses(&holder.world);

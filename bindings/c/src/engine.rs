@@ -183,6 +183,22 @@ pub(crate) unsafe fn find_slot(layout: &Layout, name: *const c_char, out: Out<'_
     give(out, content(layout.slot(unsafe { text(name) }?))?.index())
 }
 
+/// Refuses a query whose slot no program would read.
+fn check_is_input(engine: &Engine<MolangWorld>, name: &str) -> Outcome {
+    let layout = Layout::new();
+    if layout.slot(name).is_err() || layout.names().all(|name| name.query().is_none()) {
+        return Ok(());
+    }
+    match engine.compile_with(name, &molang_jit::Options::new().layout(&layout)) {
+        Ok(program) if program.reads().is_empty() => {
+            Err(MolangStatus::BadArgument.because(format_args!("{name:?} is not an input of this engine")))
+        }
+        // A query that is only retired still has a slot, for older versions.
+        Err(error) if error.diagnostics()[0].code() == molang_jit::Code::UnknownQuery => content(Err(error)),
+        _ => Ok(()),
+    }
+}
+
 #[inline]
 pub(crate) fn slot_at(layout: &Layout, slot: u32) -> Outcome<Slot> {
     layout
@@ -191,6 +207,7 @@ pub(crate) fn slot_at(layout: &Layout, slot: u32) -> Outcome<Slot> {
 }
 
 /// The slot in this engine's states and batches of a name such as `v.home.x`, `q.position(1)`, `c.other` or `this`.
+/// A query must be one of its inputs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn molang_engine_slot(
     engine: Option<&MolangEngine>,
@@ -198,7 +215,10 @@ pub unsafe extern "C" fn molang_engine_slot(
     out: Option<&mut MaybeUninit<u32>>,
 ) -> MolangStatus {
     // SAFETY: The caller gives a name.
-    guard(|| unsafe { find_slot(given(engine)?.engine.layout(), name, out) })
+    guard(|| unsafe {
+        let engine = &given(engine)?.engine;
+        check_is_input(engine, text(name)?).and_then(|()| find_slot(engine.layout(), name, out))
+    })
 }
 
 /// Lets the other entities of a batch reach a variable through `->`.

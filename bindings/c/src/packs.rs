@@ -173,6 +173,12 @@ pub unsafe extern "C" fn molang_type_new(
             .entity(id)
             .or_else(|| resources.attachable(id))
             .or_else(|| resources.animation(id, None));
+        // A pack that could not be read at all is the likely cause.
+        if let (None, Some(problem)) =
+            (&entity_type, resources.problems().iter().find(|it| it.file().is_none()))
+        {
+            return Err(MolangStatus::NotFound.because(format_args!("the packs have no {id:?}; {problem}")));
+        }
         give_new(out, MolangType { entity_type: found(entity_type, id)?, world: *world })
     })
 }

@@ -152,7 +152,9 @@ impl MolangParticles {
         emitter: u64,
         act: impl FnOnce(&mut Particles<MolangWorld>, EmitterId) -> Outcome,
     ) -> Outcome {
-        within(emitter.wrapping_sub(1) as usize, self.started as usize)?;
+        if !(1..=self.started).contains(&emitter) {
+            return Err(MolangStatus::BadArgument.because(format_args!("there is no emitter {emitter}")));
+        }
         self.emitters.get(&emitter).map_or(Ok(()), |&id| act(&mut self.particles, id))
     }
 

@@ -40,7 +40,7 @@ export function editExpression(): void {
     find('end', HTMLInputElement),
   ];
 
-  /** Other names read 0. A new engine forgets those that were typed on the way. */
+  /** Other names are 1. A new engine forgets those that were typed on the way. */
   function evaluate(engine: Engine): readonly Diagnostic[] {
     const program = engine.compile(source.value);
     const slots = new Map<string, Name>(program.reads().map((slot) => [slot.name, slot]));
@@ -52,6 +52,9 @@ export function editExpression(): void {
       names.includes(over.value) ? over.value : (names.find((name) => name.includes('time')) ?? ''),
     );
     const [state, input] = [engine.state(), slots.get(over.value)];
+    slots.forEach((slot) => state.set(slot, slot === 'this' ? 0 : 1));
+    const others = names.filter((name) => name !== over.value && name !== 'this');
+    find('others', HTMLElement).textContent = others.length > 0 ? `With ${others.join(' = ')} = 1` : '';
     plot(
       Array.from({ length: WIDTH + 1 }, (_, x) =>
         program.eval(input ? state.set(input, (x / WIDTH) * end.valueAsNumber) : state),

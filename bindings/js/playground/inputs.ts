@@ -80,6 +80,7 @@ export class Inputs {
     const field = make('input', { value: source, name, spellcheck: false, placeholder: 'unset' });
     slider.value = String(Number(source) || 0);
     field.oninput = () => field.setCustomValidity((field.title = this.#set(name, field.value)));
+    field.onchange = () => field.reportValidity();
     slider.oninput = () => {
       field.value = slider.value;
       field.dispatchEvent(new Event('input'));

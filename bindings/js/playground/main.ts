@@ -50,7 +50,11 @@ function restart(): void {
   const type = types.at(-1);
   if (effect.value) show = new EffectShow(resources, textures, effect.value, count());
   else if (type) show = new EntityShow(resources, textures, type, count());
-  if (!show) return;
+  if (!show) {
+    find('timing', HTMLElement).textContent = 'There is nothing to show.';
+    for (const id of ['states', 'reports']) showRows(id, []);
+    return;
+  }
   stage.scene.add(show);
   stage.frame(show.sphere.center, show.sphere.radius);
 }

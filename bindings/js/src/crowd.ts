@@ -8,7 +8,7 @@ import { Movement } from './movement.js';
 import { FloatBuffer, getAll, getList } from './outputs.js';
 import { Entities } from './state.js';
 import { type EntityType, Skin } from './type.js';
-import { type Arena, index, memory, wasm, withArena } from './wasm.js';
+import { finite, type Arena, index, memory, wasm, withArena } from './wasm.js';
 
 const ITEM_SLOTS = ['main-hand', 'off-hand', 'head', 'chest', 'legs', 'feet', 'body'] as const;
 
@@ -83,7 +83,7 @@ export class Crowd extends Entities {
               holders.length,
               at + u32.size * holders.length,
               attachables.length,
-              seconds,
+              finite(seconds, 'seconds'),
             ),
           ),
         );
@@ -112,7 +112,12 @@ export class Crowd extends Entities {
   /** Fills an entity's inputs from its movement, when `alpha` of a tick has passed since the last. */
   setMovement(entityIndex: number, movement: Movement, alpha: number): void {
     check(
-      wasm.molang_crowd_set_movement(this.address, index(entityIndex), addressOf(movement, Movement), alpha),
+      wasm.molang_crowd_set_movement(
+        this.address,
+        index(entityIndex),
+        addressOf(movement, Movement),
+        finite(alpha, 'alpha'),
+      ),
     );
   }
 
@@ -144,7 +149,7 @@ export class Crowd extends Entities {
 
   /** Runs a frame: scripts, controllers, animations and render controllers. */
   update(seconds: number): void {
-    const step = Number(seconds);
+    const step = finite(seconds, 'seconds');
     this.run((address) => check(wasm.molang_crowd_update(address, step)));
   }
 

@@ -52,6 +52,8 @@ export class Engine extends Handle {
     ...defaults
   }: EngineOptions = {}) {
     const callbacks = Object.entries({ ...queries, ...pureQueries });
+    for (const [name, query] of callbacks)
+      if (typeof query !== 'function') throw new TypeError(`expected a function for the query ${name}`);
     const options = {
       queries: [
         ...inputs.map((name) => ({ name, callback: 0, user: 0, isPure: false })),
@@ -92,6 +94,7 @@ export class Engine extends Handle {
 
   /** Compiles a list of expressions as one, which shares their work. */
   fuse(sources: readonly string[], options?: CompileOptions): Fused {
+    if (typeof sources !== 'object') throw new TypeError('expected an array of sources');
     return withArena((arena) => {
       const [texts, how] = [
         putAll(arena, string, sources),

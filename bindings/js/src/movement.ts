@@ -4,7 +4,7 @@ import { array, bool, type Codec, f32, f64, put, struct, u32, type Vector } from
 import { check } from './errors.js';
 import { Handle } from './handle.js';
 import { get } from './outputs.js';
-import { wasm, withArena } from './wasm.js';
+import { finite, wasm, withArena } from './wasm.js';
 
 /** An entity in one tick. Angles are degrees: a yaw of 0 faces +Z and one of 90 faces -X, and a positive pitch looks down. */
 export interface Tick {
@@ -68,7 +68,13 @@ export class Movement extends Handle {
   transform(alpha: number, origin: Vector = [0, 0, 0], scale = 1): number[] {
     return withArena((arena) =>
       get(matrix, (out) =>
-        wasm.molang_movement_transform(this.address, alpha, put(arena, point, origin), scale, out),
+        wasm.molang_movement_transform(
+          this.address,
+          finite(alpha, 'alpha'),
+          put(arena, point, origin),
+          scale,
+          out,
+        ),
       ),
     );
   }

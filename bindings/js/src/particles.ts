@@ -22,7 +22,7 @@ import { addressOf, Handle } from './handle.js';
 import { type Host, pointerTo, type Terrain } from './host.js';
 import { FloatBuffer, get, getAll, getList, getNames } from './outputs.js';
 import { type Given, value } from './value.js';
-import { type Arena, wasm, withArena } from './wasm.js';
+import { finite, type Arena, wasm, withArena } from './wasm.js';
 
 /** Where an emitter is, in blocks. By default it is a free one at the origin. */
 export interface Placement {
@@ -102,6 +102,7 @@ export class Particles extends Handle {
 
   /** Goes on by this many seconds, and gives what there is to draw. */
   update(seconds: number, terrain?: Terrain): Sprites[] {
+    finite(seconds, 'seconds');
     const groups = withArena((arena) => {
       const blocks = terrain
         ? putAll(arena, u32, [

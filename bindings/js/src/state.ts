@@ -74,6 +74,7 @@ export abstract class Entities extends Handle {
   /** Sets one name for every entity, from a number for each. */
   fill(name: Name, numbers: ArrayLike<number>): this {
     const slot = this.#layout.slot(name).index;
+    if (typeof numbers !== 'object') throw new TypeError('expected an array, with a number for each entity');
     withArena((arena) => {
       const at = arena.floats(numbers);
       check(wasm[`molang_${this.#kind}_fill`](this.address, slot, at, numbers.length));

@@ -62,13 +62,13 @@ export class EntityType extends Handle {
     );
   }
 
-  /** A crowd with this many new entities, whose numbers are their indices. */
-  crowd(count = 0): Crowd {
+  /** A crowd with this many new entities, numbered from `first`. Holders in different crowds need different numbers. */
+  crowd(count = 0, first = 0): Crowd {
     const crowd = new Crowd(
       get(u32, (out) => wasm.molang_crowd_new(this.address, out)),
       this,
     );
-    for (let entity = 0; entity < count; entity++) crowd.spawn(entity);
+    for (let entity = 0; entity < count; entity++) crowd.spawn(first + entity);
     return crowd;
   }
 

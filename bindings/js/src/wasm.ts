@@ -86,6 +86,12 @@ export function withArena<T>(work: (arena: Arena) => T): T {
   }
 }
 
+/** WebAssembly would take a missing number for NaN. */
+export function finite(value: number, name: string): number {
+  if (!Number.isFinite(value)) throw new TypeError(`expected a finite number for ${name}`);
+  return value;
+}
+
 /** WebAssembly would take a fraction or NaN for some other index. */
 export function index(value: number): number {
   if (value >>> 0 !== value) throw new RangeError(`${String(value)} is no index`);

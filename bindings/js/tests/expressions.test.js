@@ -145,3 +145,11 @@ test('the deepest expressions fit the stack, and deeper ones are refused', () =>
     assert.ok(depth > 50, open);
   }
 });
+
+test('a value that nothing could read is refused', () => {
+  const state = new Engine({ queries: { health: () => 1 } }).state();
+  assert.throws(() => state.set('q.is_babby', 1), /is_baby/);
+  assert.throws(() => state.set('q.health', 1), /not an input/);
+  assert.throws(() => new Engine({ queries: { health: 20 } }), /function for the query health/);
+  assert.throws(() => new Engine().fuse('1'), /array/);
+});

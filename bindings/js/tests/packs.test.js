@@ -165,7 +165,11 @@ test('an attachable reads its holder, which reads its movement', () => {
   knights.setMovement(1, movement, 0.5);
   swords.attach(0, 1, 'main-hand');
   assert.throws(() => Crowd.updateAll([knights], [knights], 0.05), /twice/);
-  Crowd.updateAll([knights], [swords], 0.05);
+  assert.throws(() => Crowd.updateAll([swords], [knights], 0.05), /among the holders/);
+  assert.throws(() => Crowd.updateAll([knights, knights.type.crowd(2)], [swords], 0.05), /with the number 1/);
+  assert.throws(() => knights.setMovement(1, movement), /finite number for alpha/);
+  assert.throws(() => knights.update(), /finite number for seconds/);
+  Crowd.updateAll([knights, knights.type.crowd(2, 2)], [swords], 0.05);
   assert.deepEqual([swords.channels()[3], movement.transform(0.5, [0, 0, 1])[11]], [3, 1]);
 });
 

@@ -190,8 +190,8 @@ public final class Crowd extends Entities {
         Buffers.requireApart(ranges, out);
         try (Handle own = handle.acquire()) {
             int size = size(own);
-            Buffers.requireAtLeast(Buffers.count(transforms, Layouts.MATRIX), size, "transforms");
-            Buffers.requireAtLeast(Buffers.capacity(ranges, Layouts.RANGE), size, "ranges");
+            Buffers.requireAtLeast(Buffers.count(transforms, Layouts.MATRIX), size, "transforms of 12 floats");
+            Buffers.requireAtLeast(Buffers.capacity(ranges, Layouts.RANGE), size, "ranges of two ints");
             long count = Local.get().cell();
             check(Native.CROWD_MATRICES.call(
                     own.address, transforms, ranges, size, out, Buffers.capacity(out, Layouts.MATRIX), count));

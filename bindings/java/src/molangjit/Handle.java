@@ -98,12 +98,14 @@ final class Handle implements AutoCloseable {
         }
     }
 
-    /** The same for an update of several. */
+    /** The same for an update of several. A wrong argument is found before any has changed. */
     static void checkUpdate(long status, Handle[] all) {
         try {
             check(status);
         } catch (Throwable thrown) {
-            Stream.of(all).forEach(Handle::dispose);
+            if (status != Status.BAD_ARGUMENT.ordinal()) {
+                Stream.of(all).forEach(Handle::dispose);
+            }
             throw thrown;
         }
     }

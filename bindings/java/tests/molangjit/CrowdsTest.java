@@ -149,6 +149,8 @@ final class CrowdsTest {
         movement.tick(new Tick(0, 0, 2, 0, 0, 0, Set.of(Tick.Flag.SNEAKING)));
         knights.setMovement(1, movement, 0.5f);
         swords.attach(0, 1, ItemSlot.MAIN_HAND);
+        Fixtures.assertEach(IllegalArgumentException.class,
+                () -> new CrowdGroup(List.of(swords), List.of(knights)).update(0.05f));
         new CrowdGroup(List.of(knights), List.of(swords)).update(0.05f);
 
         float[] numbers = new float[24];
