@@ -22,7 +22,7 @@ pub enum Backend {
 
 /// One compiled expression. It is immutable, `Send + Sync` and cheap to clone.
 ///
-/// Every way of evaluating it but [`checked_eval`](Self::checked_eval) panics if the state or batch is of another layout.
+/// Every way of evaluating it but [`eval_directly`](Self::eval_directly) panics if the state or batch is of another layout.
 // What most evaluations read comes first, to lie in one cache line where the program starts one.
 #[repr(C)]
 pub struct Program<W = (), A: Access<W> = Owned> {
@@ -152,13 +152,11 @@ impl<'w, W: World, A: Access<W>> Program<W, A> {
         }
     }
 
-    /// [`eval`](Self::eval), which gives `None` for a state of another layout, and is no slower.
+    /// [`eval`](Self::eval), if that needs neither a world nor the interpreter. It never panics, so a binding can try it
+    /// before it sets up for that. It gives `None` otherwise, as at first use or for a state of another layout.
     #[inline]
-    pub fn checked_eval(&self, state: &mut State, world: &A::World<'w>) -> Option<f32> {
-        self.direct.eval(state.table()).or_else(|| {
-            std::hint::cold_path();
-            (state.layout() == self.layout()).then(|| self.eval_by_unit(state, world))
-        })
+    pub fn eval_directly(&self, state: &mut State) -> Option<f32> {
+        self.direct.eval_compiled(state.table())
     }
 
     // Out of line, so that little is inlined in the host's loop.

@@ -249,3 +249,14 @@ fn computed_arguments_choose_among_the_inputs() {
     assert_eq!(with("mod.item('a')", 20.0), 25.0);
     assert_eq!(with("v.a", 0.0), 10.0);
 }
+
+#[test]
+fn a_direct_evaluation_gives_the_same_number_or_nothing() {
+    let engine = molang_jit::Engine::new();
+    let (program, mut state) = (engine.compile("v.a * 2 + 1").unwrap(), engine.state());
+    state.set(engine.layout().slot("v.a").unwrap(), 3.0);
+    assert_eq!([program.eval(&mut state, &()), program.eval(&mut state, &())], [7.0; 2]);
+    assert_eq!(program.eval_directly(&mut state), Some(7.0));
+    assert_eq!(program.eval_directly(&mut engine.state()), None, "an unset read needs a report");
+    assert_eq!(program.eval_directly(&mut molang_jit::Engine::new().state()), None);
+}

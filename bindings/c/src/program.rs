@@ -151,11 +151,28 @@ pub extern "C" fn molang_eval(
     state: Option<&mut MolangState>,
     out: Option<&mut MaybeUninit<f32>>,
 ) -> MolangStatus {
+    let (Some(program), Some(state), Some(out)) = (program, state, out) else {
+        std::hint::cold_path();
+        return guard(|| given(None));
+    };
+    let Some(number) = program.0.code.eval_directly(&mut state.state) else {
+        return eval_guarded(program, state, out);
+    };
+    out.write(number);
+    MolangStatus::Ok
+}
+
+// Apart, so that most calls save no registers.
+#[cold]
+#[inline(never)]
+extern "C" fn eval_guarded(
+    program: &MolangProgram,
+    state: &mut MolangState,
+    out: &mut MaybeUninit<f32>,
+) -> MolangStatus {
     guard(|| {
-        let (program, state, out) = (&given(program)?.0, &mut given(state)?.state, given(out)?);
-        let number = program.code.checked_eval(state, &program.world);
-        out.write(number.ok_or_else(|| MolangStatus::BadArgument.because(FOREIGN))?);
-        Ok(())
+        let (Compiled { code, world }, state) = (&program.0, &mut state.state);
+        require(code.layout() == state.layout(), FOREIGN).map(|()| _ = out.write(code.eval(state, world)))
     })
 }
 

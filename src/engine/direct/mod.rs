@@ -68,6 +68,17 @@ impl Direct {
         }
     }
 
+    /// [`eval`](Self::eval) without the interpreter, for a caller that has no loop to keep registers for.
+    #[inline(always)]
+    pub fn eval_compiled(&self, table: &mut Table) -> Option<f32> {
+        let way = self.way(table)?;
+        #[cfg(feature = "jit")]
+        if let Way::Leaf(code) = way {
+            return code.eval(table.words());
+        }
+        if let Way::Formula(formula) = way { formula.eval(table.words()) } else { None }
+    }
+
     /// Writes several outputs for a state, and gives whether that took no more than this.
     #[inline(always)]
     pub fn eval_into(&self, table: &mut Table, out: &mut [f32]) -> bool {
