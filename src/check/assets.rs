@@ -140,7 +140,7 @@ impl Assets {
                 _ => continue,
             };
             let help = searches.entry((*asset, key)).or_insert_with_key(|(_, key)| {
-                let near = stack.affords(name, LOOKUPS_PER_SEARCH).then(|| suggest::closest(key, known))?;
+                let near = stack.closest(name, key, known);
                 let meant = near.filter(|near| advice.is_some() || is_slip(key, near));
                 meant.map(suggest::did_you_mean).or(advice.map(String::from))
             });
@@ -155,8 +155,6 @@ impl Assets {
         }
     }
 }
-
-pub(super) const LOOKUPS_PER_SEARCH: usize = 1024;
 
 /// Whether a near name is likely to be a slip. Short words are often near by chance, as `bat` and `rat` or `stone`
 /// and `stove` are, and siblings differ in a number.

@@ -1,11 +1,6 @@
 //! Finds the events and component groups that a behaviour pack's entity lacks, and its client entity if that is misspelt.
 
-use super::{
-    assets::{LOOKUPS_PER_SEARCH, is_slip},
-    stack::Stack,
-    users::describe,
-    vanilla::VANILLA,
-};
+use super::{assets::is_slip, stack::Stack, users::describe, vanilla::VANILLA};
 use crate::pack::{
     ProblemCode,
     defs::{
@@ -51,7 +46,7 @@ pub(super) fn identifiers(stack: &mut Stack<'_>) {
             continue;
         }
         let key = fold(&id.text);
-        let near = stack.affords(id, LOOKUPS_PER_SEARCH).then(|| suggest::closest(&key, &alone)).flatten();
+        let near = stack.closest(id, &key, &alone);
         if let Some(meant) = near.filter(|near| is_slip(&key, near) || is_slip(near, &key)) {
             let message = format!("no behaviour pack defines the entity {}", Quoted(&id.text));
             stack.warn(ProblemCode::MissingEntity, id, message, suggest::did_you_mean(meant));

@@ -17,6 +17,7 @@ use crate::{
 /// definitions would take quadratic time.
 const MOST_LOOKUPS: usize = 1 << 24;
 const LOOKUPS_PER_WARNING: usize = 64;
+const LOOKUPS_PER_SEARCH: usize = 1024;
 
 /// The look-ups that a name counts as.
 pub(super) fn lookups(name: &Name) -> usize {
@@ -73,6 +74,16 @@ impl<'a> Stack<'a> {
         known: impl IntoIterator<Item = T>,
     ) -> Option<String> {
         suggest::spelling(name, known, &self.problems)
+    }
+
+    /// The one of `known` that is nearly `key`, for a finding that depends on it. The search is paid for by `at`.
+    pub(super) fn closest<T: AsRef<str>>(
+        &mut self,
+        at: &Name,
+        key: &str,
+        known: impl IntoIterator<Item = T>,
+    ) -> Option<T> {
+        self.affords(at, LOOKUPS_PER_SEARCH).then(|| suggest::closest(key, known))?
     }
 
     /// Warns, if `at` is in a checked pack.

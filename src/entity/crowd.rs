@@ -8,6 +8,7 @@ use glam::Mat4;
 
 use super::attach::{HolderValues, WithHolders};
 use super::effect::Edge;
+use super::frame::compensated_sum;
 use super::movement::MovementSlots;
 use super::{Appearance, Effect, EntityType, Pose, channels, play, sight};
 use crate::engine::Unit;
@@ -234,8 +235,7 @@ impl Host for Unanswered {
 fn add_to_clock(time: f32, residual: f32, step: f32) -> (Word, Word) {
     // A residual that shows in the sum belongs to a time that the host has replaced.
     let step = step + if time + residual * 0.5 == time { residual } else { 0.0 };
-    let sum = time + step;
-    let lost = step - (sum - time);
+    let (sum, lost) = compensated_sum(time, step);
     (Word::number(sum), Word::number(if lost.is_finite() { lost } else { 0.0 }))
 }
 

@@ -130,6 +130,11 @@ impl<W, A: Access<W>> EntityType<W, A> {
         names
     }
 
+    /// Whether it passed a limit, so that nothing of it plays. Its [`problems`](Self::problems) name the limit.
+    pub fn is_left_out(&self) -> bool {
+        self.frame.recipe.entity.is_none() && self.frame.recipe.solo.is_none()
+    }
+
     /// What went wrong in putting it together, beyond the problems that loading found.
     pub fn problems(&self) -> &[Problem] {
         &self.frame.problems

@@ -162,7 +162,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
 
     /// A type that was left out for its size stays so.
     pub(super) fn rebuild(&self, base: &EntityType<W, A>, recipe: Recipe) -> EntityType<W, A> {
-        if recipe.entity.is_none() && recipe.solo.is_none() {
+        if base.is_left_out() {
             return base.clone();
         }
         EntityType {

@@ -162,7 +162,7 @@ pub extern "C" fn molang_eval(
     MolangStatus::Ok
 }
 
-// Apart, so that most calls save no registers.
+// Apart, so that most calls set up nothing to catch a panic.
 #[cold]
 #[inline(never)]
 extern "C" fn eval_guarded(

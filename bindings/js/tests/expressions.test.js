@@ -1,7 +1,13 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 
 import { CompileError, Engine, Entity, MolangError, Resource } from 'molang-jit';
+
+test('the library is under 700 KB gzipped', () => {
+  assert.ok(gzipSync(readFileSync(new URL('../dist/molang.wasm', import.meta.url))).length < 690_000);
+});
 
 test('a keyframe that is a number evaluates to itself', () => {
   const state = new Engine().state();

@@ -4,6 +4,8 @@
 //! away. A clock that may run for long therefore keeps what was lost in a *residual*, and adds it to
 //! the next step. That is Kahan's compensated sum.
 
+use std::ops::{Add, Sub};
+
 use super::pose::PoseBuilder;
 use crate::ir::Term;
 use crate::runtime::SlotId;
@@ -24,7 +26,11 @@ pub(super) fn is_finite(value: Term<'_>) -> Term<'_> {
 }
 
 /// `before + step`, and what rounding has left out of that.
-pub(super) fn compensated_sum<'b>(before: Term<'b>, step: Term<'b>) -> (Term<'b>, Term<'b>) {
+#[inline]
+pub(in crate::entity) fn compensated_sum<T: Copy + Add<Output = T> + Sub<Output = T>>(
+    before: T,
+    step: T,
+) -> (T, T) {
     let sum = before + step;
     (sum, step - (sum - before))
 }

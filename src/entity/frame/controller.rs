@@ -7,7 +7,7 @@ use super::summary::{fade_of, has_entry_actions};
 use crate::entity::effect::{Edge, cues};
 use crate::ir::{Term, Want};
 use crate::pack::analysis::FrameQuery;
-use crate::pack::defs::controller::State;
+use crate::pack::defs::{Molang, controller::State};
 use crate::runtime::SlotKind;
 use crate::scripts::trace::{Probe, TraceKind, text_of};
 use crate::scripts::{ScriptContext, curve, when};
@@ -89,12 +89,12 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                         continue;
                     };
                     let holds = scripts.number(&transition.condition, &context.deciding(), 0.0).is_true();
-                    scripts.probe(holds.to_number(), || {
-                        let names = [&node.controller.id, &state.name, &node.controller.states[target].name];
-                        let [controller, from, to] = names.map(|name| name.text.clone());
-                        let kind = TraceKind::Transition { controller, from, to, is_taken: false };
-                        (Probe::Event(kind, text_of(&transition.condition)), b.number(1.0))
-                    });
+                    self.note_transition(
+                        node,
+                        [state, &node.controller.states[target]],
+                        &transition.condition,
+                        holds,
+                    );
                     b.branch_if(holds, leaving, OptionalState::constant(b, Some(StateId(target))).0);
                 }
                 if has_exit_actions {
@@ -110,6 +110,22 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
             });
         }
         OptionalState(b.join(decided, none.0))
+    }
+
+    fn note_transition(
+        &self,
+        node: &ControllerNode<'a>,
+        [from, to]: [&State; 2],
+        condition: &Molang,
+        holds: Term<'b>,
+    ) {
+        if self.scripts.is_traced() {
+            let [controller, from, to] =
+                [&node.controller.id, &from.name, &to.name].map(|name| name.text.clone());
+            let kind = TraceKind::Transition { controller, from, to, is_taken: false };
+            self.scripts
+                .probe(holds.to_number(), || (Probe::Event(kind, text_of(condition)), self.b.number(1.0)));
+        }
     }
 
     /// What a state's expressions see.

@@ -33,6 +33,7 @@ use std::sync::{Arc, OnceLock, RwLock, Weak};
 use hashbrown::HashMap;
 
 pub(super) use clip::{Clip, Clips};
+pub(super) use clock::compensated_sum;
 pub(super) use defaults::Defaults;
 pub(super) use motion::Motions;
 pub(crate) use recipe::Recipe;

@@ -82,8 +82,7 @@ impl<'b> Term<'b> {
 }
 
 fn clamp<'b>(x: Term<'b>, low: Term<'b>, high: Term<'b>) -> Term<'b> {
-    let bound = Term::constant;
-    match (bound(low), bound(high)) {
+    match (low.constant(), high.constant()) {
         // The same without a branch, which holds only for bounds that are in order.
         (Some(least), Some(most)) if least < most => high.min(x.max(low)),
         _ => x.gt(high).select(high, x.max(low)),

@@ -456,14 +456,15 @@ impl Table {
     /// cost, so every such write, by whatever route, comes here.
     /// Gives false, and a report, if the entity has no room for it.
     pub fn put_shared(&mut self, slot: SlotId, lane: usize, value: Value) -> bool {
-        let fits = self.find(&value).is_some() || self.allocate(lane, value.bytes(), self.byte_limit);
-        if fits {
-            let word = self.encode(value).unwrap_or_default();
-            self.put(slot, lane, word);
-        } else {
-            self.report(lane, Report::MemorySpent);
+        let word = self.find(&value).or_else(|| {
+            self.allocate(lane, value.bytes(), self.byte_limit)
+                .then(|| self.encode(value).unwrap_or_default())
+        });
+        match word {
+            Some(word) => self.put(slot, lane, word),
+            None => self.report(lane, Report::MemorySpent),
         }
-        fits
+        word.is_some()
     }
 
     /// Frees unused objects if it is time to. No program may be running on this table.

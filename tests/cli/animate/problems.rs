@@ -44,7 +44,7 @@ fn what_cannot_play_says_why() {
     pack.entity("wolf", json!({}));
     pack.run(". --entity wolf").says(1, "did you mean `test:wolf`?");
     pack.run(". --entity test:mbo").says(1, "did you mean `test:mob`?");
-    pack.run(". --animation animaton.a").says(1, "did you mean `animation.a`?");
+    pack.run(". --animation animation.b").says(1, "did you mean `animation.a`?");
     pack.run("--entity test:mob").says(1, "no pack was given");
     pack.run("absent").says(1, "absent: error[unreadable]");
     pack.run(".").says(2, "choose one of 2 with --entity");

@@ -86,7 +86,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         diagnostic::say(Severity::Error, message);
         exit
     })?;
-    anyhow::ensure!(!subject.is_left_out(), "`{}` is too large to play", subject.entity_type.id());
+    anyhow::ensure!(
+        !subject.entity_type.is_left_out(),
+        "`{}` is too large to play",
+        subject.entity_type.id()
+    );
 
     let is_baby = assignments
         .queries

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use molang_jit::pack::{EntityType, LoadOptions, PackSource, ProblemCode, Resources};
+use molang_jit::pack::{EntityType, LoadOptions, PackSource, Resources};
 use molang_jit::{Engine, Severity};
 
 use super::Args;
@@ -68,14 +68,6 @@ pub struct Subject {
     pub animation: Option<String>,
 }
 
-impl Subject {
-    /// Whether it passed a limit, so that nothing of it was compiled.
-    pub fn is_left_out(&self) -> bool {
-        self.entity_type.bones().len() == 0
-            && self.entity_type.problems().iter().any(|problem| problem.code() == ProblemCode::LimitExceeded)
-    }
-}
-
 /// Why nothing can be played.
 pub struct Refusal(pub Exit, pub String);
 
@@ -97,30 +89,16 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
         let found = resources.entity(id).or_else(|| resources.attachable(id));
         found.ok_or_else(|| unknown("entity or attachable", id, &entities))
     };
-    let mut entity = entity.map(find).transpose()?;
+    let entity = entity.map(find).transpose()?;
     // A short name belongs to the entity, which may be left out if there is only one.
-    let mut named = animation.map(str::to_owned);
-    let mut known = Vec::from_iter(animations.iter().map(|&id| id.to_owned()));
     let owner = match (&entity, &*entities) {
         (None, [only]) if animation.is_some() => find(only).ok(),
         (entity, _) => entity.clone(),
     };
-    if let (Some(name), Some(owner)) = (animation, owner) {
-        known.extend(owner.animations().map(|(short, _)| short.to_owned()));
-        if let Some((_, id)) = owner.animations().find(|(short, _)| short.eq_ignore_ascii_case(name)) {
-            if resources.animation(id, None).is_none() {
-                let message =
-                    format!("{} stands for {}, which is no animation of the packs", quoted(name), quoted(id));
-                let advice = match id.starts_with("controller.") {
-                    true => "; --play takes controllers too",
-                    false => "; if it is the game's own, give the game's resource pack first",
-                };
-                return Err(Refusal(Exit::Failed, message + advice));
-            }
-            (named, entity) = (Some(id.to_owned()), Some(owner.clone()));
-        }
-    }
-    let (animation, known) = (named.as_deref(), Vec::from_iter(known.iter().map(String::as_str)));
+    let short_names = || owner.iter().flat_map(EntityType::animations);
+    let short =
+        animation.and_then(|name| Some((name, short_names().find(|it| it.0.eq_ignore_ascii_case(name))?.1)));
+    let (entity, animation) = short.map_or((entity, animation), |(_, id)| (owner.clone(), Some(id)));
     let geometries: Vec<_> = resources.geometry_ids().collect();
     let geometry = geometry
         .id
@@ -128,6 +106,10 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
         .or_else(|| implied_geometry(&geometries, animation.filter(|_| entity.is_none())?));
     let entity_type = match animation {
         Some(id) => resources.animation(id, entity.as_ref()).ok_or_else(|| {
+            if let Some((name, id)) = short {
+                return stands_for_no_animation(name, id);
+            }
+            let known = Vec::from_iter(animations.iter().copied().chain(short_names().map(|it| it.0)));
             let Refusal(exit, message) = unknown("animation", id, &known);
             let needs_entity = entity.is_none() && entities.len() > 1 && !id.starts_with("animation.");
             Refusal(exit, message + if needs_entity { " (a short name needs --entity)" } else { "" })
@@ -147,6 +129,15 @@ pub fn choose(resources: &Resources, args: &Args, geometry: &Geometry) -> Result
         say(Severity::Warning, format_args!("{message}, and {} would choose another", quoted(twins[0])));
     }
     Ok(Subject { entity_type, animation: animation.map(str::to_owned) })
+}
+
+fn stands_for_no_animation(short_name: &str, id: &str) -> Refusal {
+    let advice = match id.starts_with("controller.") {
+        true => "--play takes controllers too",
+        false => "if it is the game's own, give the game's resource pack first",
+    };
+    let (name, id) = (quoted(short_name), quoted(id));
+    Refusal(Exit::Failed, format!("{name} stands for {id}, which is no animation of the packs; {advice}"))
 }
 
 /// The model of an animation that has no entity: the only one, or that of a Java mod whose file is named alike.

@@ -83,7 +83,7 @@ impl Past {
         for (name, value) in state.variables() {
             let known = self.variables.remove(name.as_str());
             let (old, streak) =
-                known.map_or((crowd.entity_type().default_of(name), 0), |it| (Some(it.0), it.1));
+                known.map_or_else(|| (crowd.entity_type().default_of(name), 0), |it| (Some(it.0), it.1));
             // Texts are compared, so that NaN equals itself.
             let has_changed = old.as_ref() != Some(&value) && json(old.as_ref()) != json(Some(&value));
             let remark = match (has_changed, streak + 1) {
