@@ -64,7 +64,8 @@ pub use runtime::{
     Batch, Call, Entity, Layout, Limits, Name, Report, Slot, State, Struct, Text, Value, World,
 };
 pub use syntax::{
-    Code, CompileError, Diagnostic, Dialect, ParseVersionError, Severity, Version, documented_names,
+    Code, CompileError, Diagnostic, Dialect, ParseVersionError, Printable, Severity, Version,
+    documented_names, nearest_name,
 };
 
 #[cfg(doctest)]

@@ -9,7 +9,7 @@ use crate::{
     Limits,
     pack::{
         ProblemCode,
-        defs::{Definition, Name, Table, fold, particle::Event},
+        defs::{Definition, Name, Table, declared::Sounds, fold, particle::Event},
         known::NameKind,
         problem::Quoted,
         source::Images,
@@ -43,6 +43,8 @@ enum Asset {
     Material,
     Particle,
     Sound,
+    /// A sound, or an event of `sounds.json`.
+    SoundEvent,
 }
 
 /// What the checked files name, each with what messages call its definition, and the sounds that they define.
@@ -50,6 +52,7 @@ enum Asset {
 pub(super) struct Assets {
     named: Vec<(Asset, Name, &'static str, Name)>,
     sounds: BTreeSet<String>,
+    sound_events: BTreeSet<String>,
 }
 
 impl Assets {
@@ -73,17 +76,22 @@ impl Assets {
             while let Some(event) = events.pop() {
                 events.extend(event.sequence.iter().chain(event.randomize.iter().map(|it| &it.1)));
                 event.child.iter().for_each(|child| add(Asset::Particle, &child.effect));
+                event.sound.iter().for_each(|name| add(Asset::SoundEvent, name));
             }
         }
     }
 
-    pub(super) fn define_sounds(&mut self, ids: &[Name]) {
-        self.sounds.extend(ids.iter().map(|id| fold(&id.text).into_owned()));
+    pub(super) fn add_sounds(&mut self, Sounds { defined, played, events }: &Sounds) {
+        self.sounds.extend(defined.iter().map(|id| fold(&id.text).into_owned()));
+        self.sound_events.extend(events.iter().map(|id| fold(&id.text).into_owned()));
+        let file = |name: &Name| Name { text: name.location.file.name.clone(), ..name.clone() };
+        self.named.extend(played.iter().map(|name| (Asset::Sound, name.clone(), "file", file(name))));
     }
 
     pub(super) fn append(&mut self, other: Assets) {
         self.named.extend(other.named);
         self.sounds.extend(other.sounds);
+        self.sound_events.extend(other.sound_events);
     }
 
     pub(super) fn check(&self, limits: &Limits, stack: &mut Stack<'_>) {
@@ -136,6 +144,10 @@ impl Assets {
                         None,
                         Box::new(known),
                     )
+                }
+                Asset::SoundEvent if !self.sounds.contains(&key) && !self.sound_events.contains(&key) => {
+                    let known = self.sound_events.iter().chain(&self.sounds).map(String::as_str);
+                    (ProblemCode::MissingSound, "no sound or sound event is known as", None, Box::new(known))
                 }
                 _ => continue,
             };

@@ -1,5 +1,7 @@
 //! Finds the controllers, states, transitions and events that nothing leads to, or that lead nowhere.
 
+use hashbrown::HashSet;
+
 use super::stack::Stack;
 use crate::pack::{
     Problem, ProblemCode,
@@ -61,12 +63,21 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
     let (mut is_reached, mut pending) = (vec![false; states.len()], vec![controller.start()]);
     while let Some(index) = pending.pop() {
         if !std::mem::replace(&mut is_reached[index], true) {
-            pending.extend(states[index].transitions.iter().filter_map(|to| states.index_of(&to.name.text)));
+            let open = states[index].transitions.iter().filter(|to| to.condition.literal() != Some(0.0));
+            pending.extend(open.filter_map(|to| states.index_of(&to.name.text)));
         }
     }
-    for (state, _) in states.values().zip(is_reached).filter(|(_, is_reached)| !is_reached) {
+    let reached = states.values().zip(&is_reached).filter(|(_, is_reached)| **is_reached);
+    let closed = HashSet::<_>::from_iter(
+        reached.flat_map(|(state, _)| &state.transitions).filter_map(|to| states.index_of(&to.name.text)),
+    );
+    for (index, state) in states.values().enumerate().filter(|&(index, _)| !is_reached[index]) {
         let message = format!("no transition leads from the initial state to {}", Quoted(&state.name.text));
-        warn(&state.name, message, "add a transition to it, or remove it");
+        let help = match closed.contains(&index) {
+            true => "the condition of the transition to it is always false",
+            false => "add a transition to it, or remove it",
+        };
+        warn(&state.name, message, help);
     }
 }
 

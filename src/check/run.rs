@@ -54,7 +54,7 @@ pub(super) struct Findings {
 const READING: f32 = 0.9;
 
 fn analyser(checker: &Checker) -> Analyser {
-    Analyser { core: checker.core.clone(), strict: checker.options.strict }
+    Analyser::new(checker.core.clone(), checker.options.strict)
 }
 
 pub(super) fn survey(
@@ -212,6 +212,6 @@ fn inspect(
         found.references.clone_from(&content.references);
     }
     found.file = Some(file.into());
-    found.assets.define_sounds(&content.sound_ids);
+    found.assets.add_sounds(&content.sounds);
     Findings { problems: problems.into_vec(), behavior_entity: content.behavior_entity.clone(), ..found }
 }

@@ -20,6 +20,7 @@ use crate::{
         problem_list::ProblemList,
         suggest,
     },
+    runtime::literal,
     syntax::{BinaryOp, Kind, NodeId, Scope, Span, Tree},
 };
 
@@ -96,7 +97,8 @@ impl Written {
     }
 
     fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope) {
-        for id in tree.ids().filter(|&id| !needs_own_value(tree, id)).filter_map(|id| target(tree, id)) {
+        let too_late = if wanted == Scope::Variable { late_writes(tree) } else { HashSet::new() };
+        for id in tree.ids().filter(|id| !too_late.contains(id)).filter_map(|id| target(tree, id)) {
             if let Kind::Variable { scope, path } = tree[id].kind
                 && scope == wanted
             {
@@ -106,25 +108,67 @@ impl Written {
     }
 }
 
-/// Whether a node is an assignment such as `v.n = v.n + 1`, which cannot give a first value.
-fn needs_own_value(tree: &Tree<'_>, id: NodeId) -> bool {
-    let Kind::Assign { target, value } = tree[id].kind else { return false };
+/// The assignments that cannot give a first value, as the variable is always read on the way to them: `v.n = v.n + 1`,
+/// or the second of `v.step = q.life_time - v.last; v.last = q.life_time;`.
+fn late_writes(tree: &Tree<'_>) -> HashSet<NodeId> {
     let variable = |id: NodeId| match tree[tree.peel(id)].kind {
         Kind::Variable { scope: Scope::Variable, path } => Some(tree.name(path)),
         _ => None,
     };
-    let (written, mut pending) = (variable(target), vec![value]);
-    while let Some(id) = pending.pop().filter(|_| written.is_some()) {
-        match &tree[tree.peel(id)].kind {
-            Kind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {}
+    let assignment = |id: NodeId| match tree[id].kind {
+        Kind::Assign { target, value } => Some((variable(target)?, value)),
+        _ => None,
+    };
+    let mut late = HashSet::new();
+    let (mut read, mut statements) = (
+        HashSet::new(),
+        match tree[tree.root()].kind {
+            Kind::Block { statements, .. } => tree.list(statements),
+            _ => &[],
+        },
+    );
+    // A node comes after its children, and so after all that runs before it.
+    for id in tree.ids() {
+        if let Some((written, value)) = assignment(id)
+            && (read.contains(written)
+                || always_evaluated(tree, value).any(|id| variable(id) == Some(written)))
+        {
+            late.insert(id);
+        }
+        // Nothing follows the last statement.
+        if let [statement, rest @ ..] = statements
+            && *statement == id
+            && !rest.is_empty()
+        {
+            let value = if let Kind::Assign { value, .. } = tree[id].kind { value } else { id };
+            read.extend(always_evaluated(tree, value).filter_map(variable));
+            statements = rest;
+        }
+    }
+    late
+}
+
+/// Nodes of an expression that are evaluated whenever it is, and where an unset read ends the script.
+fn always_evaluated(tree: &Tree<'_>, root: NodeId) -> impl Iterator<Item = NodeId> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let id = tree.peel(pending.pop()?);
+        match &tree[id].kind {
+            Kind::Binary(BinaryOp::And | BinaryOp::Or, first, _)
+            | Kind::Conditional { condition: first, .. } => {
+                pending.push(*first);
+            }
+            // A divisor of 0 spares what it divides.
+            Kind::Binary(BinaryOp::Divide, _, divisor) if literal(tree, *divisor).is_none() => {
+                pending.push(*divisor)
+            }
             kind @ (Kind::Binary(..) | Kind::Math(..) | Kind::Negate(_) | Kind::Not(_)) => {
                 tree.for_each_child(kind, |child| pending.push(child));
             }
-            _ if variable(id) == written => return true,
             _ => {}
         }
-    }
-    false
+        Some(id)
+    })
 }
 
 /// The name that a node writes.
@@ -286,7 +330,7 @@ impl Variables {
             }
             let known = self.written.0.iter().map(|name| &**name).chain(supplied(*suppliers));
             let spelling = searches.next().and_then(|_| suggest::closest(path, known));
-            if *suppliers == Suppliers::Unknown && !spelling.is_some_and(|meant| is_slip(path, meant)) {
+            if *suppliers == Suppliers::Unknown && !spelling.is_some_and(|meant| is_miskeyed(path, meant)) {
                 continue;
             }
             let help = match (spelling, suppliers) {
@@ -320,7 +364,8 @@ fn is_supplied(path: &str, suppliers: Suppliers) -> bool {
     })
 }
 
-/// Whether `path` looks like a slip for `meant`, and not like a sibling such as `leg_y` of `leg_x`.
-fn is_slip(path: &str, meant: &str) -> bool {
+/// Whether `path` is `meant` with one letter added, dropped or swapped. One that is changed more often makes a sibling,
+/// such as `leg_y` of `leg_x`.
+fn is_miskeyed(path: &str, meant: &str) -> bool {
     strsim::osa_distance(path, meant) == 1 && path.len() > 3 && strsim::hamming(path, meant) != Ok(1)
 }

@@ -7,7 +7,7 @@ use super::bindings::{CallbackInfo, Sources};
 use super::{Access, Bindings, Cache, Callbacks, Core, Engine, Owned, Scheduler};
 use crate::backend::Target;
 use crate::runtime::{Call, HostName, Layout, Limits, SlotKind, Value, World, full_query_name};
-use crate::syntax::{CallbackId, Code, CompileError, Diagnostic, Printable, Span};
+use crate::syntax::{CallbackId, Code, CompileError, Diagnostic, Excerpt, Span};
 
 /// When programs become machine code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -171,7 +171,7 @@ impl<W: World, A: Access<W>> EngineBuilder<W, A> {
         let key =
             parsed.filter(|parsed| parsed.kind == SlotKind::Input && (with_args || parsed.args.is_empty()));
         if key.is_none() {
-            let message = format!("`{}` cannot be bound: it is no name for a query", Printable(name));
+            let message = format!("`{}` cannot be bound: it is no name for a query", Excerpt(name));
             self.error.get_or_insert(
                 Diagnostic::error(Code::UnknownName, Span::new(0, name.len()), message).into(),
             );

@@ -1,8 +1,9 @@
 //! The forms of one function of a program that can run.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::scheduler::lock;
 use crate::backend::{Kernel, Reason, Target};
 use crate::interp::{VectorInterpreter, Width};
 use crate::ir::plan::Order;
@@ -28,7 +29,10 @@ impl Native {
 
 /// How a function runs on batches.
 pub(super) struct Batching {
+    /// The order that the plan keeps.
     pub order: Order,
+    /// The order as it was last worked out, if variables have been published since the plan was made.
+    later_order: Mutex<Option<Box<Order>>>,
     /// `None` if it has no plan, so that entities run one by one.
     pub interpreter: Option<VectorInterpreter>,
 }
@@ -45,6 +49,23 @@ impl Batching {
     pub fn new(function: &Arc<Function>, layout: &Layout, target: Target) -> Self {
         let order = Order::of(function, layout);
         let interpret = |plan| VectorInterpreter::new(plan, Width::of(target));
-        Batching { interpreter: Plan::new(function, &order).map(interpret), order }
+        Batching {
+            interpreter: Plan::new(function, &order).map(interpret),
+            order,
+            later_order: Mutex::default(),
+        }
+    }
+
+    /// Asks how entities depend on each other with the variables that are public now.
+    #[cold]
+    pub fn ask_later_order(
+        &self,
+        function: &Function,
+        layout: &Layout,
+        ask: impl FnOnce(&Order) -> bool,
+    ) -> bool {
+        let later = &mut *lock(&self.later_order);
+        later.take_if(|order| !order.is_current(layout));
+        ask(later.get_or_insert_with(|| Box::new(Order::of(function, layout))))
     }
 }

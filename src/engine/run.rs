@@ -66,10 +66,12 @@ impl Unit {
             return Route::Vector(&**code);
         }
         let batching = self.batching(self.speculates);
+        let function = self.function();
         match &batching.interpreter {
             Some(interpreter)
-                if batching.order.is_current(&self.layout)
-                    || self.order().needs_no_turns(self.function()) =>
+                if self.is_current(&batching.order)
+                    || batching
+                        .ask_later_order(function, &self.layout, |order| order.needs_no_turns(function)) =>
             {
                 Route::Vector(self.machine_code(variant).map_or(interpreter, |code| &**code))
             }
@@ -77,10 +79,9 @@ impl Unit {
         }
     }
 
-    /// How entities depend on each other with the variables that are public now.
-    #[cold]
-    fn order(&self) -> Order {
-        Order::of(self.function(), &self.layout)
+    #[inline]
+    fn is_current(&self, order: &Order) -> bool {
+        !self.may_see_peers || order.is_current(&self.layout)
     }
 
     #[inline]
@@ -244,14 +245,16 @@ impl Unit {
         const SMALLEST_TASK: usize = 100_000;
 
         let entities_per_task = SMALLEST_TASK.div_ceil(self.function().insts.len()).max(crate::runtime::TILE);
-        let order = &self.batching(self.speculates).order;
-        let is_free =
-            || if order.is_current(&self.layout) { order.is_free() } else { self.order().is_free() };
+        let batching = self.batching(self.speculates);
+        let is_free = || match self.is_current(&batching.order) {
+            true => batching.order.is_free(),
+            false => batching.ask_later_order(self.function(), &self.layout, Order::is_free),
+        };
         if batch.len() <= entities_per_task || !is_free() {
             return self.run_batch(batch, host, to);
         }
         let route = self.route();
-        batch.par_for_each_tile(to, entities_per_task, order.reads_peers, |tile| {
+        batch.par_for_each_tile(to, entities_per_task, self.may_see_peers, |tile| {
             self.run_tile(route, host, tile)
         });
     }

@@ -26,7 +26,7 @@ fn quick_effort(variant: Variant) -> usize {
 /// What starting on a function adds to its effort.
 const EFFORT_PER_FUNCTION: usize = 5;
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -54,7 +54,6 @@ impl Unit {
     ) -> Result<Arc<Unit>, CompileError> {
         let analysed = Analysed::new(core, sources.iter().copied())?;
         let general = analysed.lower()?;
-        let speculates = ir::can_speculate(&general) && !Order::may_matter(&general);
         let sources = Sources {
             expressions: sources
                 .iter()
@@ -63,7 +62,9 @@ impl Unit {
             steps: analysed.expressions.first().map_or(0, |(tree, _)| ir::steps(tree, tree.root())),
             warnings: analysed.warnings.into(),
         };
-        Ok(Arc::new(Unit { speculates, sources, ..Unit::new(core, analysed.layout, general) }))
+        let unit = Unit::new(core, analysed.layout, general);
+        let speculates = !unit.may_see_peers && ir::can_speculate(unit.function());
+        Ok(Arc::new(Unit { speculates, sources, ..unit }))
     }
 
     /// A unit for a function that was built by hand, to run on batches.

@@ -1,5 +1,6 @@
 //! Attachables, joined to the entities that hold or wear them.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, Weak};
 
 use glam::Mat4;
@@ -172,8 +173,11 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
             [kind.reads_of_others(), inputs].map(|names| names.iter().map(|name| name.slot().id).collect())
         });
         let pair = |&slot: &SlotId| Some((slot, theirs.layout.visible(frame.layout.name(slot))?));
-        let [read_pairs, input_pairs]: [smallvec::SmallVec<[_; 32]>; 2] =
-            [&read, &inputs].map(|slots| slots.iter().filter_map(pair).collect());
+        // Most crowds hold none of this one's attachables.
+        let pairs = LazyCell::new(|| {
+            [&read, &inputs]
+                .map(|slots| slots.iter().filter_map(pair).collect::<smallvec::SmallVec<[_; 32]>>())
+        });
         for index in 0..self.states.len() {
             let Some((entity, at)) =
                 self.held_at(index).and_then(|(it, _)| Some((it, holders.states.index_of(it)?)))
@@ -191,11 +195,12 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
                 continue;
             }
             holders.equip(at, &kind, world);
+            let [read_pairs, input_pairs] = &*pairs;
             let ((from, from_lane), (to, lane)) = (holders.states.lane(at), self.states.lane_mut(index));
             self.holder_values
                 .values
                 .extend(read_pairs.iter().map(|&(own, slot)| ((entity, own), from.read(slot, from_lane))));
-            for &(own, slot) in &input_pairs {
+            for &(own, slot) in input_pairs {
                 to.set(frame.layout.handle(own), lane, from.read(slot, from_lane).unwrap_or_default());
             }
             let pose = Pose::new(&theirs, &holders.states, at);
@@ -215,6 +220,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
                 self.set_named(index, SlotKind::Input, "owner_identifier", (*theirs.id).into());
             }
         }
+        drop(pairs);
         self.holder_values.slots = Some([read, inputs]);
     }
 }

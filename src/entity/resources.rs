@@ -50,7 +50,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     }
 
     fn load_here(engine: &Engine<W, A>, packs: &[PackSource], options: &LoadOptions) -> Self {
-        let analyser = Analyser { core: engine.core.clone(), strict: options.strict };
+        let analyser = Analyser::new(engine.core.clone(), options.strict);
         let Loaded { definitions, mut problems } = load::load(packs, &analyser, &options.settings);
         let owners = (definitions.controllers.values().cloned().map(Definition::Controller))
             .chain(definitions.entities.values().cloned().map(Definition::Entity))

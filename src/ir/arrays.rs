@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::runtime::{Limits, Text, Value};
-use crate::syntax::{self, Code, Diagnostic, Kind, Language, Printable, Span, nearest};
+use crate::syntax::{self, Code, Diagnostic, Excerpt, Kind, Language, Span, nearest};
 
 const DEEPEST_SPLICE: usize = 32;
 
@@ -56,9 +56,9 @@ impl Arrays {
             return Ok(());
         }
         let error =
-            Diagnostic::error(Code::UnknownName, span, format!("unknown array `array.{}`", Printable(name)));
+            Diagnostic::error(Code::UnknownName, span, format!("unknown array `array.{}`", Excerpt(name)));
         let candidates = self.0.keys().take(if suggest { 1000 } else { 0 });
-        Err(error.suggesting(nearest(name, candidates).map(|name| format!("array.{}", Printable(name)))))
+        Err(error.suggesting(nearest(name, candidates).map(|name| format!("array.{}", Excerpt(name)))))
     }
 
     /// The elements of an array, with those of the arrays that it names spliced in. Adds one to
@@ -72,7 +72,7 @@ impl Arrays {
         visited: &mut usize,
     ) -> Result<Vec<Value>, Diagnostic> {
         let fail = |code, problem: &str| {
-            Err(Diagnostic::error(code, span, format!("`array.{}` {problem}", Printable(name))))
+            Err(Diagnostic::error(code, span, format!("`array.{}` {problem}", Excerpt(name))))
         };
         self.check(name, span, true)?;
         let (mut values, mut splices) = (Vec::new(), 0);
@@ -92,7 +92,7 @@ impl Arrays {
                 Some(Element::Resource(text)) => values.push(Value::Resource(text.clone())),
                 Some(Element::Invalid(text)) => {
                     let problem =
-                        format!("holds `{}`, which is no number, string, resource or array", Printable(text));
+                        format!("holds `{}`, which is no number, string, resource or array", Excerpt(text));
                     return fail(Code::InvalidOperand, &problem);
                 }
                 Some(Element::Array(inner)) if open.iter().any(|outer| outer.0 == &**inner) => {

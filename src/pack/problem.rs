@@ -1,14 +1,10 @@
 //! What is wrong with a pack, and where.
 
-use std::{
-    fmt::{self, Write},
-    ops::Range,
-    sync::Arc,
-};
+use std::{fmt, ops::Range, sync::Arc};
 
 use super::defs::Script;
 use super::file::{Location, SourceFile, join_path};
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Printable, Severity};
 
 macro_rules! problem_codes {
     ($($(#[$doc:meta])* $variant:ident = $text:literal,)*) => {
@@ -303,28 +299,16 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_escaped(f, &self.path())?;
+        write!(f, "{}", Printable(&self.path()))?;
         if let Some(position) = self.location().map(Location::position) {
             write!(f, ":{}:{}", position.line, position.column)?;
         }
-        write!(f, ": {}[{}]: ", self.severity, self.code)?;
-        write_escaped(f, &self.message)?;
-        self.help.iter().try_for_each(|help| write_escaped(f, &format!("; {help}")))
+        write!(f, ": {}[{}]: {}", self.severity, self.code, Printable(&self.message))?;
+        self.help.iter().try_for_each(|help| write!(f, "; {}", Printable(help)))
     }
 }
 
 impl std::error::Error for Problem {}
-
-/// Escapes what could break the line, reorder it or command a terminal.
-fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
-    text.chars().try_for_each(|c| {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            write!(f, "{}", c.escape_default())
-        } else {
-            f.write_char(c)
-        }
-    })
-}
 
 /// Displays a name from a pack in backticks, cut short so that messages stay small.
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);

@@ -40,7 +40,7 @@ pub(crate) fn load_stack(sources: &[PackSource]) -> Loaded {
 }
 
 fn analyser(limits: &Limits) -> Analyser {
-    Analyser { core: Engine::<()>::builder().limits(limits.clone()).build().unwrap().core, strict: false }
+    Analyser::new(Engine::<()>::builder().limits(limits.clone()).build().unwrap().core, false)
 }
 
 pub(crate) fn load_within(sources: &[PackSource], limits: &Limits) -> Loaded {

@@ -14,7 +14,7 @@ use crate::Report;
 use crate::pack::defs::Name;
 use crate::pack::defs::particle::{Child, ChildKind};
 use crate::runtime::Tile;
-use crate::syntax::Printable;
+use crate::syntax::Excerpt;
 
 /// A sound that an effect's event starts.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ impl fmt::Display for ParticleReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Script(report) => return report.fmt(f),
-            Self::Log(text) => return write!(f, "log: {}", Printable(text)),
+            Self::Log(text) => return write!(f, "log: {}", Excerpt(text)),
             Self::LeftOut(problem) => problem,
             Self::Unknown => "no loaded pack has this effect",
             Self::TooManyParticles => {

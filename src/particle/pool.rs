@@ -104,10 +104,10 @@ pub(super) fn find_set(batch: &Batch, slot: SlotId, found: &mut Vec<u32>) {
     }
 }
 
-/// Moves a lane's reports to `kept`, but for those that are there already.
-fn keep_reports(batch: &mut Batch, index: usize, kept: &mut Vec<Report>) {
+/// Moves reports to `kept`, but for those that are there already.
+fn keep_reports(reports: impl Iterator<Item = Report>, kept: &mut Vec<Report>) {
     const MOST: usize = 64;
-    for report in batch.take_reports_of(index) {
+    for report in reports {
         if kept.len() < MOST && !kept.contains(&report) {
             kept.push(report);
         }
@@ -215,7 +215,7 @@ impl Pool {
         emitter.requests.clear();
         emitter.bound_children.clear();
         emitter.manual_children.clear();
-        keep_reports(&mut self.emitter_states, at, &mut self.reports);
+        keep_reports(self.emitter_states.take_reports_of(at), &mut self.reports);
         put(&mut self.emitter_states, at, [self.program.slots.births], [0.0]);
         self.emitter_states.set_active(at, false);
         self.free.push(index);
@@ -316,7 +316,7 @@ impl Pool {
 
     /// Removes a particle, and gives its emitter's family.
     pub fn remove_particle(&mut self, at: usize) -> usize {
-        keep_reports(&mut self.particles, at, &mut self.reports);
+        keep_reports(self.particles.take_reports_of(at), &mut self.reports);
         self.particles.swap_drop(at);
         self.serials.swap_remove(at);
         let index = self.owners.swap_remove(at);
@@ -330,7 +330,7 @@ impl Pool {
 
     pub fn take_reports(&mut self) -> impl Iterator<Item = Report> {
         for batch in [&mut self.emitter_states, &mut self.particles] {
-            (0..batch.len()).for_each(|index| keep_reports(batch, index, &mut self.reports));
+            keep_reports(batch.take_reports().map(|(_, report)| report), &mut self.reports);
         }
         self.reports.drain(..)
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::{SlotKind, Value};
 use crate::syntax::{
-    self, Code, CompileError, Diagnostic, Kind, Language, NodeId, Printable, Query, Scope, Span, Tree,
+    self, Code, CompileError, Diagnostic, Excerpt, Kind, Language, NodeId, Query, Scope, Span, Tree,
 };
 
 /// The value of a number literal, which may be negated, or of a string literal.
@@ -90,7 +90,7 @@ impl HostName {
         name.ok_or_else(|| {
             let message = format!(
                 "expected `this`, a `variable.` or `context.` name, or a query with literal arguments, found `{}`",
-                Printable(text)
+                Excerpt(text)
             );
             Diagnostic::error(Code::UnknownName, Span::new(0, text.len()), message).into()
         })

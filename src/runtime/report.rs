@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Signal, Text, Value};
-use crate::syntax::Printable;
+use crate::syntax::Excerpt;
 
 /// Something that happened while an expression ran.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ pub enum Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Report::Unset(name) => write!(f, "`{}` was read while it had no value", Printable(name)),
+            Report::Unset(name) => write!(f, "`{}` was read while it had no value", Excerpt(name)),
             Report::BudgetSpent => f.write_str("the budget for loop passes, die rolls and copies was spent"),
             Report::StructTooLarge => f.write_str("a struct grew past the limit on its members or depth"),
             Report::MemorySpent => {
@@ -71,12 +71,11 @@ impl Reports {
 
     const MOST_NOTES: usize = 100_000;
 
-    /// Keeps every log, and each distinct fault once.
+    /// Keeps every log, and each distinct fault once. Unset reads go to [`Reports::add_unset`].
     pub fn add(&mut self, report: Report) {
         let reports = &mut self.0.get_or_insert_default().reports;
         let wanted = match report {
             Report::Log(_) => reports.len() < Self::MOST / 2,
-            Report::Unset(ref name) => return self.add_unset(name),
             _ => reports.len() < Self::MOST && !reports.contains(&report),
         };
         reports.extend(wanted.then_some(report));
@@ -100,6 +99,10 @@ impl Reports {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         let reports = self.0.iter().flat_map(|waiting| &waiting.reports);
         reports.filter_map(|report| if let Report::Log(value) = report { Some(value) } else { None })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.as_ref().is_none_or(|waiting| waiting.reports.is_empty())
     }
 
     pub fn drain(&mut self) -> impl Iterator<Item = Report> {

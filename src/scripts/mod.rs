@@ -19,7 +19,9 @@ use hashbrown::{HashMap, HashSet};
 use self::trace::Probes;
 use crate::engine::Core;
 use crate::ir::{self, Arrays, Builder, Computed, Environment, Expression, Observer, Term, This, Tier, Want};
-use crate::pack::analysis::{Analyser, Analyses, Analysis, FrameQuery, Parsed, QuerySet, temps_read_early};
+use crate::pack::analysis::{
+    Analyser, Analyses, Analysis, Clock, FrameQuery, Parsed, QuerySet, temps_read_early,
+};
 use crate::pack::defs::{Molang, Name, Script, VisitScripts};
 use crate::pack::game::FRAME_QUERIES;
 use crate::pack::{LoadOptions, Problem};
@@ -298,13 +300,12 @@ impl<'a> Scripts<'a> {
         self.metered(names).for_each(|name| _ = self.named_slot(SlotKind::Temp, name));
     }
 
-    /// The number that a documented query gives, however the host has bound it.
-    pub fn query<'b>(&self, name: &'static str, b: &'b Builder) -> Term<'b> {
-        let (analysis, _) = self.analyses.of_text(name, Language::default(), None);
+    /// The number that a clock's query gives, however the host has bound it.
+    pub fn clock<'b>(&self, clock: Clock, b: &'b Builder) -> Term<'b> {
         let lower = |parsed: &Parsed<'_>| {
             self.lower_tree(&parsed.tree, &ScriptContext::outside(b), Want::Number, [None; 2]).ok()
         };
-        analysis.runnable().and_then(lower).unwrap_or(b.number(0.0))
+        self.analyses.analyser.clock(clock).runnable().and_then(lower).unwrap_or(b.number(0.0))
     }
 
     /// Appends a text that is in no pack, and gives its number.

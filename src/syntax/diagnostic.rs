@@ -1,6 +1,6 @@
 //! What the compiler has to say about a source, and where.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::Range;
 
 use super::Span;
@@ -216,38 +216,3 @@ impl fmt::Display for CompileError {
 }
 
 impl std::error::Error for CompileError {}
-
-/// Shows a stranger's text inside a message: shortened, and with nothing that steers a terminal.
-pub(crate) struct Printable<'a>(pub &'a str);
-
-impl fmt::Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST: usize = 100;
-        let mut chars = self.0.chars();
-        for c in chars.by_ref().take(LONGEST) {
-            match c {
-                '\'' | '"' | '\\' => f.write_char(c)?,
-                _ => write!(f, "{}", c.escape_debug())?,
-            }
-        }
-        if chars.next().is_some() { f.write_char('…') } else { Ok(()) }
-    }
-}
-
-/// The candidate that `name` is most likely a misspelling of.
-pub(crate) fn nearest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    const LONGEST: usize = 80;
-    let tolerance = (name.len() / 3).clamp(1, 4);
-    // Of two that are equally near, the one that starts more alike is meant: `sin` for `sinn`, not `sign`.
-    let unshared =
-        |other: &str| name.len() - name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-    candidates
-        .into_iter()
-        .filter(|other| name.len() <= LONGEST && other.as_ref().len().abs_diff(name.len()) <= tolerance)
-        .map(|other| (strsim::osa_distance(name, other.as_ref()), other))
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by(|a, b| {
-            (a.0, unshared(a.1.as_ref()), a.1.as_ref()).cmp(&(b.0, unshared(b.1.as_ref()), b.1.as_ref()))
-        })
-        .map(|(_, other)| other)
-}

@@ -7,7 +7,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use pest::iterators::Pairs;
 use smallvec::SmallVec;
 
-use super::{Code, Diagnostic, Dialect, Printable, Span};
+use super::{Code, Diagnostic, Dialect, Excerpt, Span};
 use crate::stack;
 
 /// Levels of brackets that take only a few kilobytes of stack, once the code is optimised.
@@ -171,7 +171,7 @@ fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diag
     let span = found.map_or(Span::new(source.len(), source.len()), |token| token.span);
     let error = |message: String| Diagnostic::error(Code::Syntax, span, message);
     let text = &source[span.range()];
-    let shown = Printable(text);
+    let shown = Excerpt(text);
     let wants_operand = !attempts.contains(&Rule::operator);
 
     match found.map(|token| token.rule) {
@@ -208,11 +208,11 @@ fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diag
     }
 
     let expected = match (previous, open.last()) {
-        (Some(word), _) if attempts == [Rule::arguments] => format!("`(` after `{}`", Printable(word)),
+        (Some(word), _) if attempts == [Rule::arguments] => format!("`(` after `{}`", Excerpt(word)),
         (Some(";"), None) => "a statement".to_owned(),
         (Some(";"), Some(&"(")) => "a statement or `)`".to_owned(),
         (Some(";"), Some(_)) => "a statement or `}`".to_owned(),
-        (Some(previous), _) if wants_operand => format!("an operand after `{}`", Printable(previous)),
+        (Some(previous), _) if wants_operand => format!("an operand after `{}`", Excerpt(previous)),
         (None, _) => "an operand".to_owned(),
         _ if attempts.contains(&Rule::comma) => "an operator, `,` or `)`".to_owned(),
         (_, Some(&"(")) => "an operator or `)`".to_owned(),
@@ -223,6 +223,10 @@ fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diag
     let mismatch = error(format!("expected {expected}, found `{shown}`"));
     match (previous, text) {
         (_, "") => error(format!("expected {expected}")),
+        // It may look like a space, a quote or a minus sign.
+        _ if !text.is_ascii() && text.chars().count() == 1 => {
+            mismatch.with_help(format!("this is `{}`, which is not ASCII", text.escape_unicode()))
+        }
         _ if dialect == Dialect::Java => mismatch,
         (Some("/"), "/" | "*") => error("Molang has no comments".into()),
         (Some("("), ")") => mismatch.with_help("empty brackets are never valid, even after a query"),

@@ -1,6 +1,6 @@
 //! Writes a tree back as source, with every operator in parentheses.
 
-use super::{Kind, MathFunction, NodeId, Tree};
+use super::{Kind, MathFunction, NodeId, Printable, Tree};
 use crate::stack;
 
 impl Tree<'_> {
@@ -37,9 +37,7 @@ impl Tree<'_> {
         let node = &self[self.peel(id)];
         let head = || self.name(node.span).split(['(', '[']).next().unwrap_or_default().trim_end();
         match node.kind {
-            Kind::String(_) => out.extend(
-                self.source[node.span.range()].chars().map(|c| if c.is_control() { '\u{fffd}' } else { c }),
-            ),
+            Kind::String(_) => out.push_str(&Printable(&self.source[node.span.range()]).to_string()),
             // It may have been written with `^`.
             Kind::Math(MathFunction::Pow, args) => self.joined("math.pow(", self.list(args), ", ", ")", out),
             Kind::Math(_, args) | Kind::Query(super::Query { args, .. }) if args.len > 0 => {

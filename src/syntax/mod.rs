@@ -9,19 +9,25 @@ mod grammar;
 mod grouping;
 mod operators;
 mod parser;
+mod printable;
 mod queries;
+mod spelling;
 mod version;
 
 pub(crate) use ast::*;
 pub(crate) use check::{Names, check};
+pub(crate) use diagnostic::Grade;
 pub use diagnostic::{Code, CompileError, Diagnostic, Severity};
-pub(crate) use diagnostic::{Grade, Printable, nearest};
 pub use dialect::Dialect;
 pub(crate) use dialect::Language;
 pub(crate) use functions::{Curve, Easing, MathFunction};
 pub(crate) use operators::BinaryOp;
 pub(crate) use parser::parse;
+pub(crate) use printable::Excerpt;
+pub use printable::Printable;
 pub(crate) use queries::{Binding, Builtin, CallbackId, DocumentedQuery, axes};
+pub(crate) use spelling::nearest;
+pub use spelling::nearest_name;
 pub use version::{ParseVersionError, Version};
 
 /// Every `math.*` name and documented query, with its prefix and in no order, for an editor to offer.

@@ -339,7 +339,7 @@ impl Parser<'_, '_> {
     fn classify(&mut self, name: Span, call: Span, args: &[NodeId], members: Option<Span>) -> Parsed<Kind> {
         let list = self.store(args);
         let text = self.tree.name(name);
-        let (shown, is_called, is_java) = (Printable(text), call != name, self.tree.language.is_java());
+        let (shown, is_called, is_java) = (Excerpt(text), call != name, self.tree.language.is_java());
         let (prefix, rest) = text.split_once('.').unwrap_or((text, ""));
         let path = Span { start: name.end - rest.len() as u32, end: name.end };
         let exactly = |count: usize| match args.len() {

@@ -26,6 +26,20 @@ fn values_read_each_other_in_any_order() {
 }
 
 #[test]
+fn a_query_has_every_spelling_that_an_engine_binds() {
+    for name in ["lean", "Q.Lean", "query.lean"] {
+        assert_eq!(eval(&["q.lean", "-q", &format!("{name}=2")]), "2");
+    }
+    assert_eq!(
+        eval(&["c.npc.size(1) + q.mod.lean", "--dialect", "java", "-q", "c.npc.size=2", "-q", "mod.lean=3"]),
+        "5"
+    );
+    for name in ["v.x", "math.pi", "1"] {
+        molang(&["eval", "1", "-q", &format!("{name}=2")]).fails(2, "is no name for a query");
+    }
+}
+
+#[test]
 fn settings_change_the_rules() {
     assert_eq!(eval(&["1 ? 0 : 1 ? 2 : 3", "--engine-version", "1.16.0"]), "3");
     assert_eq!(eval(&["v.x + 1"]), "0");

@@ -151,6 +151,8 @@ fn a_variable_that_is_published_later_orders_the_entities() {
         let program = engine.compile("v.late = q.previous->v.late + 1; return v.late;").unwrap();
         let run = || eval_all(&program, &mut batch(engine.layout(), 20), &Line { inner: None });
         assert_eq!(run(), [1.0; 20]);
+        engine.layout().publish(engine.layout().slot("v.unrelated").unwrap());
+        assert_eq!(run(), [1.0; 20]);
         engine.layout().publish(engine.layout().slot("v.late").unwrap());
         assert_eq!(run(), count_from(1, 20));
     }

@@ -204,6 +204,20 @@ fn reports_name_their_cause_and_do_not_pile_up() {
 }
 
 #[test]
+fn reports_wait_with_their_entity_until_they_are_taken() {
+    let engine = Engine::new();
+    let mut crowd = batch(engine.layout(), 300);
+    let slot = engine.layout().slot("v.x").unwrap();
+    crowd.fill(slot, &[1.0; 300]);
+    [7, 8, 200, 299].into_iter().for_each(|index| crowd.unset(index, slot));
+    engine.compile("v.x * 2").unwrap().eval_batch(&mut crowd, &(), &mut [0.0; 300]);
+    assert_eq!(crowd.take_reports().next().unwrap().0, 7);
+    crowd.swap_remove(20);
+    assert_eq!(Vec::from_iter(crowd.take_reports().map(|(index, _)| index)), [8, 20, 200]);
+    assert_eq!(crowd.take_reports().count(), 0);
+}
+
+#[test]
 fn a_host_reads_and_writes_structs_as_programs_do() {
     let engine = Engine::new();
     let [whole, x, y] = ["v.s", "v.s.x", "v.s.y"].map(|name| engine.layout().slot(name).unwrap());

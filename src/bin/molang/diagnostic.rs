@@ -5,7 +5,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use molang_jit::{Diagnostic, Engine, Options, Program, Severity, World};
+use molang_jit::{Diagnostic, Engine, Options, Printable, Program, Severity, World};
 
 /// The most characters of a line that are shown on each side of the fault, and of the fault itself.
 const CONTEXT: usize = 40;
@@ -99,15 +99,9 @@ pub fn say(severity: Severity, message: impl Display) {
     to_stderr(&draw(Group::with_title(title(severity, &message.to_string()))));
 }
 
-/// `text` on one line, with a visible stand-in for each character that steers a terminal.
+/// [`Printable`] text on one line. Scripts are laid out with tabs and line breaks, so those become spaces.
 pub fn printable(text: &str) -> String {
-    let shown = |c: char| match c {
-        '\t' | '\n' | '\r' => ' ',
-        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
-        _ if c.is_control() => '\u{fffd}',
-        _ => c,
-    };
-    text.chars().map(shown).collect()
+    Printable(&text.replace(['\t', '\n', '\r'], " ")).to_string()
 }
 
 /// The first `most` characters, and `…` if there are more.

@@ -19,24 +19,31 @@ pub struct Assignment {
 impl Assignment {
     /// Reads the value of `-q`.
     pub fn query(text: &str) -> Result<Self, String> {
-        Self::parse(text, ["query", "q"])
+        Self::parse(text, Target::query)
     }
 
-    /// The name gets the first of `prefixes`, unless it has one of them.
-    fn parse(text: &str, prefixes: [&str; 2]) -> Result<Self, String> {
-        let outside_quotes = |&(at, _): &(usize, &str)| text[..at].matches('\'').count().is_multiple_of(2);
-        let (at, _) = text.match_indices('=').find(outside_quotes).ok_or("expected NAME=VALUE")?;
-        let (name, wants_query) = (text[..at].trim(), prefixes[0] == "query");
-        // A query may have a namespace of its own.
-        let has_prefix =
-            name.split('(').next().and_then(|name| name.split_once('.')).is_some_and(|(first, _)| {
-                wants_query || prefixes.iter().any(|prefix| first.eq_ignore_ascii_case(prefix))
-            });
-        let full = if has_prefix { name.to_owned() } else { format!("{}.{name}", prefixes[0]) };
-        let target = Target::parse(&full).ok().filter(|target| target.is_query == wants_query);
-        let target = target.ok_or_else(|| format!("expected a {} name before `=`", prefixes[0]))?;
-        Ok(Self { target, source: text[at + 1..].to_owned() })
+    /// Reads the value of `-v` or `-c`. The name gets the first of `prefixes`, unless it has one of them.
+    fn variable(text: &str, prefixes: [&str; 2]) -> Result<Self, String> {
+        Self::parse(text, |name| {
+            let is_prefix = |first: &str| prefixes.iter().any(|prefix| first.eq_ignore_ascii_case(prefix));
+            let path =
+                name.split_once('.').filter(|(first, _)| is_prefix(first)).map_or(name, |(_, path)| path);
+            let target =
+                Target::parse(&format!("{}.{path}", prefixes[0])).ok().filter(|target| !target.is_query);
+            target.ok_or_else(|| format!("expected a {} name before `=`", prefixes[0]))
+        })
     }
+
+    fn parse(text: &str, target: impl Fn(&str) -> Result<Target, String>) -> Result<Self, String> {
+        let (name, source) = split_value(text).ok_or("expected NAME=VALUE")?;
+        Ok(Self { target: target(name.trim())?, source: source.to_owned() })
+    }
+}
+
+/// The two sides of the first `=` that is outside quotes.
+pub fn split_value(text: &str) -> Option<(&str, &str)> {
+    let outside_quotes = |&(at, _): &(usize, &str)| text[..at].matches('\'').count().is_multiple_of(2);
+    text.match_indices('=').find(outside_quotes).map(|(at, _)| (&text[..at], &text[at + 1..]))
 }
 
 #[derive(Clone, clap::Args)]
@@ -44,7 +51,7 @@ impl Assignment {
 pub struct Assignments {
     /// Set a variable, or a member of one: -v speed=2, -v home.x=1
     #[arg(short, long = "variable", value_name = "NAME=VALUE")]
-    #[arg(value_parser = |text: &str| Assignment::parse(text, ["variable", "v"]))]
+    #[arg(value_parser = |text: &str| Assignment::variable(text, ["variable", "v"]))]
     pub variables: Vec<Assignment>,
     /// Answer a query, for any arguments or for those given: -q "get_name='Toast'", -q 'position(1)=64'
     #[arg(short, long = "query", value_name = "NAME=VALUE")]
@@ -52,7 +59,7 @@ pub struct Assignments {
     pub queries: Vec<Assignment>,
     /// Set a context variable: -c is_first_person=1
     #[arg(short, long, value_name = "NAME=VALUE")]
-    #[arg(value_parser = |text: &str| Assignment::parse(text, ["context", "c"]))]
+    #[arg(value_parser = |text: &str| Assignment::variable(text, ["context", "c"]))]
     pub context: Vec<Assignment>,
 }
 
@@ -122,25 +129,39 @@ impl<W: World> Inputs<W> {
         self.steps.iter().flat_map(|step| step.program.reads())
     }
 
-    /// The slots that [`Inputs::apply`] may set.
-    pub fn writes(&self, layout: &Layout) -> impl Iterator<Item = Slot> {
-        self.steps.iter().flat_map(|Step { target, program }| {
-            program.writes().into_iter().map(Name::slot).chain(target.slots(layout))
+    /// Finds the slots of the targets that are `wanted`. Compile the programs that read them first.
+    pub fn resolve_if(&self, layout: &Layout, wanted: impl Fn(&Target) -> bool) -> Resolved<W> {
+        let steps = self.order.iter().map(|&at| &self.steps[at]).filter(|step| wanted(&step.target));
+        Resolved(steps.map(|step| (step.program.clone(), step.target.slots(layout))).collect())
+    }
+
+    /// The same for every target.
+    pub fn resolve(&self, layout: &Layout) -> Resolved<W> {
+        self.resolve_if(layout, |_| true)
+    }
+
+    /// [`Resolved::apply`], for values that are needed once.
+    pub fn apply(&self, state: &mut State, world: &W) {
+        self.resolve(state.layout()).apply(state, world);
+    }
+}
+
+/// Values in the order of their evaluation, each with the slots that it goes to.
+pub struct Resolved<W = ()>(Vec<(Program<W>, Vec<Slot>)>);
+
+impl<W: World> Resolved<W> {
+    /// The slots that [`Resolved::apply`] may set.
+    pub fn writes(&self) -> impl Iterator<Item = Slot> {
+        self.0.iter().flat_map(|(program, slots)| {
+            program.writes().into_iter().map(Name::slot).chain(slots.iter().copied())
         })
     }
 
-    /// Evaluates and stores every value. Compile the programs that read them first.
+    /// Evaluates and stores every value.
     pub fn apply(&self, state: &mut State, world: &W) {
-        self.apply_if(state, world, |_| true);
-    }
-
-    /// [`Inputs::apply`] for some of the targets.
-    pub fn apply_if(&self, state: &mut State, world: &W, wanted: impl Fn(&Target) -> bool) {
-        for step in self.order.iter().map(|&at| &self.steps[at]).filter(|step| wanted(&step.target)) {
-            let value: Value = step.program.eval_value(state, world);
-            for slot in step.target.slots(state.layout()) {
-                state.set(slot, value.clone());
-            }
+        for (program, slots) in &self.0 {
+            let value: Value = program.eval_value(state, world);
+            slots.iter().for_each(|&slot| state.set(slot, value.clone()));
         }
     }
 }

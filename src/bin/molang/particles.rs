@@ -110,8 +110,9 @@ impl Run<'_> {
             );
         }
         presets.seed(!settings.seed);
+        let inputs = inputs.resolve(&layout);
         inputs.apply(&mut presets, &());
-        for (slot, value) in inputs.writes(&layout).filter_map(|slot| Some((slot, presets.get(slot)?))) {
+        for (slot, value) in inputs.writes().filter_map(|slot| Some((slot, presets.get(slot)?))) {
             particles.set(emitter, slot, value);
         }
         (0..self.args.emit).for_each(|_| particles.emit(emitter, self.args.at, Vec3::ZERO));

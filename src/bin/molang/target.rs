@@ -21,6 +21,16 @@ impl Target {
         })
     }
 
+    /// Reads a query as an engine binds it: `is_baby`, `q.position(0)`, `ysm.wing` or a Java mod's `c.npc.play`.
+    pub fn query(text: &str) -> Result<Self, String> {
+        let has_prefix = text.split('(').next().is_some_and(|name| name.contains('.'));
+        let full = if has_prefix { text.to_owned() } else { format!("query.{text}") };
+        let read = |text: &str| Self::parse(text).ok().filter(|target| target.is_query);
+        read(&full)
+            .or_else(|| read(&format!("{full}()")))
+            .ok_or_else(|| format!("`{text}` is no name for a query"))
+    }
+
     /// Whether giving this a value changes what `name` reads.
     pub fn affects(&self, name: &str) -> bool {
         let extends =

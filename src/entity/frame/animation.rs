@@ -5,7 +5,7 @@ use super::playlist::AnimationNode;
 use super::pose::{PoseBuilder, once};
 use crate::entity::effect::{Edge, EffectKind};
 use crate::ir::Term;
-use crate::pack::analysis::FrameQuery;
+use crate::pack::analysis::{Clock, FrameQuery};
 use crate::pack::defs::animation::{Animation, Looping};
 use crate::scripts::trace::{EntryStatus, Probe, text_of};
 use crate::scripts::{ScriptContext, when};
@@ -71,8 +71,10 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
     ) -> ScriptContext<'c, 'b> {
         let is_age =
             node.summary.animation.anim_time_is_age && node.summary.queries.has(FrameQuery::AnimTime);
-        outer
-            .with(FrameQuery::AnimTime, if is_age { self.scripts.query("q.life_time", self.b) } else { time })
+        outer.with(
+            FrameQuery::AnimTime,
+            if is_age { self.scripts.clock(Clock::LifeTime, self.b) } else { time },
+        )
     }
 
     /// Where the clock goes from `before`, until it is wrapped or held. One that accumulates stands

@@ -16,7 +16,7 @@ use crate::engine::Unit;
 use crate::entity::effect::{Edge, EffectKey, EffectKind, Effects, cues};
 use crate::ir::{Builder, LocalId, Term, Type};
 use crate::model::{CHANNELS_PER_BONE, Skeleton};
-use crate::pack::analysis::FrameQuery;
+use crate::pack::analysis::{Clock, FrameQuery};
 use crate::pack::defs::animation::EffectCue;
 use crate::pack::defs::controller::State;
 use crate::pack::defs::entity::Entity;
@@ -125,7 +125,7 @@ impl<'s, 'a, 'b> PoseBuilder<'s, 'a, 'b> {
         (skeleton, rest): (&'s Skeleton, RestPose<'s, 'b>),
         effects: &'s Effects,
     ) -> Self {
-        let (step, (moved, sums, detached, keys)) = (scripts.query("q.delta_time", b), Default::default());
+        let (step, (moved, sums, detached, keys)) = (scripts.clock(Clock::DeltaTime, b), Default::default());
         let delta_time = is_finite(step).select(step, 0.0);
         Self { b, scripts, skeleton, entity, delta_time, rest, moved, sums, detached, effects, keys }
     }

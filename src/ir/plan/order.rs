@@ -14,8 +14,6 @@ use crate::runtime::{Layout, Reach, SlotKind};
 pub(crate) struct Order {
     /// The instructions that must keep their order between entities, rising.
     shared: Vec<usize>,
-    /// Whether it may look at other entities at all.
-    pub reads_peers: bool,
     /// [`Layout::published`] when this was worked out.
     published: u32,
 }
@@ -37,7 +35,7 @@ impl Order {
 
     pub fn of(function: &Function, layout: &Layout) -> Order {
         let published = layout.published();
-        let (reads_peers, mut writes_peers, mut read) = (Self::may_matter(function), false, HashSet::new());
+        let (mut writes_peers, mut read) = (false, HashSet::new());
         for site in &function.sites {
             match site.routine.describe().reach {
                 Reach::Nothing | Reach::ReadsOwn(_) | Reach::WritesOwn(_) => {}
@@ -47,7 +45,7 @@ impl Order {
             }
         }
         if !writes_peers && read.is_empty() {
-            return Order { shared: Vec::new(), reads_peers, published };
+            return Order { shared: Vec::new(), published };
         }
 
         let reaches = || function.insts.iter().map(|inst| reach(function, inst.op));
@@ -64,13 +62,13 @@ impl Order {
             Reach::WritesOwn(slot) | Reach::ReadsOther(slot) => contested.contains(&layout.root(slot)),
         };
         let shared = reaches().enumerate().filter(|&(_, reach)| is_shared(reach)).map(|(at, _)| at).collect();
-        Order { shared, reads_peers, published }
+        Order { shared, published }
     }
 
     /// Whether it still holds: a variable that has been published since may change it.
     #[inline]
     pub fn is_current(&self, layout: &Layout) -> bool {
-        !self.reads_peers || self.published == layout.published()
+        self.published == layout.published()
     }
 
     /// Whether the entities may be evaluated in any order, and so on several threads.

@@ -33,7 +33,28 @@ use crate::{
 #[derive(Clone)]
 pub(crate) struct Analyser {
     pub(crate) core: Arc<Core>,
-    pub(crate) strict: bool,
+    strict: bool,
+    /// By [`Clock`]. Every entity type needs them.
+    clocks: Arc<[Analysis<'static>; 2]>,
+}
+
+/// A query that a frame reads, though no script of the pack may name it.
+#[derive(Clone, Copy)]
+pub(crate) enum Clock {
+    DeltaTime,
+    LifeTime,
+}
+
+impl Analyser {
+    pub(crate) fn new(core: Arc<Core>, strict: bool) -> Self {
+        let clocks = ["q.delta_time", "q.life_time"]
+            .map(|text| Analysis::new(text, Language::default(), None, &core, strict, false));
+        Self { core, strict, clocks: clocks.into() }
+    }
+
+    pub(crate) fn clock(&self, clock: Clock) -> &Analysis<'static> {
+        &self.clocks[clock as usize]
+    }
 }
 
 /// All that is known of one source.
@@ -45,6 +66,30 @@ pub(crate) struct Analysis<'s> {
 }
 
 impl<'s> Analysis<'s> {
+    fn new(
+        text: &'s str,
+        language: Language,
+        arrays: Option<&Arrays>,
+        core: &Core,
+        strict: bool,
+        suggests: bool,
+    ) -> Self {
+        let options = Options::new().version(language.version).dialect(language.dialect).strict(strict);
+        // Every documented query is an input, unless the host has bound it to a callback.
+        let resolver = Resolver {
+            bindings: &core.bindings,
+            arrays,
+            supplied: &game::FRAME_QUERIES,
+            all_inputs: true,
+            suggests,
+        };
+        let mut diagnostics = Vec::new();
+        let tree = examine(text, &options, &resolver, &core.limits, &mut diagnostics);
+        let parsed = tree.map_err(|error| diagnostics.push(error)).ok().map(Parsed::new);
+        let has_error = diagnostics.iter().any(|found| found.severity() == Severity::Error);
+        Analysis { parsed, diagnostics, has_error }
+    }
+
     /// The tree, if it can be lowered.
     pub(crate) fn runnable(&self) -> Option<&Parsed<'s>> {
         self.parsed.as_ref().filter(|_| !self.has_error)
@@ -70,7 +115,7 @@ type Source<'s> = (&'s str, Language, Option<*const Arrays>);
 
 /// The analyses of some scripts. Most texts stand in several places, which share one.
 pub(crate) struct Analyses<'s> {
-    analyser: &'s Analyser,
+    pub(crate) analyser: &'s Analyser,
     by_source: RefCell<HashMap<Source<'s>, Rc<Analysis<'s>>>>,
     /// Searching for the nearest name is slow, so only so many more unknown ones get a suggestion.
     suggestions: Cell<usize>,
@@ -107,23 +152,13 @@ impl<'s> Analyses<'s> {
     }
 
     fn analyse(&self, text: &'s str, language: Language, arrays: Option<&Arrays>) -> Analysis<'s> {
-        let Analyser { core, strict } = self.analyser;
-        let options = Options::new().version(language.version).dialect(language.dialect).strict(*strict);
-        // Every documented query is an input, unless the host has bound it to a callback.
-        let resolver = Resolver {
-            bindings: &core.bindings,
-            arrays,
-            supplied: &game::FRAME_QUERIES,
-            all_inputs: true,
-            suggests: self.suggestions.get() > 0,
-        };
-        let mut diagnostics = Vec::new();
-        let tree = examine(text, &options, &resolver, &core.limits, &mut diagnostics);
-        let parsed = tree.map_err(|error| diagnostics.push(error)).ok().map(Parsed::new);
-        let unknown =
-            diagnostics.iter().filter(|it| matches!(it.code(), Code::UnknownQuery | Code::UnknownName));
+        let Analyser { core, strict, .. } = self.analyser;
+        let analysis = Analysis::new(text, language, arrays, core, *strict, self.suggestions.get() > 0);
+        let unknown = analysis
+            .diagnostics
+            .iter()
+            .filter(|it| matches!(it.code(), Code::UnknownQuery | Code::UnknownName));
         self.suggestions.set(self.suggestions.get().saturating_sub(unknown.count()));
-        let has_error = diagnostics.iter().any(|found| found.severity() == Severity::Error);
-        Analysis { parsed, diagnostics, has_error }
+        analysis
     }
 }

@@ -1,4 +1,4 @@
-//! What other kinds of file declare for a client: an entity's properties, and materials.
+//! What other kinds of file declare for a client: an entity's properties, materials and sounds.
 
 use super::{Molang, Name, Table};
 
@@ -46,6 +46,17 @@ pub(crate) enum PropertyDefault {
     /// One of an enum's values.
     Text(Name),
     Value(Molang),
+}
+
+/// The names in the lists of sounds.
+#[derive(Debug, Default)]
+pub(crate) struct Sounds {
+    /// The keys of `sound_definitions.json`.
+    pub(crate) defined: Vec<Name>,
+    /// The sounds that the events of `sounds.json` play.
+    pub(crate) played: Vec<Name>,
+    /// Those of its events that belong to no entity or block, which a particle may fire.
+    pub(crate) events: Vec<Name>,
 }
 
 /// An entry `name:parent` of a `.material` file.

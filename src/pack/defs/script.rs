@@ -22,8 +22,11 @@ impl Molang {
     pub(crate) fn literal(&self) -> Option<f32> {
         match self {
             Self::Number(number) => Some(*number),
-            Self::Source(script) if script.text.trim() == "true" => Some(1.0),
-            Self::Source(script) => script.text.trim().parse().ok(),
+            Self::Source(script) => match script.text.trim() {
+                "true" => Some(1.0),
+                "false" => Some(0.0),
+                text => text.parse().ok(),
+            },
         }
     }
 }

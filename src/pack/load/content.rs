@@ -11,7 +11,8 @@ use crate::{
         analysis::{Analyser, Analyses, Analysis},
         budget::{FileMeter, Spending},
         defs::{
-            Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts, declared::Reference,
+            Definition, Name, Script, ScriptGroup, ScriptOwner, VisitScripts,
+            declared::{Reference, Sounds},
             entity::Entity,
         },
         file::SourceFile,
@@ -31,7 +32,7 @@ pub(crate) struct Content {
     pub(crate) other_scripts: Vec<ScriptGroup>,
     pub(crate) behavior_entity: Option<Arc<Entity>>,
     pub(crate) references: Vec<Reference>,
-    pub(crate) sound_ids: Vec<Name>,
+    pub(crate) sounds: Sounds,
 }
 
 impl Content {
@@ -42,7 +43,7 @@ impl Content {
             other_scripts: read::other_scripts(r, root),
             behavior_entity: read::behavior_entity(r, root),
             references: read::references(r, root),
-            sound_ids: read::sound_ids(r, root),
+            sounds: read::sounds(r, root),
         }
     }
 }

@@ -26,7 +26,7 @@ use std::sync::Arc;
 pub(super) use declared::materials;
 pub(crate) use deferred::Deferred;
 pub(super) use manifest::{ActivePack, Manifest, active_packs, manifest};
-pub(super) use names::{behavior_entity, references, sound_ids};
+pub(super) use names::{behavior_entity, references, sounds};
 pub(super) use other::{molang_file, other_scripts};
 pub(super) use reader::Reader;
 

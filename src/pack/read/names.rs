@@ -1,4 +1,4 @@
-//! Reads, for a check, the names in files that are never played: behaviour packs and `sound_definitions.json`.
+//! Reads, for a check, the names in files that are never played: behaviour packs and the lists of sounds.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use super::{Reader, declared::identifier, entity::described, other::select};
 use crate::pack::{
     defs::{
         Name,
-        declared::{Member, Reference},
+        declared::{Member, Reference, Sounds},
         entity::Entity,
     },
     json::{Json, JsonExt},
@@ -18,11 +18,42 @@ pub(in crate::pack) fn behavior_entity(r: &mut Reader<'_>, root: &Json<'_>) -> O
     identifier(r, json).and_then(|id| described(r, "entity", id, json))
 }
 
-/// The identifiers that `sound_definitions.json` defines.
-pub(in crate::pack) fn sound_ids(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<Name> {
-    let is_definitions = r.file.name.to_ascii_lowercase().ends_with("sound_definitions.json");
-    let all = root.get("sound_definitions").unwrap_or(root).fields().iter().filter(|_| is_definitions);
-    all.filter_map(|field| r.key(field)).collect()
+/// What a file says of sounds, if it is `sound_definitions.json` or `sounds.json`.
+pub(in crate::pack) fn sounds(r: &mut Reader<'_>, root: &Json<'_>) -> Sounds {
+    let keys = |r: &mut Reader<'_>, tables: Vec<&Json<'_>>| {
+        tables.into_iter().flat_map(JsonExt::fields).filter_map(|field| r.key(field)).collect()
+    };
+    let name = r.file.name.to_ascii_lowercase();
+    if name.ends_with("sound_definitions.json") {
+        return Sounds {
+            defined: keys(r, vec![root.get("sound_definitions").unwrap_or(root)]),
+            ..Sounds::default()
+        };
+    }
+    if name != "sounds.json" {
+        return Sounds::default();
+    }
+    let tables = select(&[root], &["**/events", "individual_named_sounds/sounds"]);
+    // An event has a sound, or an object with one, or one for each material that may be stepped on.
+    let events = tables.into_iter().flat_map(JsonExt::fields).map(|field| &field.value);
+    let played = events.flat_map(|event| match event.get("sound") {
+        Some(sound) => vec![sound],
+        None => [event]
+            .into_iter()
+            .chain(event.fields().iter().map(|it| it.value.get("sound").unwrap_or(&it.value)))
+            .collect(),
+    });
+    Sounds {
+        defined: Vec::new(),
+        played: played
+            .filter(|it| it.text().is_some_and(|text| !text.is_empty()))
+            .filter_map(|it| r.name(it))
+            .collect(),
+        events: keys(
+            r,
+            select(&[root], &["individual_event_sounds/events", "individual_named_sounds/sounds"]),
+        ),
+    }
 }
 
 /// The properties, events and component groups that a file's entity, animations or controllers name outside Molang.

@@ -359,8 +359,10 @@ impl Batch {
 
     /// [`State::take_reports`] for every entity, with its index.
     pub fn take_reports(&mut self) -> impl Iterator<Item = (usize, Report)> {
-        let lanes = self.tiles.iter_mut().flat_map(|tile| &mut tile.lanes).enumerate();
-        lanes.flat_map(|(index, lane)| lane.reports.drain().map(move |report| (index, report)))
+        self.tiles
+            .iter_mut()
+            .zip((0..).step_by(TILE))
+            .flat_map(|(tile, first)| tile.take_reports().map(move |(lane, report)| (first + lane, report)))
     }
 
     #[inline]

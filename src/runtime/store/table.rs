@@ -51,6 +51,8 @@ pub(crate) struct Table {
     /// A bit for each lane that is [marked](Marks) as unseen, and for each that has an extra.
     pub unseen: u128,
     pub with_extra: u128,
+    /// A bit for each lane that may have reports.
+    with_reports: u128,
     /// [`Limits::entity_bytes`], as of the last evaluation that made an object.
     byte_limit: usize,
     /// A bit for each lane that has made enough to be worth counting again.
@@ -76,6 +78,7 @@ impl Table {
             inactive: 0,
             unseen: 0,
             with_extra: 0,
+            with_reports: 0,
             byte_limit: Limits::DEFAULT.entity_bytes,
             to_recount: 0,
         }
@@ -166,7 +169,8 @@ impl Table {
 
     /// Brings all that follows from a lane's flags and marks up to date.
     pub(super) fn settle(&mut self, lane: usize) {
-        let Lane { is_paused, marks, .. } = &self.lanes[lane];
+        let Lane { is_paused, marks, reports, .. } = &self.lanes[lane];
+        self.with_reports |= u128::from(!reports.is_empty()) << lane;
         self.unseen = self.unseen & !(1 << lane) | u128::from(marks.is_unseen) << lane;
         self.with_extra = self.with_extra & !(1 << lane) | u128::from(marks.extra.is_some()) << lane;
         self.set_active(lane, !is_paused && !marks.is_asleep);
@@ -200,7 +204,7 @@ impl Table {
         self.inactive -= gone.clone().filter(|&lane| !self.is_active(lane)).count();
         self.words.chunks_exact_mut(self.stride).for_each(|column| column[gone.clone()].fill(Word::ZERO));
         self.lanes.truncate(len);
-        [&mut self.unseen, &mut self.with_extra]
+        [&mut self.unseen, &mut self.with_extra, &mut self.with_reports]
             .into_iter()
             .for_each(|lanes| *lanes &= (1 << gone.start) - 1);
     }
@@ -267,12 +271,25 @@ impl Table {
     }
 
     pub fn report(&mut self, lane: usize, report: Report) {
-        self.lanes[lane].reports.add(report);
+        self.reports(lane).add(report);
     }
 
     #[inline]
     pub fn reports(&mut self, lane: usize) -> &mut Reports {
+        self.with_reports |= 1 << lane;
         &mut self.lanes[lane].reports
+    }
+
+    /// Takes each lane's reports, and does not look at lanes that have none.
+    pub(super) fn take_reports(&mut self) -> impl Iterator<Item = (usize, Report)> {
+        let (marked, wanted) = (self.with_reports, &mut self.with_reports);
+        let lanes = self.lanes.iter_mut().take((u128::BITS - marked.leading_zeros()) as usize).enumerate();
+        lanes.filter(move |(lane, _)| marked >> lane & 1 == 1).flat_map(
+            move |(lane, Lane { reports, .. })| {
+                *wanted &= !(1 << lane);
+                reports.drain().map(move |report| (lane, report))
+            },
+        )
     }
 
     pub fn seed(&mut self, lane: usize, seed: u64) {
@@ -458,7 +475,7 @@ impl Table {
     pub fn put_shared(&mut self, slot: SlotId, lane: usize, value: Value) -> bool {
         let word = self.find(&value).or_else(|| {
             self.allocate(lane, value.bytes(), self.byte_limit)
-                .then(|| self.encode(value).unwrap_or_default())
+                .then(|| self.heap.add(value).unwrap_or_default())
         });
         match word {
             Some(word) => self.put(slot, lane, word),

@@ -121,7 +121,7 @@ fn resolve(
 #[cold]
 fn unknown(namespace: &str, name: &str, span: Span, names: &dyn Names, suggest: bool) -> Diagnostic {
     let full = if namespace.is_empty() { name.to_owned() } else { format!("{namespace}.{name}") };
-    let shown = Printable(&full);
+    let shown = Excerpt(&full);
     let error = match namespace {
         "query" => Diagnostic::error(Code::UnknownQuery, span, format!("unknown query `{shown}`")),
         "" | "math" => Diagnostic::error(Code::UnknownName, span, format!("unknown function `{shown}`")),

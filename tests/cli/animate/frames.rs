@@ -38,7 +38,7 @@ fn the_table_has_a_row_for_each_bone_and_stays_text() {
     let run =
         Pack::animating(json!({"a\u{1b}[2J": {"position": [1.256, -0.001, "q.life_time"]}})).run(". --fps 2");
     let last_row: Vec<_> = run.stdout.lines().last().unwrap().split_whitespace().collect();
-    assert_eq!(last_row, ["a\u{fffd}[2j", "1.26", "0", "1", "0", "0", "0", "1", "1", "1"]);
+    assert_eq!(last_row, [r"a\u{1b}[2j", "1.26", "0", "1", "0", "0", "0", "1", "1", "1"]);
     assert!(run.stdout.contains("frame 2, time 1 s"), "{}", run.stdout);
 }
 

@@ -6,7 +6,7 @@ use molang_jit::pack::{
 };
 use molang_jit::{Engine, Entity, Name, Slot, State};
 
-use crate::inputs::{Assignments, Inputs};
+use crate::inputs::{Assignment, Assignments, Inputs};
 use crate::preview::{Shot, Show};
 use crate::reports::Reports;
 use crate::settings::Settings;
@@ -77,11 +77,9 @@ pub struct Player<'a> {
     timing: Timing,
     seed: u64,
     inputs: Inputs,
-    /// What the values of the flags read of the entity, and what they set on it.
-    reads: Vec<Slot>,
-    writes: Vec<Slot>,
-    /// The names of the variables among those.
-    variables: Vec<String>,
+    /// An attachable has variables of its own, such as `v.has_trim`. These are its position, and a flag's slots in
+    /// the entity and in it.
+    of_equipment: Vec<(usize, Slot, Slot)>,
     reports: Reports,
     particle_reports: Reports,
 }
@@ -115,16 +113,18 @@ impl<'a> Player<'a> {
         let read: Vec<_> =
             inputs.reads().chain(entity_type.reads()).chain(of_equipment).chain(of_particles).collect();
         assignments.warn_unread(entity_type.id(), &read);
-        let reads = inputs.reads().map(Name::slot).collect();
-        let writes = inputs.writes(layout).collect();
+        let mut of_equipment = Vec::new();
+        for Assignment { target, .. } in &assignments.variables {
+            for (held, (kind, _)) in cast.equipment.iter().enumerate() {
+                of_equipment.push((held, layout.slot(&target.name)?, kind.layout().slot(&target.name)?));
+            }
+        }
         Ok(Self {
             cast,
             timing,
             seed: settings.seed,
             inputs,
-            reads,
-            writes,
-            variables: assignments.variables.iter().map(|it| it.target.name.clone()).collect(),
+            of_equipment,
             reports: Reports::default(),
             particle_reports: Reports::default(),
         })
@@ -148,32 +148,27 @@ impl<'a> Player<'a> {
         // The flags have random numbers of their own, so that they do not disturb the entity's.
         let mut host = State::new(layout, Entity::NONE);
         host.seed(!self.seed);
+        let inputs = self.inputs.resolve(layout);
+        let (reads, writes) =
+            (Vec::from_iter(self.inputs.reads().map(Name::slot)), Vec::from_iter(inputs.writes()));
 
         for number in 0..self.timing.frames {
             let time = self.timing.time(number);
             let states = crowd.states_mut();
             states.set(index, life_time, time);
             states.set(index, delta_time, self.timing.step(number));
-            for &slot in &self.reads {
+            for &slot in &reads {
                 match states.get(index, slot) {
                     Some(value) => host.set(slot, value),
                     None => host.unset(slot),
                 }
             }
-            self.inputs.apply(&mut host, &());
-            for (slot, value) in self.writes.iter().filter_map(|&slot| Some((slot, host.get(slot)?))) {
+            inputs.apply(&mut host, &());
+            for (slot, value) in writes.iter().filter_map(|&slot| Some((slot, host.get(slot)?))) {
                 states.set(index, slot, value);
             }
-            // An attachable has variables of its own, such as `v.has_trim`.
-            for (held, name) in self
-                .variables
-                .iter()
-                .flat_map(|name| (0..self.cast.equipment.len()).map(move |at| (at, name)))
-            {
-                let slot = equipment[held].entity_type().layout().slot(name)?;
-                host.get(layout.slot(name)?)
-                    .into_iter()
-                    .for_each(|value| equipment[held].states_mut().set(0, slot, value));
+            for &(held, from, to) in &self.of_equipment {
+                host.get(from).into_iter().for_each(|value| equipment[held].states_mut().set(0, to, value));
             }
 
             crowd.update_poses(&());

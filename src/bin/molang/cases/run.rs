@@ -106,9 +106,7 @@ impl Case {
         let mut answers = BTreeMap::<_, HashMap<_, _>>::new();
         for (entity, queries) in others.chain([(Entity::NONE, &self.queries)]) {
             for (name, value) in queries {
-                let prefix = if name.contains('.') { "" } else { "query." };
-                let target = Target::parse(&format!("{prefix}{name}")).ok().filter(|target| target.is_query);
-                let target = target.with_context(|| format!("`{name}` is no name for a query"))?;
+                let target = Target::query(name).map_err(anyhow::Error::msg)?;
                 ensure!(!name.contains('('), "the query `{name}` must be named without arguments");
                 answers.entry(target.name).or_default().insert(entity, value.clone());
             }

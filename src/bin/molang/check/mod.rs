@@ -13,6 +13,7 @@ use molang_jit::{Code, Engine, Severity, Version};
 use self::config::{Config, Denied};
 use self::output::Format;
 use crate::exit::Exit;
+use crate::inputs::split_value;
 use crate::settings;
 use crate::target::Target;
 
@@ -71,9 +72,7 @@ Examples:
   molang check addon.mcaddon --deny warnings --allow missing-bone --format github";
 
 fn query(text: &str) -> Result<Target, String> {
-    let name = text.split_once('=').map_or(text, |(name, _)| name).trim();
-    let prefixed = Target::parse(name).ok().filter(|target| target.is_query);
-    prefixed.map_or_else(|| Target::parse(&format!("query.{name}")), Ok)
+    Target::query(split_value(text).map_or(text, |(name, _)| name).trim())
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {

@@ -135,12 +135,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// Each curve starts from the same state, and keeps its variables from point to point, as frames do.
 fn sample(session: &mut Session, program: &Program, swept: &Target, points: &[f32]) -> Vec<f32> {
     let start = session.state.clone();
-    let slots = swept.slots(start.layout());
+    let (slots, inputs) = (swept.slots(start.layout()), session.inputs.resolve(start.layout()));
     let value = |&point: &f32| {
         let state = &mut session.state;
         // The other inputs may read the swept one, and a wider one among them must not replace it.
         slots.iter().for_each(|&slot| state.set(slot, point));
-        session.inputs.apply(state, &());
+        inputs.apply(state, &());
         slots.iter().for_each(|&slot| state.set(slot, point));
         program.eval(state, &())
     };

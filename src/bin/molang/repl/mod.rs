@@ -110,7 +110,8 @@ impl<'a> Repl<'a> {
             _ => {
                 let session = &mut self.session;
                 let program = session.compile(line)?;
-                session.inputs.apply_if(&mut session.state, &(), |target| target.is_query);
+                let queries = session.inputs.resolve_if(session.state.layout(), |target| target.is_query);
+                queries.apply(&mut session.state, &());
                 let value = program.eval_value(&mut session.state, &());
                 session.show_reports();
                 writeln!(out, "{value}")?;
