@@ -154,7 +154,7 @@ impl<'a> Machine<'a> {
             }
             Routine::ReportUnset(names) => {
                 if let Some(at) = args.iter().position(|&word| word != Word::ZERO) {
-                    self.table.reports(lane).add_unset(&names[at]);
+                    self.table.report_unset(lane, &names[at]);
                 }
                 Word::ZERO
             }

@@ -308,6 +308,40 @@ fn events_start_sounds_and_children() {
 }
 
 #[test]
+fn an_unset_read_is_reported_once_though_others_come_and_go() {
+    let parts = json!({
+        "emitter_rate_instant": {"num_particles": 300},
+        "particle_lifetime_expression": {"max_lifetime": "math.random(0.1, 0.3)"},
+        "emitter_initialization": {"creation_expression": "v.a = v.of_emitter;"},
+        "particle_appearance_billboard": {"size": ["v.of_particle", 1]},
+    });
+    let mut particles = Particles::new(&pack(parts).load(Compile::Now));
+    let effect = particles.effect("e").unwrap();
+    let unset = |particles: &mut Particles| Vec::from_iter(particles.take_reports().map(|it| it.1));
+    let expected = ["variable.of_emitter", "variable.of_particle"]
+        .map(|name| ParticleReport::Script(molang_jit::Report::Unset(name.into())));
+    // Emitters that have their values come before and after the one that has not.
+    let slots = ["v.of_emitter", "v.of_particle"].map(|name| particles.layout(effect).slot(name).unwrap());
+    let start_supplied = |particles: &mut Particles| {
+        let emitter = particles.start(effect, Placement::default()).unwrap();
+        slots.into_iter().for_each(|slot| particles.set(emitter, slot, 1.0));
+        emitter
+    };
+    let supplied = start_supplied(&mut particles);
+    after(&mut particles, 1);
+    particles.stop(supplied);
+    after(&mut particles, 1);
+    let faulty = particles.start(effect, Placement::default());
+    assert!(faulty.is_some() && unset(&mut particles).is_empty());
+    after(&mut particles, 8);
+    start_supplied(&mut particles);
+    after(&mut particles, 8);
+    let found = unset(&mut particles);
+    assert!(found.len() == 2 && expected.iter().all(|report| found.contains(report)), "{found:?}");
+    assert_eq!(unset(&mut particles), []);
+}
+
+#[test]
 fn a_creation_event_runs_before_the_next_birth_and_short_loops_are_cheap() {
     let found = run(
         json!({

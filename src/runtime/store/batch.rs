@@ -392,7 +392,7 @@ impl Batch {
         (&mut self.tiles[tile], lane)
     }
 
-    /// Makes the entity at `index`, which may be one past the last, a copy of a lane with no reports. Any number
+    /// Makes the entity at `index`, which may be one past the last, a copy of a lane, but for its reports. Any number
     /// may stand for one `entity`, and `->` finds none of them.
     pub(crate) fn put_anonymous(
         &mut self,
@@ -406,8 +406,11 @@ impl Batch {
             self.add_lane(entity);
         }
         let (table, lane) = self.lane_mut(index);
+        // These may be about the tile's other entities.
+        let waiting = std::mem::take(&mut table.lanes[lane].reports);
         table.copy_from(lane, from, from_lane);
         table.rename(lane, entity);
+        (table.lanes[lane].reports, table.is_anonymous) = (waiting, true);
         table.seed(lane, seed);
     }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::heap::Heap;
 use super::{GROUP, TILE};
 use crate::runtime::report::Reports;
-use crate::runtime::{Entity, Layout, Limits, Name, Report, Slot, SlotId, SlotKind, Tag, Value, Word};
+use crate::runtime::{Entity, Layout, Limits, Name, Report, Slot, SlotId, SlotKind, Tag, Text, Value, Word};
 
 /// The strides that a tile goes through as it fills. An odd number of cache lines spreads the slots
 /// of one entity over every cache set.
@@ -53,6 +53,8 @@ pub(crate) struct Table {
     pub with_extra: u128,
     /// A bit for each lane that may have reports.
     with_reports: u128,
+    /// Nobody asks which of its entities read an unset name, so the first lane has that report for all.
+    pub(super) is_anonymous: bool,
     /// [`Limits::entity_bytes`], as of the last evaluation that made an object.
     byte_limit: usize,
     /// A bit for each lane that has made enough to be worth counting again.
@@ -79,6 +81,7 @@ impl Table {
             unseen: 0,
             with_extra: 0,
             with_reports: 0,
+            is_anonymous: false,
             byte_limit: Limits::DEFAULT.entity_bytes,
             to_recount: 0,
         }
@@ -272,6 +275,11 @@ impl Table {
 
     pub fn report(&mut self, lane: usize, report: Report) {
         self.reports(lane).add(report);
+    }
+
+    #[inline]
+    pub fn report_unset(&mut self, lane: usize, name: &Text) {
+        self.reports(if self.is_anonymous { 0 } else { lane }).add_unset(name);
     }
 
     #[inline]
