@@ -81,9 +81,12 @@ impl Assets {
         }
     }
 
-    pub(super) fn add_sounds(&mut self, Sounds { defined, played, events }: &Sounds) {
+    pub(super) fn define_sounds(&mut self, Sounds { defined, events, .. }: &Sounds) {
         self.sounds.extend(defined.iter().map(|id| fold(&id.text).into_owned()));
         self.sound_events.extend(events.iter().map(|id| fold(&id.text).into_owned()));
+    }
+
+    pub(super) fn add_played(&mut self, Sounds { played, .. }: &Sounds) {
         let file = |name: &Name| Name { text: name.location.file.name.clone(), ..name.clone() };
         self.named.extend(played.iter().map(|name| (Asset::Sound, name.clone(), "file", file(name))));
     }
@@ -153,7 +156,10 @@ impl Assets {
             };
             let help = searches.entry((*asset, key)).or_insert_with_key(|(_, key)| {
                 let near = stack.closest(name, key, known);
-                let meant = near.filter(|near| advice.is_some() || is_slip(key, near));
+                let meant = near.filter(|near| match asset {
+                    Asset::Sound | Asset::SoundEvent => is_slip_of_sound(key, near),
+                    _ => advice.is_some() || is_slip(key, near),
+                });
                 meant.map(suggest::did_you_mean).or(advice.map(String::from))
             });
             if let Some(help) = help {
@@ -168,12 +174,32 @@ impl Assets {
     }
 }
 
+/// The game's sounds are not listed, so its names must be told from slips by their form, `mob.<entity>.<word>`.
+fn is_slip_of_sound(name: &str, known: &str) -> bool {
+    fn family(name: &str) -> Option<&str> {
+        name.rsplit_once('.').map(|it| it.0).filter(|family| family.contains('.'))
+    }
+    let is_of_the_game = |family: &str| {
+        family.strip_prefix("mob.").is_some_and(|entity| VANILLA.has_entity(&format!("minecraft:{entity}")))
+    };
+    match family(name) {
+        Some(own) if family(known) != Some(own) && is_of_the_game(own) => false,
+        // The game has no sound for an entity of the pack's.
+        Some(own) if family(known) == Some(own) && !is_of_the_game(own) => !differ_in_numbers(name, known),
+        _ => is_slip(name, known),
+    }
+}
+
+fn differ_in_numbers(a: &str, b: &str) -> bool {
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    a.chars().filter(is_letter).eq(b.chars().filter(is_letter))
+}
+
 /// Whether a near name is likely to be a slip. Short words are often near by chance, as `bat` and `rat` or `stone`
 /// and `stove` are, and siblings differ in a number.
 pub(super) fn is_slip(name: &str, known: &str) -> bool {
-    let letters = |text: &'_ str| String::from_iter(text.chars().filter(|c| !c.is_ascii_digit()));
     let separators = ['.', '/', ':'];
     let differing = name.split(separators).zip(known.split(separators)).find(|(a, b)| a != b);
     let is_long = |(a, b): (&str, &str)| a.len() >= 7 || a.len() >= 5 && strsim::hamming(a, b) != Ok(1);
-    name.len() >= 8 && differing.is_some_and(is_long) && letters(name) != letters(known)
+    name.len() >= 8 && differing.is_some_and(is_long) && !differ_in_numbers(name, known)
 }

@@ -8,6 +8,7 @@ mod assets;
 mod behavior;
 mod causes;
 mod keys;
+mod late_writes;
 mod optimiser;
 mod parts;
 mod passed;

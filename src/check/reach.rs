@@ -1,11 +1,11 @@
 //! Finds the controllers, states, transitions and events that nothing leads to, or that lead nowhere.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::stack::Stack;
 use crate::pack::{
     Problem, ProblemCode,
-    defs::{Definitions, Molang, Name, controller::Controller, particle::ParticleEffect},
+    defs::{Definitions, Molang, Name, controller::Controller, fold, particle::ParticleEffect},
     problem::Quoted,
     problem_list::ProblemList,
     references::Walked,
@@ -46,13 +46,28 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
     };
     let is_always = |condition: &Molang| condition.literal().is_some_and(|number| number != 0.0);
     for state in states.values() {
-        if let Some([first, later]) =
-            state.transitions.array_windows().find(|[first, _]| is_always(&first.condition))
-        {
-            let [first, to] = [first, later].map(|it| Quoted(&it.name.text));
-            let message =
-                format!("the transition to {to} is never taken, as the one to {first} before it always is");
-            warn(&later.name, message, "put it first");
+        // The transitions so far by their condition, and one that is always taken.
+        let (mut by_condition, mut always) = (HashMap::new(), None);
+        for later in &state.transitions {
+            let to = Quoted(&later.name.text);
+            if let Some(first) = always {
+                let message = format!(
+                    "the transition to {to} is never taken, as the one to {first} before it always is"
+                );
+                warn(&later.name, message, &format!("put the one to {first} last, or give it a condition"));
+                break;
+            }
+            always = is_always(&later.condition).then_some(Quoted(&later.name.text));
+            if let Some(first) =
+                stable_text(&later.condition).and_then(|text| by_condition.insert(text, &later.name))
+                && !first.text.eq_ignore_ascii_case(&later.name.text)
+            {
+                let first = Quoted(&first.text);
+                let message = format!(
+                    "the transition to {to} is never taken, as the one to {first} has the same condition"
+                );
+                warn(&later.name, message, "the first transition whose condition holds is taken");
+            }
         }
     }
 
@@ -67,18 +82,25 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
             pending.extend(open.filter_map(|to| states.index_of(&to.name.text)));
         }
     }
-    let reached = states.values().zip(&is_reached).filter(|(_, is_reached)| **is_reached);
-    let closed = HashSet::<_>::from_iter(
-        reached.flat_map(|(state, _)| &state.transitions).filter_map(|to| states.index_of(&to.name.text)),
+    let named = HashSet::<_>::from_iter(
+        states.values().flat_map(|state| &state.transitions).filter_map(|to| states.index_of(&to.name.text)),
     );
     for (index, state) in states.values().enumerate().filter(|&(index, _)| !is_reached[index]) {
-        let message = format!("no transition leads from the initial state to {}", Quoted(&state.name.text));
-        let help = match closed.contains(&index) {
-            true => "the condition of the transition to it is always false",
+        let message = format!("nothing leads from the initial state to {}", Quoted(&state.name.text));
+        let help = match named.contains(&index) {
+            true => "each transition to it has a condition of 0, or is from a state that is never reached",
             false => "add a transition to it, or remove it",
         };
         warn(&state.name, message, help);
     }
+}
+
+/// The text of a condition that gives the same when it is evaluated again: one with no statement and no random number.
+fn stable_text(condition: &Molang) -> Option<&str> {
+    let Molang::Source(script) = condition else { return None };
+    let text = fold(&script.text);
+    let may_change = ["random", "die_roll", ";"].iter().any(|word| text.contains(word));
+    (!may_change && condition.literal().is_none()).then_some(script.text.trim())
 }
 
 pub(super) fn events(id: &Name, effect: &ParticleEffect, problems: &mut ProblemList) {

@@ -114,7 +114,9 @@ pub(super) fn check(
             resources.add(controller, used, is_checked, &mut problems);
         }
     }
-    problems.extend(whole.variables.unset(&Suppliers::of_entities(&all, &definitions, has_base)).into_vec());
+    problems.extend(
+        whole.variables.unset(&all, &Suppliers::of_entities(&all, &definitions, has_base)).into_vec(),
+    );
 
     let users = Users::new(&all, &definitions, &behaviors, has_base);
     let mut stack = Stack::new(&all, &users, &checked);
@@ -210,8 +212,9 @@ fn inspect(
     if is_linted {
         found.properties.extend(properties::outside_molang(&content.references));
         found.references.clone_from(&content.references);
+        found.assets.add_played(&content.sounds);
     }
     found.file = Some(file.into());
-    found.assets.add_sounds(&content.sounds);
+    found.assets.define_sounds(&content.sounds);
     Findings { problems: problems.into_vec(), behavior_entity: content.behavior_entity.clone(), ..found }
 }

@@ -83,7 +83,15 @@ impl<'a> Stack<'a> {
         key: &str,
         known: impl IntoIterator<Item = T>,
     ) -> Option<T> {
-        self.affords(at, LOOKUPS_PER_SEARCH).then(|| suggest::closest(key, known))?
+        self.affords(at, LOOKUPS_PER_SEARCH).then_some(())?;
+        // Only those of about its length take time.
+        let mut compared = 0;
+        let known = known.into_iter().inspect(|other| {
+            compared += usize::from(other.as_ref().len().abs_diff(key.len()) <= suggest::MAX_EDITS)
+        });
+        let found = suggest::closest(key, known);
+        self.affords(at, compared);
+        found
     }
 
     /// Warns, if `at` is in a checked pack.

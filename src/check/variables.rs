@@ -3,11 +3,11 @@
 //! A write anywhere in the stack counts, since variables pass between entities, their attachables
 //! and their particles, and temps outlive their script.
 
-use std::{collections::BTreeSet, ops::Bound, sync::Arc};
+use std::{cell::LazyCell, collections::BTreeSet, ops::Bound, sync::Arc};
 
 use hashbrown::HashSet;
 
-use super::vanilla::VANILLA;
+use super::{late_writes::late_writes, vanilla::VANILLA};
 use crate::{
     pack::{
         Problem, ProblemCode,
@@ -20,8 +20,7 @@ use crate::{
         problem_list::ProblemList,
         suggest,
     },
-    runtime::literal,
-    syntax::{BinaryOp, Kind, NodeId, Scope, Span, Tree},
+    syntax::{Kind, NodeId, Scope, Span, Tree},
 };
 
 /// What may set a script's variables, besides the loaded scripts.
@@ -96,9 +95,8 @@ impl Written {
             || path.match_indices('.').take(MAX_HOLDERS).any(|(dot, _)| self.0.contains(&path[..dot]))
     }
 
-    fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope) {
-        let too_late = if wanted == Scope::Variable { late_writes(tree) } else { HashSet::new() };
-        for id in tree.ids().filter(|id| !too_late.contains(id)).filter_map(|id| target(tree, id)) {
+    fn add_from(&mut self, tree: &Tree<'_>, wanted: Scope, writes: impl Iterator<Item = NodeId>) {
+        for id in writes.filter_map(|id| target(tree, id)) {
             if let Kind::Variable { scope, path } = tree[id].kind
                 && scope == wanted
             {
@@ -106,69 +104,6 @@ impl Written {
             }
         }
     }
-}
-
-/// The assignments that cannot give a first value, as the variable is always read on the way to them: `v.n = v.n + 1`,
-/// or the second of `v.step = q.life_time - v.last; v.last = q.life_time;`.
-fn late_writes(tree: &Tree<'_>) -> HashSet<NodeId> {
-    let variable = |id: NodeId| match tree[tree.peel(id)].kind {
-        Kind::Variable { scope: Scope::Variable, path } => Some(tree.name(path)),
-        _ => None,
-    };
-    let assignment = |id: NodeId| match tree[id].kind {
-        Kind::Assign { target, value } => Some((variable(target)?, value)),
-        _ => None,
-    };
-    let mut late = HashSet::new();
-    let (mut read, mut statements) = (
-        HashSet::new(),
-        match tree[tree.root()].kind {
-            Kind::Block { statements, .. } => tree.list(statements),
-            _ => &[],
-        },
-    );
-    // A node comes after its children, and so after all that runs before it.
-    for id in tree.ids() {
-        if let Some((written, value)) = assignment(id)
-            && (read.contains(written)
-                || always_evaluated(tree, value).any(|id| variable(id) == Some(written)))
-        {
-            late.insert(id);
-        }
-        // Nothing follows the last statement.
-        if let [statement, rest @ ..] = statements
-            && *statement == id
-            && !rest.is_empty()
-        {
-            let value = if let Kind::Assign { value, .. } = tree[id].kind { value } else { id };
-            read.extend(always_evaluated(tree, value).filter_map(variable));
-            statements = rest;
-        }
-    }
-    late
-}
-
-/// Nodes of an expression that are evaluated whenever it is, and where an unset read ends the script.
-fn always_evaluated(tree: &Tree<'_>, root: NodeId) -> impl Iterator<Item = NodeId> {
-    let mut pending = vec![root];
-    std::iter::from_fn(move || {
-        let id = tree.peel(pending.pop()?);
-        match &tree[id].kind {
-            Kind::Binary(BinaryOp::And | BinaryOp::Or, first, _)
-            | Kind::Conditional { condition: first, .. } => {
-                pending.push(*first);
-            }
-            // A divisor of 0 spares what it divides.
-            Kind::Binary(BinaryOp::Divide, _, divisor) if literal(tree, *divisor).is_none() => {
-                pending.push(*divisor)
-            }
-            kind @ (Kind::Binary(..) | Kind::Math(..) | Kind::Negate(_) | Kind::Not(_)) => {
-                tree.for_each_child(kind, |child| pending.push(child));
-            }
-            _ => {}
-        }
-        Some(id)
-    })
 }
 
 /// The name that a node writes.
@@ -191,6 +126,8 @@ struct Read {
     scope: Scope,
     path: Box<str>,
     suppliers: Option<Suppliers>,
+    /// The script goes on to assign it.
+    is_early: bool,
 }
 
 /// What encloses a name.
@@ -206,6 +143,8 @@ struct Enclosure {
 #[derive(Default)]
 pub(super) struct Variables {
     written: Written,
+    /// By [`late_writes`].
+    written_late: Written,
     temps: Written,
     reads: Vec<Read>,
 }
@@ -235,14 +174,17 @@ impl Variables {
 
     pub(super) fn append(&mut self, other: Variables) {
         self.written.0.extend(other.written.0);
+        self.written_late.0.extend(other.written_late.0);
         self.temps.0.extend(other.temps.0);
         self.reads.extend(other.reads);
     }
 
     pub(super) fn add_writes(&mut self, Analysed { script, analysis, .. }: &Analysed<'_>) {
         let Some(parsed) = &analysis.parsed else { return self.unparsed(script) };
-        self.written.add_from(&parsed.tree, Scope::Variable);
-        self.temps.add_from(&parsed.tree, Scope::Temp);
+        let (tree, late) = (&parsed.tree, late_writes(&parsed.tree));
+        self.written.add_from(tree, Scope::Variable, tree.ids().filter(|id| !late.contains(id)));
+        self.written_late.add_from(tree, Scope::Variable, late.iter().copied());
+        self.temps.add_from(tree, Scope::Temp, tree.ids());
     }
 
     /// Notes what a script reads that no script so far writes.
@@ -261,6 +203,11 @@ impl Variables {
             });
         }
         let mut seen = HashSet::new();
+        let late = LazyCell::new(|| {
+            let mut late = Written::default();
+            late.add_from(tree, Scope::Variable, late_writes(tree).into_iter());
+            late
+        });
         for (id, enclosure) in tree.ids().zip(enclosures).filter(|(_, enclosure)| !enclosure.is_guarded) {
             let Kind::Variable { scope, path } = tree[id].kind else { continue };
             let path = tree.name(path);
@@ -274,6 +221,7 @@ impl Variables {
                     span: tree[id].span,
                     scope,
                     path: path.into(),
+                    is_early: scope == Scope::Variable && late.0.contains(path),
                     suppliers: if enclosure.is_foreign {
                         Some(Suppliers::Unknown)
                     } else {
@@ -289,22 +237,30 @@ impl Variables {
     }
 
     /// Reports the reads that no script, state or game supplies. `known` is from [`Suppliers::of_entities`].
-    pub(super) fn unset(mut self, known: &Option<HashSet<String>>) -> ProblemList {
-        VANILLA.names(NameKind::Variable).iter().for_each(|name| self.write(name));
+    pub(super) fn unset(mut self, all: &Definitions, known: &Option<HashSet<String>>) -> ProblemList {
+        // An entity of the pack's own that assigns a variable does not count on one of the game's to do so.
+        let is_own = |read: &&Read| {
+            read.is_early && all.entities.get(&read.owner).is_some() && !VANILLA.has_entity(&read.owner)
+        };
+        let own = HashSet::<_>::from_iter(self.reads.iter().filter(is_own).map(|read| &*read.path));
+        let of_the_game = VANILLA.names(NameKind::Variable).iter().filter(|name| !own.contains(**name));
+        self.written.0.extend(of_the_game.map(|&name| name.into()));
         let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
-        for Read { script, owner, span, scope, path, suppliers } in &self.reads {
+        for Read { script, owner, span, scope, path, suppliers, is_early } in &self.reads {
             if problems.is_full_of_warnings() {
                 break;
             }
             let (name, written) =
                 (|path: &str| format!("{}.{path}", scope.prefix()), self.written_in(*scope));
             let warning = |code, help: String| {
-                let message = format!(
-                    "{}: {} is read, but nothing in these packs gives it a value",
-                    script.context,
-                    Quoted(&name(path))
-                );
+                let fault = match (is_early, *scope == Scope::Variable && self.written_late.0.contains(path))
+                {
+                    (true, _) => "is read before it is first set, so the script ends here",
+                    (_, true) => "is read, but the script that sets it reads it first, and so never does",
+                    _ => "is read, but nothing in these packs gives it a value",
+                };
+                let message = format!("{}: {} {fault}", script.context, Quoted(&name(path)));
                 Problem::warning(code, script.locate(span.range()), message).with_help(help)
             };
             let did_you_mean = |meant| suggest::did_you_mean(&name(meant));
@@ -334,6 +290,9 @@ impl Variables {
                 continue;
             }
             let help = match (spelling, suppliers) {
+                (_, Suppliers::Known) if *is_early => {
+                    "set it earlier, such as in `initialize`, or give it a default with `??`".into()
+                }
                 (Some(meant), _) => did_you_mean(meant),
                 (None, Suppliers::Particle | Suppliers::StockParticle) => {
                     "unless what spawns the particle supplies it, set it in `creation_expression`".into()

@@ -7,8 +7,11 @@ use crate::syntax::nearest;
 pub(crate) const SUGGESTED_PROBLEMS: usize = 200;
 const CANDIDATES: usize = 4000;
 
+/// Of names that are equally near, only so many are ranked, which takes quadratic time in their length.
+const FINALISTS: usize = 8;
+
 /// Identifiers share long prefixes, so a likeness in proportion to length would match strangers.
-const MAX_EDITS: usize = 2;
+pub(crate) const MAX_EDITS: usize = 2;
 
 /// Whether the next problem to join `so_far` is worth a search.
 pub(crate) fn is_affordable(so_far: &[Problem]) -> bool {
@@ -49,18 +52,20 @@ pub(crate) fn closest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
         3..=5 => 1,
         _ => MAX_EDITS,
     };
-    let (mut variant, mut compared) = (None, 0..CANDIDATES);
-    let near = known.into_iter().take(4 * CANDIDATES).filter_map(|other| {
-        let is_near = other.as_ref().len().abs_diff(name.len()) <= allowed
+    let (mut variant, mut compared, mut near) = (None, 0..CANDIDATES, [const { Vec::new() }; MAX_EDITS]);
+    for other in known.into_iter().take(4 * CANDIDATES) {
+        let is_within = |edits| is_within_edits(name, other.as_ref(), edits);
+        if other.as_ref().len().abs_diff(name.len()) <= allowed
             && compared.next().is_some()
-            && is_within_edits(name, other.as_ref(), allowed);
-        if !is_near && variant.is_none() && is_variant(name, other.as_ref()) {
+            && is_within(allowed)
+        {
+            let equals = &mut near[usize::from(!is_within(1))];
+            equals.extend((equals.len() < FINALISTS).then_some(other));
+        } else if variant.is_none() && is_variant(name, other.as_ref()) {
             variant = Some(other);
-            return None;
         }
-        is_near.then_some(other)
-    });
-    nearest(name, near).or(variant)
+    }
+    near.into_iter().find(|equals| !equals.is_empty()).and_then(|equals| nearest(name, equals)).or(variant)
 }
 
 /// Whether one name is the other with a usual ending, or with a namespace or a path before it.

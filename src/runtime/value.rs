@@ -6,6 +6,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::syntax::Printable;
+
 /// The host's name for an entity. The engine only stores and compares it, and asks the
 /// [`World`](crate::World) whether it is alive, so it should include a generation count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -324,14 +326,8 @@ impl fmt::Display for Value {
                 write!(f, "{number}")
             }
             Value::Number(number) => write!(f, "{number:e}"),
-            Value::String(text) => {
-                f.write_str("'")?;
-                for c in text.chars() {
-                    if c.is_control() { write!(f, "{}", c.escape_debug())? } else { write!(f, "{c}")? }
-                }
-                f.write_str("'")
-            }
-            Value::Resource(name) => write!(f, "{}", name.escape_debug()),
+            Value::String(text) => write!(f, "'{}'", Printable(text)),
+            Value::Resource(name) => write!(f, "{}", Printable(name)),
             Value::Entity(entity) => write!(f, "<entity {}>", entity.0),
             Value::Entities(entities) => {
                 f.write_str("[")?;
@@ -343,7 +339,7 @@ impl fmt::Display for Value {
             Value::Struct(members) => {
                 f.write_str("{")?;
                 for (index, (name, value)) in members.iter().enumerate() {
-                    write!(f, "{}{}: {value}", separator(index), name.escape_debug())?;
+                    write!(f, "{}{}: {value}", separator(index), Printable(name))?;
                 }
                 f.write_str("}")
             }

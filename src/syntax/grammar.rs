@@ -225,7 +225,13 @@ fn explain(source: &str, dialect: Dialect, at: usize, attempts: &[Rule]) -> Diag
         (_, "") => error(format!("expected {expected}")),
         // It may look like a space, a quote or a minus sign.
         _ if !text.is_ascii() && text.chars().count() == 1 => {
-            mismatch.with_help(format!("this is `{}`, which is not ASCII", text.escape_unicode()))
+            let advice = match text {
+                "−" | "–" | "—" => "write `-`",
+                "‘" | "’" | "“" | "”" => "write `'`",
+                _ if text.trim().is_empty() => "write a plain space",
+                _ => "Molang is ASCII outside its strings",
+            };
+            mismatch.with_help(format!("this is `{}`; {advice}", text.escape_unicode()))
         }
         _ if dialect == Dialect::Java => mismatch,
         (Some("/"), "/" | "*") => error("Molang has no comments".into()),

@@ -17,8 +17,8 @@ impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|c| {
             let reorders =
-                matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            let hides = matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}');
+                matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            let hides = matches!(c, '\u{ad}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
             let is_no_xml = matches!(c, '\u{fffe}' | '\u{ffff}');
             match c.is_control() || reorders || hides || is_no_xml {
                 true => write!(f, "{}", c.escape_default()),

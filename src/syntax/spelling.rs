@@ -1,9 +1,11 @@
 //! Finds the name that a misspelt one was meant to be.
 
+use std::cmp::Reverse;
+
 /// The one of `known` that `name` is most likely a misspelling of, for a tool to suggest.
 ///
 /// At most `edits` insertions, deletions, changes and swaps of neighbours may lie between the two. Letter case counts,
-/// and a name of more than 80 bytes is near nothing.
+/// and the first difference must lie within the last 80 bytes.
 ///
 /// ```
 /// use molang_jit::{documented_names, nearest_name};
@@ -16,19 +18,20 @@ pub fn nearest_name<T: AsRef<str>>(
     known: impl IntoIterator<Item = T>,
     edits: usize,
 ) -> Option<T> {
+    /// Comparing takes quadratic time.
     const LONGEST: usize = 80;
-    // Of two that are equally near, the one that starts more alike is meant: `sin` for `sinn`, not `sign`.
-    let unshared =
-        |other: &str| name.len() - name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-    known
-        .into_iter()
-        .filter(|other| name.len() <= LONGEST && other.as_ref().len().abs_diff(name.len()) <= edits)
-        .map(|other| (strsim::osa_distance(name, other.as_ref()), other))
-        .filter(|(distance, _)| *distance <= edits)
-        .min_by(|a, b| {
-            (a.0, unshared(a.1.as_ref()), a.1.as_ref()).cmp(&(b.0, unshared(b.1.as_ref()), b.1.as_ref()))
-        })
-        .map(|(_, other)| other)
+    let rank = |other: T| {
+        let text = other.as_ref();
+        (text.len().abs_diff(name.len()) <= edits).then_some(())?;
+        let shared =
+            name.floor_char_boundary(name.bytes().zip(text.bytes()).take_while(|(a, b)| a == b).count());
+        let distance = (name.len() - shared <= LONGEST)
+            .then(|| strsim::osa_distance(&name[shared..], &text[shared..]))?;
+        // Of two that are equally near, the one that starts more alike is meant: `sin` for `sinn`, not `sign`.
+        (distance <= edits).then_some(((distance, Reverse(shared)), other))
+    };
+    let ranked = known.into_iter().filter_map(rank);
+    ranked.min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref()))).map(|(_, other)| other)
 }
 
 /// [`nearest_name`] for a word of the language, which may be the further off the longer it is.

@@ -34,9 +34,26 @@ fn a_query_has_every_spelling_that_an_engine_binds() {
         eval(&["c.npc.size(1) + q.mod.lean", "--dialect", "java", "-q", "c.npc.size=2", "-q", "mod.lean=3"]),
         "5"
     );
-    for name in ["v.x", "math.pi", "1"] {
-        molang(&["eval", "1", "-q", &format!("{name}=2")]).fails(2, "is no name for a query");
+    assert_eq!(eval(&["c.npc.size ?? 7", "--dialect", "java", "-q", "c.npc.size=2"]), "7");
+    for name in ["v.x", "math.pi", "t.a.b", "1"] {
+        molang(&["eval", "1", "-q", &format!("{name}=2")]).fails(2, "for '--query");
     }
+}
+
+#[test]
+fn a_misspelt_input_gets_the_nearest_name() {
+    let warned = |args: &[&str]| {
+        molang(args).err.lines().find(|line| line.contains("nothing reads")).map(String::from)
+    };
+    assert!(warned(&["eval", "q.is_baby", "-q", "is_babby=1"]).unwrap().contains("`query.is_baby`?"));
+    assert!(warned(&["eval", "v.speed", "-v", "sped=1"]).unwrap().contains("`variable.speed`?"));
+    assert!(
+        warned(&["plot", "q.anim_time", "--over", "q.anim_tim=0..2"]).unwrap().contains("`query.anim_time`?")
+    );
+    assert_eq!(
+        warned(&["eval", "v.x + q.mine", "-v", "x=1", "-v", "y=1", "-q", "mine=1", "-q", "is_baby=1"]),
+        None
+    );
 }
 
 #[test]

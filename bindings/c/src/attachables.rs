@@ -57,6 +57,7 @@ pub extern "C" fn molang_crowd_attach(
     })
 }
 
+/// It looks holders up before `follow` does, so that a call that is refused has changed nothing.
 fn check_holders(holders: &[&mut MolangCrowd], attachables: &[&mut MolangCrowd]) -> Outcome {
     let is_attached =
         |each: &&mut MolangCrowd| !each.crowd.states().is_empty() && each.crowd.held_at(0).is_some();

@@ -2,6 +2,7 @@
 
 use molang_jit::{
     Engine, EngineBuilder, Layout, Name, Options, Program, Severity, Slot, State, Value, World,
+    documented_names,
 };
 
 use crate::diagnostic::{self, Source};
@@ -79,6 +80,22 @@ impl Assignments {
                 target.name
             );
             diagnostic::say(Severity::Warning, message);
+        }
+    }
+
+    /// Warns of each value that sets none of `reads`, if it looks like a slip for a name that has none.
+    pub fn warn_misspelt(&self, also: Option<&Target>, reads: &[Name<'_>]) {
+        let targets = || self.iter().map(|it| &it.target).chain(also);
+        let names = || reads.iter().map(|name| name.as_str());
+        for target in targets().filter(|target| !names().any(|name| target.affects(name))) {
+            // A query with no value is not among the reads.
+            let stem = target.name.split('(').next().unwrap_or_default();
+            let is_unknown = target.is_query && !documented_names().any(|name| name == stem);
+            let known = names().map(String::from).chain(documented_names().filter(|_| is_unknown));
+            let advice = did_you_mean(stem, known.filter(|name| !targets().any(|it| it.affects(name))));
+            if !advice.is_empty() {
+                diagnostic::say(Severity::Warning, format_args!("nothing reads `{}`{advice}", target.name));
+            }
         }
     }
 

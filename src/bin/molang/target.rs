@@ -1,6 +1,6 @@
 //! The names that can be given a value.
 
-use molang_jit::{EngineBuilder, Layout, Slot, World};
+use molang_jit::{EngineBuilder, Layout, Printable, Slot, World};
 
 /// Something that the command line gives a value, by its full name: `variable.a.b`,
 /// `query.position(0)` or `this`.
@@ -25,10 +25,12 @@ impl Target {
     pub fn query(text: &str) -> Result<Self, String> {
         let has_prefix = text.split('(').next().is_some_and(|name| name.contains('.'));
         let full = if has_prefix { text.to_owned() } else { format!("query.{text}") };
-        let read = |text: &str| Self::parse(text).ok().filter(|target| target.is_query);
-        read(&full)
-            .or_else(|| read(&format!("{full}()")))
-            .ok_or_else(|| format!("`{text}` is no name for a query"))
+        let target = match Self::parse(&full)? {
+            // Java mods call the members of variables.
+            variable if !variable.is_query => Self::parse(&format!("{full}()")).ok(),
+            query => Some(query),
+        };
+        target.filter(|it| it.is_query).ok_or_else(|| format!("`{}` is no name for a query", Printable(text)))
     }
 
     /// Whether giving this a value changes what `name` reads.
@@ -49,7 +51,11 @@ impl Target {
 
     /// Its slots: for a query, one for each list of arguments that programs have used so far.
     pub fn slots(&self, layout: &Layout) -> Vec<Slot> {
-        let own = layout.slot(&self.name).ok();
+        // A Java mod's query may be spelt like a variable.
+        let own = Self::parse(&self.name)
+            .is_ok_and(|it| it == *self)
+            .then(|| layout.slot(&self.name).ok())
+            .flatten();
         let with_arguments = layout.names().filter(|name| name.query() == Some(&self.name));
         own.into_iter()
             .chain(with_arguments.map(|name| name.slot()).filter(|&slot| Some(slot) != own))

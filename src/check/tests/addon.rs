@@ -127,7 +127,10 @@ fn each_mistake_gives_its_finding() {
         ("mob.crab.click", "mob.pig.say", ""),
         ("mob.crab.snap", "mob.crab.snaps", "missing-sound mob.crab.snaps `mob.crab.snap`?"),
         ("mob.crab.hiss", "mob.crab.hisss", "missing-sound mob.crab.hisss `mob.crab.hiss`?"),
-        ("mob.crab.thump", "mob.crab.thumo", ""),
+        ("mob.crab.snap", "mob.crab.snpa", "missing-sound mob.crab.snpa `mob.crab.snap`?"),
+        ("mob.crab.snap", "mob.crab.snap2", ""),
+        ("q.is_baby", "q.property('my:mood') == 'cross'", "never-plays angry"),
+        ("v.swing = q.get", "v.speed = v.speed + 1; v.swing = q.get", "unset-variable v.speed"),
         ("mob.crab.thump", "mob.crab.thupm", "missing-sound mob.crab.thupm `mob.crab.thump`?"),
         ("mob.crab.burst", "mob.crab.brust", "missing-sound mob.crab.brust `mob.crab.burst`?"),
         ("bubble.bursts", "bubble.brusts", "missing-sound bubble.brusts `bubble.bursts`?"),
@@ -266,6 +269,24 @@ fn an_addition_to_one_of_the_games_entities_may_use_its_names() {
         shown(&checker().check(&[PackSource::files("pack", files)])),
         ["missing-animation rooot", "missing-parent geometry.b:geometry.nosuch"]
     );
+}
+
+#[test]
+fn sounds_may_be_those_of_a_base_or_of_the_game() {
+    let defining = |name, sounds: &[&str]| {
+        let keys = Vec::from_iter(sounds.iter().map(|sound| format!(r#""{sound}": {{}}"#)));
+        [
+            ("sounds/sound_definitions.json", format!("{{{}}}", keys.join(","))),
+            ("manifest.json", FILES[0].1.into()),
+        ]
+        .map(|(path, text)| (format!("{name}/{path}"), text))
+    };
+    let base = PackSource::files("base", defining("base", &["mob.crab.clicks", "mob.crab.rattle"]));
+    let events = r#"{"individual_event_sounds": {"events": {"a": "mob.crab.clicks", "b": "mob.skeleton.say", "c": "mob.crab.ratle"}}}"#;
+    let own = defining("top", &["mob.crab.click", "mob.skeletron.say"]);
+    let top = [PackSource::files("top", own.into_iter().chain([("top/sounds.json".into(), events.into())]))];
+    assert_eq!(shown(&checker().base(base).check(&top)), ["missing-sound mob.crab.ratle"]);
+    assert_eq!(shown(&checker().dialect(crate::Dialect::Java).check(&top)), [""; 0]);
 }
 
 #[test]

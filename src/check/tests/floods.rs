@@ -47,3 +47,18 @@ fn entities_that_share_a_large_render_controller_are_checked_up_to_a_bound() {
     assert!(limits_exceeded(&problems).iter().any(|message| message.contains("too many names")));
     assert!(problems.len() < MAX_LISTED_PER_FILE + 5);
 }
+
+#[test]
+fn searching_for_many_near_names_is_bounded() {
+    let names = |count, each: fn(usize) -> String| Vec::from_iter((0..count).map(each)).join(",");
+    let defined = names(4000, |at| format!(r#""mob.crab.x{at:05}": {{}}"#));
+    let played = names(5000, |at| format!(r#""e{at}": "mob.crab.y{at:05}""#));
+    let files = [
+        ("sounds/sound_definitions.json", format!("{{{defined}}}")),
+        ("sounds.json", format!(r#"{{"individual_event_sounds": {{"events": {{{played}}}}}}}"#)),
+    ];
+    let problems = checker().check(&[PackSource::files("pack", files)]);
+    let count = |code| problems.iter().filter(|it| it.code() == code).count();
+    assert_eq!(count(ProblemCode::LimitExceeded), 1);
+    assert!(count(ProblemCode::MissingSound) > 1000);
+}

@@ -36,7 +36,14 @@ pub(crate) struct Content {
 }
 
 impl Content {
-    pub(super) fn for_check(r: &mut Reader<'_>, root: &Json<'_>) -> Self {
+    pub(super) fn for_check(r: &mut Reader<'_>, root: &Json<'_>, purpose: Purpose) -> Self {
+        if purpose == Purpose::Base {
+            return Self {
+                definitions: read::definitions(r, root),
+                sounds: read::sounds(r, root),
+                ..Self::default()
+            };
+        }
         r.is_checking = true;
         Self {
             definitions: read::definitions(r, root),
@@ -73,7 +80,7 @@ pub(super) struct FileReader<'a, F> {
     pub analyser: &'a Analyser,
     pub inspect: Option<Inspect<'a, F>>,
     /// [`Content::for_check`], if anything is checked. A program that only plays packs does not link it.
-    pub read_all: Option<fn(&mut Reader<'_>, &Json<'_>) -> Content>,
+    pub read_all: Option<fn(&mut Reader<'_>, &Json<'_>, Purpose) -> Content>,
     /// The unknown names of each file that get a suggestion.
     pub suggestions: usize,
     /// Sources with no finding, which need no second analysis unless their trees are inspected.
@@ -114,8 +121,8 @@ impl<F> FileReader<'_, F> {
                 r.with_json(|r, root| Content { definitions: read::materials(r, root), ..Content::default() })
             }
             FileKind::Script => None,
-            _ => r.with_json(|r, root| match self.read_all.filter(|_| purpose == Purpose::Check) {
-                Some(read_all) => read_all(r, root),
+            _ => r.with_json(|r, root| match self.read_all {
+                Some(read_all) => read_all(r, root, purpose),
                 None => Content { definitions: read::definitions(r, root), ..Content::default() },
             }),
         });

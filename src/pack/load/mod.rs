@@ -111,7 +111,8 @@ pub(crate) fn survey<F: Send>(
     };
     let (mut packs, mut files) = (Vec::new(), Vec::<(RawFile, Purpose)>::new());
     let mut images = Vec::new();
-    for (sources, purpose) in [(base, Purpose::Play), (checked, Purpose::Check)] {
+    let of_base = if inspect.is_some() { Purpose::Base } else { Purpose::Play };
+    for (sources, purpose) in [(base, of_base), (checked, Purpose::Check)] {
         let mut found = ProblemList::default();
         for raw in
             sources.iter().flat_map(|it| source::gather(it, purpose, settings, &mut budget, &mut found))

@@ -10,6 +10,7 @@ use crate::pack::{
         entity::Entity,
     },
     json::{Json, JsonExt},
+    source::SOUND_EVENTS,
 };
 
 /// The animations that a behaviour pack's entity names and plays. Its conditions are among the other scripts.
@@ -18,19 +19,23 @@ pub(in crate::pack) fn behavior_entity(r: &mut Reader<'_>, root: &Json<'_>) -> O
     identifier(r, json).and_then(|id| described(r, "entity", id, json))
 }
 
+pub(super) fn has_sound_events(r: &Reader<'_>) -> bool {
+    r.file.name.eq_ignore_ascii_case(SOUND_EVENTS)
+}
+
 /// What a file says of sounds, if it is `sound_definitions.json` or `sounds.json`.
 pub(in crate::pack) fn sounds(r: &mut Reader<'_>, root: &Json<'_>) -> Sounds {
     let keys = |r: &mut Reader<'_>, tables: Vec<&Json<'_>>| {
         tables.into_iter().flat_map(JsonExt::fields).filter_map(|field| r.key(field)).collect()
     };
-    let name = r.file.name.to_ascii_lowercase();
-    if name.ends_with("sound_definitions.json") {
+    // It may be checked alone, outside its folder.
+    if r.file.name.to_ascii_lowercase().ends_with("sound_definitions.json") {
         return Sounds {
             defined: keys(r, vec![root.get("sound_definitions").unwrap_or(root)]),
             ..Sounds::default()
         };
     }
-    if name != "sounds.json" {
+    if !has_sound_events(r) {
         return Sounds::default();
     }
     let tables = select(&[root], &["**/events", "individual_named_sounds/sounds"]);

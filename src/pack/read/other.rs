@@ -5,7 +5,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Reader, molang::is_versioned};
+use super::{Reader, molang::is_versioned, names::has_sound_events};
 use crate::pack::{
     defs::{Name, ScriptGroup, ScriptOwner, ScriptText},
     json::{Field, FieldExt, Json, JsonExt},
@@ -41,7 +41,7 @@ const SEARCH_STEPS: usize = 512;
 
 /// The scripts of a file that [`definitions`](super::definitions) does not give.
 pub(in crate::pack) fn other_scripts(r: &mut Reader<'_>, root: &Json<'_>) -> Vec<ScriptGroup> {
-    let (mut groups, is_sounds) = (Vec::new(), r.file.name.eq_ignore_ascii_case("sounds.json"));
+    let (mut groups, is_sounds) = (Vec::new(), has_sound_events(r));
     for field in root.fields() {
         let kind = match field.key().strip_prefix("minecraft:") {
             _ if r.placement == Placement::Stray => continue,

@@ -6,11 +6,17 @@ use crate::{
     pack::file::{Pack, Side, SourceFile},
 };
 
+/// The paths of a pack's lists of sounds, and of the events that play them.
+const SOUND_DEFINITIONS: &str = "sounds/sound_definitions.json";
+pub(in crate::pack) const SOUND_EVENTS: &str = "sounds.json";
+
 /// How much of a pack is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
     /// What entities need in order to be posed.
     Play,
+    /// The same and its sounds, for a pack underneath those that are checked.
+    Base,
     /// Everything that may hold Molang.
     Check,
 }
@@ -159,12 +165,12 @@ pub(super) fn place(
     if kind == FileKind::Script {
         return (purpose == Purpose::Check && pack.side == Side::Behavior).then_some(Placement::Other);
     }
-    if purpose == Purpose::Check && path.eq_ignore_ascii_case("sounds/sound_definitions.json") {
+    if purpose != Purpose::Play && is_any(path, &[SOUND_DEFINITIONS, SOUND_EVENTS]) {
         return Some(Placement::Other);
     }
     // A client has a use for the properties of a behaviour pack's entities.
     let is_entity = || path.split_once('/').is_some_and(|it| is_any(it.0, &["entities"]));
-    if purpose == Purpose::Play && (kind == FileKind::Molang || pack.side != Side::Resources && !is_entity())
+    if purpose != Purpose::Check && (kind == FileKind::Molang || pack.side != Side::Resources && !is_entity())
     {
         return None;
     }
@@ -181,7 +187,7 @@ pub(super) fn place(
         });
     }
     let is_only_checked = is_any(folder, ONLY_CHECKED);
-    if is_any(folder, NO_DEFINITIONS) || is_only_checked && purpose == Purpose::Play {
+    if is_any(folder, NO_DEFINITIONS) || is_only_checked && purpose != Purpose::Check {
         return None;
     }
     Some(match Category::of_folder(folder) {

@@ -44,7 +44,7 @@ impl Gatherer<'_, '_> {
         let chosen = self.settings.subpack.iter().chain(&subpack).find(exists).cloned();
         if chosen.is_none()
             && !subpacks.is_empty()
-            && self.purpose == Purpose::Play
+            && self.purpose != Purpose::Check
             && pack.side == Side::Resources
         {
             let some: Vec<_> = subpacks.keys().take(8).map(|root| Quoted(&name(root)).to_string()).collect();

@@ -23,6 +23,7 @@ use std::{
 };
 
 pub(crate) use folders::Purpose;
+pub(super) use folders::SOUND_EVENTS;
 pub(in crate::pack) use folders::is_cobblemons;
 pub(super) use folders::{Category, Placement};
 pub(crate) use gather::pack_around;

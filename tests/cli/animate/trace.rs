@@ -109,6 +109,7 @@ fn an_animation_goes_by_its_short_name() {
     assert_eq!(full[0]["bones"]["head"]["rotation"][0], 10);
     assert_eq!(pack.run(". --json --animation Sit").frames(), full);
     pack.run(". --animation wlak").says(1, "did you mean `walk`?");
+    pack.run(". --play wlak").says(1, "did you mean `walk`?");
     pack.run(". --animation c").says(1, "--play takes controllers");
     pack.entity("other", json!({}));
     pack.run(". --animation sit").says(1, "a short name needs --entity");

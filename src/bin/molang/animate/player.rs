@@ -2,7 +2,8 @@
 
 use molang_jit::pack::glam::{Mat4, Vec3};
 use molang_jit::pack::{
-    Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, Pose, Resources, TraceEvent,
+    Appearance, Crowd, Effect, EffectKind, EntityType, ItemSlot, Particles, Play, PlayError, Pose, Resources,
+    TraceEvent,
 };
 use molang_jit::{Engine, Entity, Name, Slot, State};
 
@@ -10,6 +11,7 @@ use crate::inputs::{Assignment, Assignments, Inputs};
 use crate::preview::{Shot, Show};
 use crate::reports::Reports;
 use crate::settings::Settings;
+use crate::suggest::did_you_mean;
 use crate::timing::Timing;
 
 /// The entity after one frame.
@@ -61,7 +63,14 @@ impl Cast<'_> {
     fn spawn(&self) -> anyhow::Result<(Crowd, Vec<Crowd>)> {
         let mut crowd = Crowd::new(&self.entity_type);
         let index = crowd.spawn(Entity(0));
-        self.plays.iter().try_for_each(|play| crowd.play(index, play))?;
+        self.plays.iter().try_for_each(|play| crowd.play(index, play)).map_err(|error| match &error {
+            PlayError::UnknownAnimation(name) => {
+                let known =
+                    self.entity_type.animations().map(|it| it.0).chain(self.resources.animation_ids());
+                anyhow::anyhow!("{error}{}", did_you_mean(name, known))
+            }
+            _ => error.into(),
+        })?;
         let attach = |((kind, slot), id): (&(EntityType, ItemSlot), u64)| {
             let mut held = Crowd::new(kind);
             let index = held.spawn(Entity(id));
@@ -97,7 +106,7 @@ impl<'a> Player<'a> {
         cast.spawn()?;
         let (entity_type, layout) = (&cast.entity_type, cast.entity_type.layout());
         let inputs = assignments.compile(engine, &settings.options().layout(layout))?;
-        let of_equipment =
+        let read_by_held =
             cast.equipment.iter().flat_map(|(kind, _)| [kind.reads(), kind.reads_of_others()].concat());
         // Its particles ask it too, in their own scripts and in those that it starts them with.
         let mut particles = Particles::new(cast.resources);
@@ -111,7 +120,7 @@ impl<'a> Player<'a> {
         let scripts = Vec::from_iter(scripts);
         let of_particles = of_particles.chain(scripts.iter().flat_map(|script| script.reads()));
         let read: Vec<_> =
-            inputs.reads().chain(entity_type.reads()).chain(of_equipment).chain(of_particles).collect();
+            inputs.reads().chain(entity_type.reads()).chain(read_by_held).chain(of_particles).collect();
         assignments.warn_unread(entity_type.id(), &read);
         let mut of_equipment = Vec::new();
         for Assignment { target, .. } in &assignments.variables {

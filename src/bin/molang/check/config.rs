@@ -22,13 +22,19 @@ pub enum Denied {
 }
 
 pub fn code(text: &str) -> Result<ProblemCode, String> {
-    let names = ProblemCode::all().map(|code| code.to_string());
-    let found = ProblemCode::all().find(|code| code.to_string() == text);
-    found.ok_or_else(|| format!("there is no code `{}`{}", printable(text), did_you_mean(text, names)))
+    code_or(text, None)
 }
 
 pub fn denied(text: &str) -> Result<Denied, String> {
-    if text == "warnings" { Ok(Denied::Warnings) } else { code(text).map(Denied::Code) }
+    const ALL: &str = "warnings";
+    if text == ALL { Ok(Denied::Warnings) } else { code_or(text, Some(ALL)).map(Denied::Code) }
+}
+
+/// `word` is another that may have been meant.
+fn code_or(text: &str, word: Option<&str>) -> Result<ProblemCode, String> {
+    let names = ProblemCode::all().map(|code| code.to_string()).chain(word.map(String::from));
+    let found = ProblemCode::all().find(|code| code.to_string() == text);
+    found.ok_or_else(|| format!("there is no code `{}`{}", printable(text), did_you_mean(text, names)))
 }
 
 /// Each layer has the last word on the codes that it names. `warnings` covers the others.

@@ -85,8 +85,8 @@ impl<'a> Repl<'a> {
         let settings = &self.args.settings;
         match line.split_once(char::is_whitespace).unwrap_or((line, "")) {
             ("", _) => {}
-            (":quit" | ":q" | ":exit", "") => return Ok(ControlFlow::Break(())),
-            (":help", "") => writeln!(out, "{HELP}")?,
+            (":quit" | ":q" | ":exit" | "quit" | "exit", "") => return Ok(ControlFlow::Break(())),
+            (":help" | "help", "") => writeln!(out, "{HELP}")?,
             (":reset", "") => *self = Self { had_error: self.had_error, ..Self::new(self.args)? },
             (":vars", "") => {
                 for (name, value) in self.session.state.variables() {
