@@ -54,14 +54,10 @@ mod switch {
 
     /// Runs `work` at the top of a stack of `bytes`, and records its bounds meanwhile.
     fn enter(bytes: usize, work: &mut dyn FnMut()) {
-        struct Restore((usize, usize));
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                IN_USE.set(self.0);
-            }
-        }
         let top = stack_pointer();
-        let _outer = Restore(IN_USE.replace((top.saturating_sub(bytes), top)));
+        let _outer = std::mem::DropGuard::new(IN_USE.replace((top.saturating_sub(bytes), top)), |outer| {
+            IN_USE.set(outer)
+        });
         work();
     }
 

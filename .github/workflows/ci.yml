@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 env:
-  RUSTUP_TOOLCHAIN: 1.95.0
+  RUSTUP_TOOLCHAIN: 1.100.1
 
 defaults:
   run:
@@ -25,7 +25,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95.0 --profile minimal
+      - run: rustup toolchain install 1.100.1 --profile minimal
       - run: cargo test --locked
       # Any crate of a host can turn on pest's stack guard.
       - run: cargo test --locked --features pest/std --test engine stacks
@@ -34,12 +34,12 @@ jobs:
   # The linters and tests of all three bindings, whose scripts are written for Debian.
   bindings:
     runs-on: ubuntu-24.04
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
       - run: rustup component add clippy
@@ -57,7 +57,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: 25 }
-      - run: rustup toolchain install 1.95.0 --profile minimal
+      - run: rustup toolchain install 1.100.1 --profile minimal
       - run: bindings/java/build
       - run: java --enable-native-access=ALL-UNNAMED -cp target/java/release/molang-jit.jar bindings/java/examples/Swing.java
       - uses: actions/upload-artifact@v4
@@ -84,7 +84,7 @@ jobs:
         with: { distribution: temurin, java-version: 25 }
       - uses: actions/download-artifact@v4
         with: { pattern: "natives-*", merge-multiple: true, path: target/java/release/natives }
-      - run: rustup toolchain install 1.95.0 --profile minimal
+      - run: rustup toolchain install 1.100.1 --profile minimal
       - run: bindings/java/build
       - run: java --enable-native-access=ALL-UNNAMED -cp target/java/release/molang-jit.jar bindings/java/examples/Swing.java
       - uses: actions/upload-artifact@v4
@@ -97,10 +97,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
-      - run: rustup toolchain install 1.95.0 --profile minimal
+      - run: rustup toolchain install 1.100.1 --profile minimal
       - run: bindings/js/build && npm pack ./bindings/js
       - uses: actions/upload-artifact@v4
         with: { name: npm, path: "molang-jit-*.tgz" }
@@ -116,7 +116,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 20 }
+        with: { node-version: 26 }
       - uses: actions/download-artifact@v4
         with: { name: npm }
       - run: npm install ./molang-jit-*.tgz && cp bindings/js/examples/expression.js example.mjs && node example.mjs
@@ -126,7 +126,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95.0 --profile minimal -c rustfmt -c clippy -t wasm32-unknown-unknown
+      - run: rustup toolchain install 1.100.1 --profile minimal -c rustfmt -c clippy -t wasm32-unknown-unknown
       - run: cargo fmt --all --check
       - run: shellcheck -x .ci/* fuzz/run scripts/* bindings/*/{test,bench} bindings/*/build bindings/js/playground/serve
       - run: cargo clippy --all-targets -- -D warnings

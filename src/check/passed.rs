@@ -17,8 +17,8 @@ pub(super) fn variables(text: &str) -> impl Iterator<Item = &str> {
     words(text).filter_map(move |word| {
         let is_setter = word.rsplit('.').next().is_some_and(|method| SETTERS.contains(&method));
         let is_argument = std::mem::replace(&mut follows_setter, is_setter);
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        let (before, after) = (&text[..start], text[start + word.len()..].trim_start_matches(' '));
+        let place = text.substr_range(word)?;
+        let (before, after) = (&text[..place.start], text[place.end..].trim_start_matches(' '));
         let is_quoted = before.ends_with(QUOTES) && after.starts_with(QUOTES);
         match word.split_once('.').filter(|it| Scope::from_prefix(it.0) == Some(Scope::Variable)) {
             Some((_, path)) => {

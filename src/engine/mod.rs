@@ -161,7 +161,7 @@ impl<W: World, A: Access<W>> Engine<W, A> {
         &self,
         expressions: impl IntoIterator<Item = (&'a str, &'a Options)>,
     ) -> Result<Fused<W, A>, CompileError> {
-        let expressions: smallvec::SmallVec<[_; 32]> = expressions.into_iter().collect();
+        let expressions: smallvec::SmallVec<_, 32> = expressions.into_iter().collect();
         Ok(Fused {
             unit: self.unit(&expressions)?,
             callbacks: self.callbacks.clone(),

@@ -46,7 +46,7 @@ pub(crate) fn examine<'s>(
 pub(super) struct Analysed<'a> {
     core: &'a Core,
     pub layout: &'a Layout,
-    pub expressions: SmallVec<[(Tree<'a>, &'a Options); 1]>,
+    pub expressions: SmallVec<(Tree<'a>, &'a Options), 1>,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Variant {
 /// What a unit keeps of the sources that it was compiled from.
 #[derive(Default)]
 struct Sources {
-    expressions: SmallVec<[(Box<str>, Options); 1]>,
+    expressions: SmallVec<(Box<str>, Options), 1>,
     warnings: Box<[Diagnostic]>,
     /// The steps that evaluating it from a callback takes, apart from its loops.
     steps: u32,

@@ -175,8 +175,7 @@ impl<'w, W: World, A: Access<W>> Crowd<W, A> {
         let pair = |&slot: &SlotId| Some((slot, theirs.layout.visible(frame.layout.name(slot))?));
         // Most crowds hold none of this one's attachables.
         let pairs = LazyCell::new(|| {
-            [&read, &inputs]
-                .map(|slots| slots.iter().filter_map(pair).collect::<smallvec::SmallVec<[_; 32]>>())
+            [&read, &inputs].map(|slots| slots.iter().filter_map(pair).collect::<smallvec::SmallVec<_, 32>>())
         });
         for index in 0..self.states.len() {
             let Some((entity, at)) =

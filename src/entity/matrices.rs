@@ -163,7 +163,7 @@ thread_local! {
 /// The lanes in a set of them, in order.
 fn lanes_of(mut set: u128) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        let lane = set.lowest_one()? as usize;
         set &= set - 1;
         Some(lane)
     })

@@ -164,7 +164,7 @@ impl<'a> Pose<'a> {
             [self.body()].into_iter().chain(others).find_map(|it| Some((it, it.locator(name)?)))?;
         let parents = std::iter::successors(Some(locator.bone()), |&at| model.bones()[at].parent());
         let root = self.root(Mat4::IDENTITY);
-        let bone = SmallVec::<[_; 32]>::from_iter(parents).into_iter().rev().fold(root, |parent, at| {
+        let bone = SmallVec::<_, 32>::from_iter(parents).into_iter().rev().fold(root, |parent, at| {
             let bone = &model.bones()[at];
             bone.matrix(&root, &parent, self.placement(bone, Mat4::IDENTITY, self.motion(bone)))
         });

@@ -179,7 +179,7 @@ impl<W: World, A: Access<W>> Resources<W, A> {
     pub fn animation(&self, id: &str, on: Option<&EntityType<W, A>>) -> Option<EntityType<W, A>> {
         let recipe = Recipe {
             solo: Some(self.packs.animation(id)?.get().clone()),
-            ..on.map(|on| on.frame.recipe.clone()).unwrap_or_default()
+            ..on.map_or_default(|on| on.frame.recipe.clone())
         };
         Some(self.build(&recipe))
     }

@@ -80,7 +80,7 @@ impl Kernel for VectorInterpreter {
 /// The windows to go back to, each with the step that does so. A scope that leaves the window as it is
 /// has none, so there are fewer than a tile has groups, however deep scopes go.
 #[derive(Default)]
-struct OuterWindows(SmallVec<[(u32, Range<u8>); 32]>);
+struct OuterWindows(SmallVec<(u32, Range<u8>), 32>);
 
 impl OuterWindows {
     #[inline]

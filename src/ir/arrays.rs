@@ -20,7 +20,7 @@ enum Element {
 
 fn key(name: &str) -> Box<str> {
     let name = name.trim().to_ascii_lowercase();
-    name.strip_prefix("array.").unwrap_or(&name).into()
+    name.trim_prefix("array.").into()
 }
 
 impl Element {

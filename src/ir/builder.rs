@@ -212,7 +212,7 @@ impl Builder {
             return;
         }
         let place = draft.push(Op::Nop, NO_ARGS, Type::Void).value;
-        draft.unused_budget = Some((place, steps)).filter(|_| draft.reachable);
+        draft.unused_budget = draft.reachable.then_some((place, steps));
     }
 
     /// Takes `steps` from the budget, and gives whether that overdraws it.

@@ -10,7 +10,7 @@ use super::{Function, Op};
 pub(crate) struct CfgBlock {
     /// Its instructions, label first.
     pub insts: Range<usize>,
-    pub successors: SmallVec<[usize; 2]>,
+    pub successors: SmallVec<usize, 2>,
     /// The entry is its own.
     pub dominator: usize,
     /// Its place in a preorder of the dominator tree. The blocks that it dominates fill the range.
@@ -37,7 +37,7 @@ impl Cfg {
             block_of.push(last);
         }
 
-        let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); blocks.len()];
+        let mut predecessors = vec![SmallVec::<usize, 2>::new(); blocks.len()];
         for index in 0..blocks.len() {
             let last = function.insts[blocks[index].insts.end - 1].op;
             let next = matches!(last, Op::BranchIf(_) | Op::BranchUnless(_)).then_some(index + 1);

@@ -1,6 +1,8 @@
 //! Finishes a function: drops dead code, and renumbers what is left.
 
-use smallvec::{SmallVec, smallvec};
+use std::iter::repeat_n;
+
+use smallvec::SmallVec;
 
 use super::draft::Draft;
 use super::*;
@@ -42,8 +44,8 @@ fn liveness(draft: &Draft, live: &mut [bool], loaded: &mut [bool]) {
 }
 
 /// The new position of each kept item, 0 for the others, and how many are kept.
-fn renumber(count: usize, kept: impl Fn(usize) -> bool) -> (SmallVec<[u32; 32]>, u32) {
-    let (mut positions, mut next): (SmallVec<_>, _) = (smallvec![0; count], 0);
+fn renumber(count: usize, kept: impl Fn(usize) -> bool) -> (SmallVec<u32, 32>, u32) {
+    let (mut positions, mut next): (SmallVec<_, _>, _) = (repeat_n(0, count).collect(), 0);
     for (_, position) in positions.iter_mut().enumerate().filter(|&(at, _)| kept(at)) {
         (*position, next) = (next, next + 1);
     }
@@ -51,8 +53,8 @@ fn renumber(count: usize, kept: impl Fn(usize) -> bool) -> (SmallVec<[u32; 32]>,
 }
 
 pub(super) fn compact(draft: Draft) -> Function {
-    let mut flags: SmallVec<[bool; 64]> =
-        smallvec![draft.tier == Tier::Plain; draft.insts.len() + draft.local_count()];
+    let mut flags: SmallVec<bool, 64> =
+        repeat_n(draft.tier == Tier::Plain, draft.insts.len() + draft.local_count()).collect();
     let (live, loaded) = flags.split_at_mut(draft.insts.len());
     liveness(&draft, live, loaded);
     let kept = |at: usize| live[at] || draft.insts[at].op == Op::Label;

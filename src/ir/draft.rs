@@ -80,9 +80,9 @@ pub(super) struct Draft {
     pub tables: Vec<Box<[Word]>>,
     pub has_loop: bool,
     pub locals: Vec<Local>,
-    pub blocks: SmallVec<[Block; 4]>,
+    pub blocks: SmallVec<Block, 4>,
     /// The current block's dominators, from the entry down to itself.
-    path: SmallVec<[BlockId; 8]>,
+    path: SmallVec<BlockId, 8>,
     /// If not, instructions are dropped until a block with an edge is entered.
     pub reachable: bool,
     known: HashMap<Key, Known>,
@@ -108,8 +108,8 @@ impl Draft {
             tables: Vec::new(),
             has_loop: false,
             locals: Vec::new(),
-            blocks: SmallVec::from_slice(&[Block::default()]),
-            path: SmallVec::from_slice(&[BlockId(0)]),
+            blocks: SmallVec::from([Block::default()]),
+            path: SmallVec::from([BlockId(0)]),
             reachable: true,
             known: HashMap::with_capacity(size.min(256)),
             pure_sites: HashMap::new(),
@@ -256,7 +256,7 @@ impl Draft {
         let Block { edges, dominator, boxed, .. } = self.blocks[id.index()];
         self.reachable = edges > 0 && !self.meter.is_spent();
         if self.reachable {
-            let mut descent: SmallVec<[BlockId; 4]> = SmallVec::from_slice(&[id]);
+            let mut descent: SmallVec<BlockId, 4> = SmallVec::from([id]);
             let mut above = dominator;
             while !self.dominates_here(above) {
                 descent.push(above);

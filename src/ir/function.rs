@@ -241,7 +241,7 @@ impl Inst {
 pub(crate) struct CallSite {
     pub routine: Routine,
     /// A condition is passed as 1 or 0.
-    pub args: SmallVec<[Operand; 2]>,
+    pub args: SmallVec<Operand, 2>,
 }
 
 /// How a function was built.

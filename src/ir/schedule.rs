@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use std::iter::repeat_n;
+
 use smallvec::SmallVec;
 
 use super::{Function, Op};
@@ -22,7 +24,7 @@ pub(crate) fn schedule(
     most: usize,
     mut visit: impl FnMut(&[usize]),
 ) {
-    let mut done: SmallVec<[bool; 64]> = smallvec::smallvec![false; insts.len()];
+    let mut done: SmallVec<bool, 64> = repeat_n(false, insts.len()).collect();
     for first in insts.clone() {
         if done[first - insts.start] {
             continue;
@@ -34,7 +36,7 @@ pub(crate) fn schedule(
 
         let (ahead, done) = (first + 1..insts.end.min(first + LOOKAHEAD), &mut done[first - insts.start..]);
         // By distance from `first`: whether an instruction could come before it.
-        let (mut early, mut group) = ([false; LOOKAHEAD], SmallVec::<[usize; 16]>::from_slice(&[first]));
+        let (mut early, mut group) = ([false; LOOKAHEAD], SmallVec::<usize, 16>::from([first]));
         let mut memory_changed = false;
         for at in ahead {
             let (inst, routine) = (&function.insts[at], function.describe(function.insts[at].op));

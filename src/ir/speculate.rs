@@ -4,7 +4,9 @@
 //! no call of a routine, and none of the checks that lead to one. Where a guess is wrong it bails
 //! out, and as nothing has happened yet, the general function can start afresh.
 
-use smallvec::{SmallVec, smallvec};
+use std::iter::repeat_n;
+
+use smallvec::SmallVec;
 
 use super::draft::NO_ARGS;
 use super::*;
@@ -25,7 +27,7 @@ pub(crate) fn can_speculate(general: &Function) -> bool {
 pub(crate) fn speculate(general: &Function) -> Function {
     let b = Builder::new(Tier::General, general.insts.len(), &Meter::new(usize::MAX));
     let (inspected, zero) = (inspected(general), b.number(0.0));
-    let mut values: SmallVec<[Operand; 64]> = smallvec![Operand::ZERO; general.insts.len()];
+    let mut values: SmallVec<Operand, 64> = repeat_n(Operand::ZERO, general.insts.len()).collect();
     let locals: Vec<_> = (0..general.locals).map(|_| b.declare(Type::Any)).collect();
     let tables: Vec<_> = general.tables.iter().map(|table| b.table(table)).collect();
     let mut blocks = hashbrown::HashMap::new();
@@ -71,8 +73,8 @@ pub(crate) fn speculate(general: &Function) -> Function {
 
 /// Which values the source expects not to be numbers: it compares them with a literal string, guards
 /// them with `??`, or takes their members.
-fn inspected(function: &Function) -> SmallVec<[bool; 64]> {
-    let mut inspected = smallvec![false; function.insts.len()];
+fn inspected(function: &Function) -> SmallVec<bool, 64> {
+    let mut inspected: SmallVec<_, _> = repeat_n(false, function.insts.len()).collect();
     for inst in &function.insts {
         let inspects = match inst.op {
             Op::Has(tag) => tag == Tag::Object,

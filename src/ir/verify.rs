@@ -102,5 +102,5 @@ fn check_references(function: &Function, op: Op) -> Result<(), &'static str> {
         Op::Nop | Op::AndNot | Op::Debit(_) | Op::IsOverdrawn => false,
         _ => true,
     };
-    if valid { Ok(()) } else { Err("it names something out of range, or does not belong in this function") }
+    valid.ok_or("it names something out of range, or does not belong in this function")
 }

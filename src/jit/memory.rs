@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{ExternalName, LibCall};
-use cranelift_codegen::{CompiledCode, FinalizedMachReloc, FinalizedRelocTarget};
+use cranelift_codegen::{CompiledCode, MachReloc, RelocTarget};
 use region::{Allocation, Protection};
 
 use crate::backend::Reason;
@@ -39,9 +39,9 @@ fn library_call(call: LibCall) -> Option<*const u8> {
 
 /// The bytes that a relocation stands for. Only absolute addresses are accepted, so that code can be
 /// linked before it has a place.
-fn resolve(relocation: &FinalizedMachReloc) -> Result<[u8; 8], Reason> {
+fn resolve(relocation: &MachReloc) -> Result<[u8; 8], Reason> {
     let target = match (relocation.kind, &relocation.target) {
-        (Reloc::Abs8, FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call))) => library_call(*call),
+        (Reloc::Abs8, RelocTarget::ExternalName(ExternalName::LibCall(call))) => library_call(*call),
         _ => None,
     };
     let target =
@@ -81,7 +81,7 @@ pub(super) struct Image {
 impl Image {
     /// Gives the function's offset.
     pub fn append(&mut self, code: &CompiledCode) -> Result<usize, Reason> {
-        let alignment = ALIGNMENT.max(code.buffer.alignment as usize);
+        let alignment = ALIGNMENT.max(code.buffer.min_alignment as usize);
         let start = self.bytes.len().next_multiple_of(alignment);
         self.alignment = self.alignment.max(alignment);
         self.bytes.resize(start, 0);

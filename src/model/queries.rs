@@ -14,10 +14,10 @@ pub(crate) fn answer(name: Name<'_>, model: &Model, holder: Option<&Model>) -> O
         return None;
     };
     let bone = || model.find_bone(subject).map(|at| &model.bones[at]);
-    let of_bone = |value: fn(&Bone) -> Vec3| bone().map(value).unwrap_or_default();
+    let of_bone = |value: fn(&Bone) -> Vec3| bone().map_or_default(value);
     let (pivot, rotation) =
         (|| of_bone(|bone| bone.definition().pivot), || of_bone(|bone| bone.definition().rotation));
-    let offset = |model: &Model| model.locator(subject).map(|it| it.definition.offset).unwrap_or_default();
+    let offset = |model: &Model| model.locator(subject).map_or_default(|it| it.definition.offset);
     let along = |axis: f32, vector: Vec3| vector.to_array().get(axis as usize).copied().unwrap_or(0.0).into();
     let point =
         |vector: Vec3| Value::from(Struct::from_iter(["x", "y", "z"].into_iter().zip(vector.to_array())));

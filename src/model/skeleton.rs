@@ -126,7 +126,7 @@ pub(super) struct Names {
 
 /// It allocates nothing for a name of a usual length, as frames ask.
 fn in_any_case<T: Copy>(by_lower_case: &HashMap<Box<str>, T>, name: &str) -> Option<T> {
-    let lowered: smallvec::SmallVec<[u8; 64]> = name.bytes().map(|byte| byte.to_ascii_lowercase()).collect();
+    let lowered: smallvec::SmallVec<u8, 64> = name.bytes().map(|byte| byte.to_ascii_lowercase()).collect();
     by_lower_case.get(str::from_utf8(&lowered).ok()?).copied()
 }
 

@@ -69,7 +69,7 @@ pub(crate) static BEHAVIOR_VARIABLES: Patterns =
 pub(crate) fn matches_wildcard(pattern: &str, text: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
     let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    let between = text.strip_circumfix(head, last);
     between
         .and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
         .is_some()

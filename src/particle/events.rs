@@ -154,7 +154,7 @@ impl System {
         let (mut actions, pool) = (std::mem::take(&mut self.scratch.actions), self.pool(effect));
         let index = pool.emitter_of(source);
         if let Source::Particle(at) | Source::Contact(at, _) = source {
-            let own = smallvec::SmallVec::<[_; 6]>::from_iter(program.slots.of_particle());
+            let own = smallvec::SmallVec::<_, 6>::from_iter(program.slots.of_particle());
             pool.emitter_states.copy_slots(index as usize, &own, &pool.particles, at);
         }
         pool.emitter_states.with_tile_of(index as usize, |Tile { table, peers, .. }, lane| {

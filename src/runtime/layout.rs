@@ -428,7 +428,7 @@ impl<'a> Name<'a> {
     pub(crate) fn key(self) -> &'a str {
         let name = self.as_str();
         match self.info().kind {
-            SlotKind::Input => name.strip_prefix("query.").unwrap_or(name),
+            SlotKind::Input => name.trim_prefix("query."),
             SlotKind::Engine => name,
             _ => name.split_once('.').map_or(name, |(_, key)| key),
         }

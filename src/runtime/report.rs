@@ -111,6 +111,6 @@ impl Reports {
 
     #[cfg(feature = "pack")]
     pub fn take_notes(&mut self) -> Vec<Note> {
-        self.0.as_mut().map(|waiting| std::mem::take(&mut waiting.notes)).unwrap_or_default()
+        self.0.as_mut().map_or_default(|waiting| std::mem::take(&mut waiting.notes))
     }
 }

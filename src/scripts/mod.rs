@@ -281,7 +281,7 @@ impl<'a> Scripts<'a> {
     pub fn queries(&self, owner: &'a (impl VisitScripts + ?Sized)) -> QuerySet {
         let mut found = QuerySet::default();
         owner.visit_scripts(&mut |script| {
-            found |= self.analyse(script, None).map(|parsed| parsed.queries).unwrap_or_default();
+            found |= self.analyse(script, None).map_or_default(|parsed| parsed.queries);
         });
         found
     }

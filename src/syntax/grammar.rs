@@ -86,7 +86,7 @@ fn run(rule: Rule, source: &str, nesting: usize) -> Result<Vec<Token>, Box<Error
 
 fn flatten(pairs: Pairs<'_, Rule>, source: &str) -> Vec<Token> {
     let edges = pairs.tokens();
-    let (mut tokens, mut open) = (Vec::with_capacity(edges.len() / 2), SmallVec::<[usize; 16]>::new());
+    let (mut tokens, mut open) = (Vec::with_capacity(edges.len() / 2), SmallVec::<usize, 16>::new());
     for edge in edges {
         match edge {
             pest::Token::Start { rule, pos } => {

@@ -14,7 +14,7 @@ use super::*;
 use crate::stack;
 
 type Parsed<T = NodeId> = Result<T, Box<Diagnostic>>;
-type Children = SmallVec<[NodeId; 4]>;
+type Children = SmallVec<NodeId, 4>;
 
 /// Parses `source`, adding to `warnings` what only the tokens show. Stops at the first error.
 pub(crate) fn parse<'s>(

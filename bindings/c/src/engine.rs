@@ -131,7 +131,7 @@ impl MolangQuery {
         // It outlives the copying of the result, which may be one of the arguments.
         let mut lent = Lent::default();
         let arguments = (0..call.arg_count()).map(|index| lent.lend_too(call.value(index)));
-        let arguments = SmallVec::<[_; 4]>::from_iter(arguments);
+        let arguments = SmallVec::<_, 4>::from_iter(arguments);
         let call = MolangCall {
             entity: call.entity().0,
             arguments: arguments.as_ptr(),

@@ -41,7 +41,7 @@ impl MolangStatus {
 
 #[inline]
 pub(crate) fn require(holds: bool, otherwise: &str) -> Outcome {
-    if holds { Ok(()) } else { Err(MolangStatus::BadArgument.because(otherwise)) }
+    holds.ok_or_else(|| MolangStatus::BadArgument.because(otherwise))
 }
 
 pub(crate) fn content<T>(result: Result<T, impl Display>) -> Outcome<T> {

@@ -1,6 +1,5 @@
 //! Expressions as command-line arguments, where one that begins with `-` looks like a flag.
 
-use std::convert::Infallible;
 use std::ffi::OsString;
 
 /// The commands whose positional arguments are expressions.
@@ -20,7 +19,7 @@ pub fn shield(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
 }
 
 /// The value parser for an expression, which undoes [`shield`].
-pub fn parse(arg: &str) -> Result<String, Infallible> {
+pub fn parse(arg: &str) -> Result<String, !> {
     Ok(arg.strip_prefix(' ').filter(|text| is_negated_expression(text)).unwrap_or(arg).to_owned())
 }
 

@@ -78,7 +78,7 @@ impl Settings {
     pub fn options(&self) -> Options {
         Options::new()
             .version(self.engine_version.unwrap_or_default())
-            .dialect(self.dialect.map(Dialect::from).unwrap_or_default())
+            .dialect(self.dialect.map_or_default(Dialect::from))
             .strict(self.strict)
             .unset_is_zero(self.unset_is_zero)
     }

@@ -38,7 +38,7 @@ pub fn did_you_mean<T: AsRef<str>>(id: &str, known: impl IntoIterator<Item = T>)
         [other, &other[start..]].map(|text| Spelling { text: text.to_lowercase(), id: other })
     });
     let near = nearest_name(&id, spellings, edits);
-    near.map(|found| format!("; did you mean {}?", quoted(found.id))).unwrap_or_default()
+    near.map_or_default(|found| format!("; did you mean {}?", quoted(found.id)))
 }
 
 #[cfg(test)]

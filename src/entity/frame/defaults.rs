@@ -91,7 +91,7 @@ impl super::Frame {
 
 impl<'a, 'm> Subject<'a, 'm> {
     pub fn new(definitions: &'a Definitions, entity: Option<&Entity>, model: &'m Model) -> Self {
-        let id = entity.map(|entity| entity.id.text.to_ascii_lowercase()).unwrap_or_default();
+        let id = entity.map_or_default(|entity| entity.id.text.to_ascii_lowercase());
         Self { properties: definitions.properties.get(&id).map(|it| &**it), id, model }
     }
 

@@ -65,7 +65,7 @@ impl<'s, 'b> RestPose<'s, 'b> {
 
     /// The slots of the channels that have been read.
     pub fn own_slots(&self) -> BTreeMap<usize, SlotId> {
-        self.own.as_ref().map(|own| own.1.take()).unwrap_or_default()
+        self.own.as_ref().map_or_default(|own| own.1.take())
     }
 
     pub fn channel(&self, scripts: &Scripts<'_>, channel: usize) -> Term<'b> {

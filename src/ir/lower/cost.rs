@@ -18,13 +18,13 @@ pub(super) const DIE_ROLL_STEPS: u32 = 2;
 
 /// The steps for evaluating a subtree once. Loops within it pay for their own passes.
 pub(crate) fn steps(tree: &Tree<'_>, root: NodeId) -> u32 {
-    let (mut total, mut unseen) = (0u32, SmallVec::<[NodeId; 16]>::from_slice(&[root]));
+    let (mut total, mut unseen) = (0u32, SmallVec::<NodeId, 16>::from([root]));
     while let Some(id) = unseen.pop() {
         let kind = &tree[id].kind;
         total = total.saturating_add(own_cost(tree, kind));
         let body =
             if let Kind::Loop { body, .. } | Kind::ForEach { body, .. } = *kind { Some(body) } else { None };
-        tree.for_each_child(kind, |child| unseen.extend(Some(child).filter(|_| Some(child) != body)));
+        tree.for_each_child(kind, |child| unseen.extend((Some(child) != body).then_some(child)));
     }
     1 + total / STEP
 }

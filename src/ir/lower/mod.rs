@@ -137,7 +137,7 @@ struct Lowerer<'a, 'b> {
     /// The exit of the whole expression.
     end: BlockId,
     evaluation: Evaluation,
-    pending: SmallVec<[Pending<'b>; 4]>,
+    pending: SmallVec<Pending<'b>, 4>,
     /// The code being built runs even where the source would skip it, so it may not branch or act.
     is_eager: bool,
     /// Right of `->`: the entity that `v.` and `q.` mean.

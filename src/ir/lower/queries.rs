@@ -5,7 +5,7 @@ use super::*;
 use crate::runtime::{Tag, input_key, literal_arguments};
 use crate::syntax::{Binding, Builtin, Query, axes};
 
-type Terms<'b> = SmallVec<[Term<'b>; 4]>;
+type Terms<'b> = SmallVec<Term<'b>, 4>;
 
 /// Calls, at this point of `builder`, each pure query with literal arguments that `trees` use
 /// more than once. Their own calls then find the value there, whatever branches they are in.

@@ -65,7 +65,7 @@ impl<'b> Lowerer<'_, 'b> {
     #[inline(never)]
     fn report_pending(&mut self) -> Term<'b> {
         let names = self.pending.iter().map(|pending| self.full_name(pending.node)).collect();
-        let flags: SmallVec<[Term<'b>; 4]> = self.pending.iter().map(|pending| pending.unset).collect();
+        let flags: SmallVec<Term<'b>, 4> = self.pending.iter().map(|pending| pending.unset).collect();
         let any = self.any_pending();
         self.b.call_if(any, Routine::ReportUnset(names), &flags, self.zero(), Type::Number);
         if let Some(observer) = self.expression.on_unset {

@@ -253,7 +253,7 @@ impl Planner<'_> {
                 && !self.lifetimes.outlives_its_loop(label, self.flow);
             let to = self.values[label].unwrap_or_else(|| self.fresh());
             self.values[label] = Some(to);
-            self.assign(to, passed, Some(lanes).filter(|_| !is_first));
+            self.assign(to, passed, (!is_first).then_some(lanes));
         }
         if wants_mask {
             self.inflows[target] = Some(self.widen(self.inflows[target], lanes, left));

@@ -19,7 +19,7 @@ impl Input {
 }
 
 /// The byte offset of each lane's element in a table.
-pub(super) type Offsets = smallvec::SmallVec<[Value; GROUP]>;
+pub(super) type Offsets = smallvec::SmallVec<Value, GROUP>;
 
 impl Ops<'_> {
     pub fn word(&mut self, input: Input) -> Value {

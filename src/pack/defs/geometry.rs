@@ -110,7 +110,7 @@ pub(crate) struct PolyMesh {
     /// If not, they are in texels. Either way, v runs up.
     pub(crate) has_normalized_uvs: bool,
     /// Each has three corners or four.
-    pub(crate) polygons: Vec<smallvec::SmallVec<[PolyCorner; 4]>>,
+    pub(crate) polygons: Vec<smallvec::SmallVec<PolyCorner, 4>>,
 }
 
 #[derive(Clone, Copy, Debug)]

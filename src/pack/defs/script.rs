@@ -63,7 +63,7 @@ struct Anchor {
 }
 
 /// Sorted, and starting at the script's first byte.
-type Anchors = SmallVec<[Anchor; 1]>;
+type Anchors = SmallVec<Anchor, 1>;
 
 impl Script {
     /// The part of the file that spells these bytes of the script's text.

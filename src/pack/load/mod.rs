@@ -118,8 +118,8 @@ pub(crate) fn survey<F: Send>(
             sources.iter().flat_map(|it| source::gather(it, purpose, settings, &mut budget, &mut found))
         {
             images.extend(
-                Some(raw.images)
-                    .filter(|_| raw.pack.side == Side::Resources && raw.pack.chosen_subpack != Some(false)),
+                (raw.pack.side == Side::Resources && raw.pack.chosen_subpack != Some(false))
+                    .then_some(raw.images),
             );
             packs.push((raw.pack, purpose));
             files.extend(raw.files.into_iter().map(|file| (file, purpose)));

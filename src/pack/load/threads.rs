@@ -16,7 +16,7 @@ pub(super) fn run_all<S, T: Send>(
     job: impl Fn(&mut S, usize) -> Option<T> + Sync,
     progress: &mut dyn FnMut(usize),
 ) -> Vec<Option<T>> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::from_iter((0..count).map(|_| None))));
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::from_fn(count, |_| None)));
     let work = |progress: &mut dyn FnMut(usize)| {
         stack::on_new_stack(levels, || {
             let mut state = state();

@@ -87,7 +87,7 @@ fn of_entity(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Vec<Reference>> {
     let text = |r: &mut Reader<'_>, json: Option<&Json<'_>>| r.name(json.filter(|it| it.text().is_some())?);
     for field in select(&[json], &["events/**/set_property"]).into_iter().flat_map(JsonExt::fields) {
         let literal = text(r, Some(&field.value)).and_then(|value| {
-            let inner = value.text.strip_prefix('\'')?.strip_suffix('\'').filter(|it| !it.contains('\''))?;
+            let inner = value.text.strip_circumfix('\'', '\'').filter(|it| !it.contains('\''))?;
             Some(Name { text: inner.into(), location: value.location })
         });
         add(Member::Property, r.key(field), literal);

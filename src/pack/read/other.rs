@@ -116,7 +116,7 @@ fn behavior_values<'j, 't>(json: &'j Json<'t>, is_feature: bool) -> Values<'j, '
 }
 
 fn bare_key<'j>(field: &'j Field<'_>) -> &'j str {
-    field.key().strip_prefix("minecraft:").unwrap_or(field.key())
+    field.key().trim_prefix("minecraft:")
 }
 
 fn is_expression(json: &Json<'_>) -> bool {

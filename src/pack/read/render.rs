@@ -62,7 +62,7 @@ fn arrays(r: &mut Reader<'_>, json: &Json<'_>) -> Option<Table<ResourceArray>> {
         for array in r.named("array", group, read) {
             let name = array.name.clone();
             let key = name.text.to_ascii_lowercase();
-            r.define(&mut arrays, key.strip_prefix("array.").unwrap_or(&key), &name, array);
+            r.define(&mut arrays, key.trim_prefix("array."), &name, array);
         }
     }
     Some(arrays)

@@ -134,7 +134,7 @@ fn poly_mesh(r: &mut Reader<'_>, json: &Json<'_>) -> Option<PolyMesh> {
             let read = |json| {
                 corner(r.array(json, index)?).or_else(|| r.expected("indices that are in range", json))
             };
-            corners.iter().map(read).collect::<Option<SmallVec<_>>>()
+            corners.iter().map(read).collect::<Option<SmallVec<_, _>>>()
         }),
     };
     Some(PolyMesh { has_normalized_uvs: r.flag(json, "normalized_uvs"), polygons })

@@ -17,7 +17,7 @@ pub(super) enum Textures {
 
 /// Everything under `root` that is not a folder, as paths from `root`.
 pub(super) fn list(root: &Path, name: &str, textures: Textures, problems: &mut ProblemList) -> Vec<PathBuf> {
-    let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+    let relative = |path: &Path| path.trim_prefix(root).to_owned();
     let origin = |path: &Path| Origin::whole(name, &relative(path).to_string_lossy());
     let repeated = |path: &Path| {
         Problem::warning(

@@ -58,7 +58,7 @@ pub(in crate::pack) fn gather(
     };
     let real_root =
         real_root.as_deref().and_then(|path| if path.is_dir() { Some(path) } else { path.parent() });
-    let real_root = real_root.map(|root| root.to_string_lossy().into_owned()).unwrap_or_default();
+    let real_root = real_root.map_or_default(|root| root.to_string_lossy().into_owned());
     let mut gatherer = Gatherer { real_root, ..Gatherer::new(purpose, settings, budget, problems) };
     let name = &*source.name;
     let outcome = match &source.content {

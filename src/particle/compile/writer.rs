@@ -68,7 +68,7 @@ impl<'a, 'b> Writer<'_, 'a, 'b> {
     fn lower(&self, molang: &'a Molang, want: Want) -> Option<Term<'b>> {
         let parsed = self.scripts.parsed(molang, None);
         let VariableUses { read, read_perhaps, written } =
-            parsed.as_ref().map(|it| variable_uses(&it.tree)).unwrap_or_default();
+            parsed.as_ref().map_or_default(|it| variable_uses(&it.tree));
         let may_stop_for_some = {
             let Uses { exposed, definite, has_long_loop } = &mut *self.uses.borrow_mut();
             exposed.extend(read.into_iter().filter(|&name| !definite.contains(name)).map(Box::from));

@@ -102,7 +102,7 @@ impl Outputs {
     }
 
     pub fn take_signals(&mut self, index: usize) -> Vec<Signal> {
-        self.signals.get_mut(index / TILE).map(|signals| signals.take(index % TILE)).unwrap_or_default()
+        self.signals.get_mut(index / TILE).map_or_default(|signals| signals.take(index % TILE))
     }
 
     pub fn give_signals(&mut self, index: usize, signals: Vec<Signal>) {

@@ -291,7 +291,7 @@ impl Table {
     /// Takes each lane's reports, and does not look at lanes that have none.
     pub(super) fn take_reports(&mut self) -> impl Iterator<Item = (usize, Report)> {
         let (marked, wanted) = (self.with_reports, &mut self.with_reports);
-        let lanes = self.lanes.iter_mut().take((u128::BITS - marked.leading_zeros()) as usize).enumerate();
+        let lanes = self.lanes.iter_mut().take(marked.bit_width() as usize).enumerate();
         lanes.filter(move |(lane, _)| marked >> lane & 1 == 1).flat_map(
             move |(lane, Lane { reports, .. })| {
                 *wanted &= !(1 << lane);

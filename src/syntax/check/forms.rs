@@ -1,6 +1,8 @@
 //! Forms that the grammar admits but the game rejects, refuses or complains of.
 
-use smallvec::{SmallVec, smallvec};
+use std::iter::repeat_n;
+
+use smallvec::SmallVec;
 
 use crate::syntax::*;
 
@@ -33,7 +35,7 @@ pub(super) fn check(tree: &Tree<'_>, struct_depth: usize, found: &mut Vec<Diagno
             "split it up with `temp.` variables",
         );
     }
-    let mut enclosures: SmallVec<[Enclosure; 64]> = smallvec![Enclosure::default(); tree.nodes.len()];
+    let mut enclosures: SmallVec<Enclosure, 64> = repeat_n(Enclosure::default(), tree.nodes.len()).collect();
     for id in tree.ids().rev() {
         let (around, kind) = (enclosures[id.index()], &tree[id].kind);
         checker.node(id, around);

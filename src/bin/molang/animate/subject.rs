@@ -31,7 +31,7 @@ impl Geometry {
         };
         let file = PackSource::path(path);
         let alone = Resources::load(engine, std::slice::from_ref(&file), options);
-        let cause = alone.problems().first().map(|problem| format!(": {problem}")).unwrap_or_default();
+        let cause = alone.problems().first().map_or_default(|problem| format!(": {problem}"));
         let id = alone
             .geometry_ids()
             .next()

@@ -103,7 +103,7 @@ fn write_annotation(out: &mut impl Write, problem: &Problem) -> io::Result<()> {
     let data = |text: &str| printable(text).replace('%', "%25");
     let file = data(problem.path().trim_start_matches("./")).replace(':', "%3A").replace(',', "%2C");
     let (line, column) = (problem.line().unwrap_or(1), problem.column().unwrap_or(1));
-    let help = problem.help().map(|help| format!("%0A{}", data(help))).unwrap_or_default();
+    let help = problem.help().map_or_default(|help| format!("%0A{}", data(help)));
     let (severity, code, message) = (problem.severity(), problem.code(), data(problem.message()));
     writeln!(out, "::{severity} file={file},line={line},col={column},title={code}::{message}{help}")
 }

@@ -18,7 +18,7 @@ impl Emitter<'_> {
         let inverse =
             self.ops.b.ins().iconst(POINTER, !(math::SINE_CONSTANTS.as_ptr().expose_provenance() as i64));
         self.ops.sine_constants = Some(self.ops.b.ins().bnot(inverse));
-        let mut reduced = SmallVec::<[_; TOGETHER]>::new();
+        let mut reduced = SmallVec::<_, TOGETHER>::new();
         for &at in group {
             let radians = self.word(insts[at].args[0]);
             reduced.push((radians, math::reduce_angle(&mut self.ops, radians, insts[at].op == Op::Cos)));

@@ -62,7 +62,7 @@ pub(super) fn effect(r: &mut Reader<'_>, _: Name, json: &Json<'_>) -> Option<Par
     let (emitter, particle, look, scripts) = Default::default();
     let mut effect = ParticleEffect { material, texture, curves, events, emitter, particle, look, scripts };
     for field in json.get("components").and_then(|all| r.object(all)).unwrap_or_default() {
-        let name = field.key().strip_prefix("minecraft:").unwrap_or(field.key());
+        let name = field.key().trim_prefix("minecraft:");
         let is_known = r.within("component", name, |r| {
             if let Some((_, known)) =
                 FIELDS.iter().find(|it| name.ends_with(it.0) && field.value.as_object().is_some())
