@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use smallvec::SmallVec;
-
 use super::kernels::{Batching, Kernels, Native};
 use super::scheduler::Cohort;
 use super::source::Analysed;
@@ -25,7 +23,7 @@ pub(super) struct Variant {
 /// What a unit keeps of the sources that it was compiled from.
 #[derive(Default)]
 struct Sources {
-    expressions: SmallVec<(Box<str>, Options), 1>,
+    expressions: Box<[(Box<str>, Options)]>,
     warnings: Box<[Diagnostic]>,
     /// The steps that evaluating it from a callback takes, apart from its loops.
     steps: u32,
