@@ -23,7 +23,15 @@ pub(crate) fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     by(items, |a, b| key(a).cmp(&key(b)));
 }
 
-/// The same, for keys that are costly to make.
+/// The items in order, each once.
+pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    by(&mut items, Ord::cmp);
+    items.dedup();
+    items
+}
+
+/// [`by_key`], for keys that are costly to make.
 #[cfg(feature = "pack")]
 pub(crate) fn by_cached_key<T, K: Ord>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
     let mut keyed = Vec::from_iter(items.drain(..).map(|item| (key(&item), item)));

@@ -223,9 +223,7 @@ impl Unit {
 
     /// The distinct names of `slots`, in the layout's order, without the structs around members.
     pub(crate) fn names(&self, slots: impl Iterator<Item = SlotId>) -> Vec<Name<'_>> {
-        let mut slots: Vec<_> = slots.filter(|&slot| self.layout.info(slot).kind.is_for_hosts()).collect();
-        crate::sort::by(&mut slots, Ord::cmp);
-        slots.dedup();
+        let slots = crate::sort::distinct(slots.filter(|&slot| self.layout.info(slot).kind.is_for_hosts()));
         let is_leaf =
             |&slot: &SlotId| !self.layout.members(slot).any(|member| slots.binary_search(&member).is_ok());
         slots.iter().copied().filter(is_leaf).map(|slot| self.layout.name(slot)).collect()

@@ -1,7 +1,5 @@
 //! Lays a crowd's poses out as rows of channels, for the hosts that ask for those.
 
-use std::collections::BTreeSet;
-
 use glam::{Mat4, Vec4};
 
 use super::Pose;
@@ -40,13 +38,12 @@ fn runs(frame: &Frame) -> Vec<Run> {
     let of_bone = |bone| bone * CHANNELS_PER_BONE..(bone + 1) * CHANNELS_PER_BONE;
     let is_moved =
         |&channel: &usize| offset(channel).constant() != Some(NEUTRAL[channel % CHANNELS_PER_BONE]);
-    let mut changing: BTreeSet<_> =
-        motions.iter().flat_map(|(bone, _)| of_bone(bone)).filter(is_moved).collect();
+    let mut changing: Vec<_> = motions.iter().flat_map(|(bone, _)| of_bone(bone)).filter(is_moved).collect();
     for (bone, own) in skeleton.models.iter().flat_map(|model| model.own_rest()) {
         changing.extend(of_bone(bone).filter(|&channel| own[channel % CHANNELS_PER_BONE] != rest[channel]));
     }
     let mut runs = Vec::<Run>::new();
-    for channel in changing {
+    for channel in crate::sort::distinct(changing) {
         if runs.last().is_none_or(|run| channel >= run.first + GROUP) {
             let first = channel.min(rest.len() - GROUP);
             let channels: [_; GROUP] = std::array::from_fn(|at| first + at);

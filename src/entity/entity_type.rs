@@ -124,10 +124,7 @@ impl<W, A: Access<W>> EntityType<W, A> {
             }
             _ => None,
         };
-        let mut names: Vec<_> = routines(&self.units()).filter_map(name).collect();
-        crate::sort::by(&mut names, Ord::cmp);
-        names.dedup();
-        names
+        crate::sort::distinct(routines(&self.units()).filter_map(name))
     }
 
     /// Whether it passed a limit, so that nothing of it plays. Its [`problems`](Self::problems) name the limit.

@@ -3,8 +3,6 @@
 //! A function is one list. A block runs from a [`Op::Label`] to the next; every jump goes forward,
 //! but for the one that closes a loop; and the function ends by running off the end of the list.
 
-use std::collections::BTreeSet;
-
 use smallvec::SmallVec;
 
 use crate::math::Library;
@@ -299,7 +297,7 @@ impl Function {
             Routine::Input { query, arrow: false } => Some(query),
             _ => None,
         });
-        loaded.chain(queries.collect::<BTreeSet<_>>().into_iter().flat_map(|query| layout.inputs_of(query)))
+        loaded.chain(crate::sort::distinct(queries).into_iter().flat_map(|query| layout.inputs_of(query)))
     }
 
     /// The slots that it stores, with repeats.

@@ -9,7 +9,6 @@ pub(crate) mod trace;
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -296,7 +295,7 @@ impl<'a> Scripts<'a> {
     pub fn keep_temps(&self) {
         let analysed = self.analyses.all();
         let trees = analysed.iter().filter_map(|analysis| analysis.runnable()).map(|parsed| &parsed.tree);
-        let names: BTreeSet<_> = trees.flat_map(temps_read_early).collect();
+        let names = crate::sort::distinct(trees.flat_map(temps_read_early));
         self.metered(names).for_each(|name| _ = self.named_slot(SlotKind::Temp, name));
     }
 

@@ -29,9 +29,7 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
         // By the shortest path, each state is posed alone, and the two poses are mixed afterwards.
         let posed_alone = node.states.iter().filter(|_| node.summary.fades_by_shortest_path);
         let changed: Vec<_> = posed_alone.map(|entries| self.changed_channels(entries)).collect();
-        let mut all = changed.concat();
-        crate::sort::by(&mut all, Ord::cmp);
-        all.dedup();
+        let all = crate::sort::distinct(changed.concat());
         let declare = || b.declare(Type::Number);
         let copies = |&channel| BlendChannel { channel, base: declare(), old: declare(), new: declare() };
         let mixed: Vec<_> = all.iter().map(copies).collect();
@@ -133,8 +131,6 @@ impl<'a, 'b> PoseBuilder<'_, 'a, 'b> {
                 channels.extend(self.scripts.metered(changed.of_bone(index)));
             }
         });
-        crate::sort::by(&mut channels, Ord::cmp);
-        channels.dedup();
-        channels
+        crate::sort::distinct(channels)
     }
 }

@@ -8,6 +8,9 @@ use walkdir::WalkDir;
 use super::layout::is_litter;
 use crate::pack::{Problem, ProblemCode, problem::Origin, problem_list::ProblemList};
 
+/// Browsers have none, and so need not download the code that reads one.
+pub(super) const HAS_FILE_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
 /// Whether to enter a pack's `textures`, which are most of its files.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Textures {

@@ -53,7 +53,7 @@ pub(in crate::pack) fn gather(
 ) -> Vec<RawPack> {
     let reported = problems.len();
     let real_root = match &source.content {
-        Content::Path(path) => path.canonicalize().ok(),
+        Content::Path(path) if folder::HAS_FILE_SYSTEM => path.canonicalize().ok(),
         _ => None,
     };
     let real_root =
@@ -62,6 +62,9 @@ pub(in crate::pack) fn gather(
     let mut gatherer = Gatherer { real_root, ..Gatherer::new(purpose, settings, budget, problems) };
     let name = &*source.name;
     let outcome = match &source.content {
+        Content::Path(_) if !folder::HAS_FILE_SYSTEM => {
+            Err(Refusal::unreadable("there is no file system here"))
+        }
         Content::Path(root) if root.is_dir() => {
             let mut files = folder::list(root, name, folder::Textures::Skipped, gatherer.problems);
             let outer = outer_manifest(root, false, &mut files);

@@ -72,7 +72,9 @@ impl Images {
 
     fn files(&self) -> &HashMap<String, Handle> {
         self.files.get_or_init(|| {
-            let Some(root) = &self.root else { return HashMap::new() };
+            let Some(root) = self.root.as_ref().filter(|_| folder::HAS_FILE_SYSTEM) else {
+                return HashMap::new();
+            };
             let paths = folder::list(root, &self.pack, folder::Textures::Listed, &mut ProblemList::default());
             let entry = |path: PathBuf| {
                 let entry =
