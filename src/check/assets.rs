@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{stack::Stack, vanilla::VANILLA};
 use crate::{
@@ -105,6 +105,8 @@ impl Assets {
             stems.iter().any(|(images, own)| !own.is_empty() && images.is_of(&at.location.file.pack))
         };
         let textures = BTreeSet::from_iter(stems.iter().flat_map(|it| &it.1).map(String::as_str));
+        let ids = all.entities.keys().filter_map(|id| id.split_once(':'));
+        let own_entities = HashSet::from_iter(ids.filter(|it| it.0 != "minecraft").map(|it| it.1));
         let mut searches = HashMap::new();
         for (asset, name, noun, id) in &self.named {
             let key = if *asset == Asset::Texture {
@@ -157,7 +159,7 @@ impl Assets {
             let help = searches.entry((*asset, key)).or_insert_with_key(|(_, key)| {
                 let near = stack.closest(name, key, known);
                 let meant = near.filter(|near| match asset {
-                    Asset::Sound | Asset::SoundEvent => is_slip_of_sound(key, near),
+                    Asset::Sound | Asset::SoundEvent => is_slip_of_sound(key, near, &own_entities),
                     _ => advice.is_some() || is_slip(key, near),
                 });
                 meant.map(suggest::did_you_mean).or(advice.map(String::from))
@@ -175,17 +177,21 @@ impl Assets {
 }
 
 /// The game's sounds are not listed, so its names must be told from slips by their form, `mob.<entity>.<word>`.
-fn is_slip_of_sound(name: &str, known: &str) -> bool {
-    fn family(name: &str) -> Option<&str> {
-        name.rsplit_once('.').map(|it| it.0).filter(|family| family.contains('.'))
+fn is_slip_of_sound(name: &str, known: &str, own_entities: &HashSet<&str>) -> bool {
+    fn entity(sound: &str) -> Option<&str> {
+        sound.rsplit('.').nth(1)
     }
-    let is_of_the_game = |family: &str| {
-        family.strip_prefix("mob.").is_some_and(|entity| VANILLA.has_entity(&format!("minecraft:{entity}")))
-    };
-    match family(name) {
-        Some(own) if family(known) != Some(own) && is_of_the_game(own) => false,
+    // Siblings differ in a number, or in a letter that stands alone.
+    fn stem(sound: &str) -> &str {
+        sound.rsplit_once('_').filter(|it| it.1.len() == 1).map_or(sound, |it| it.0)
+    }
+    match entity(name) {
+        _ if stem(name) == stem(known) || differ_in_numbers(name, known) => false,
+        Some(own) if VANILLA.has_entity(&format!("minecraft:{own}")) => {
+            entity(known) == Some(own) && is_slip(name, known)
+        }
         // The game has no sound for an entity of the pack's.
-        Some(own) if family(known) == Some(own) && !is_of_the_game(own) => !differ_in_numbers(name, known),
+        Some(own) if own_entities.contains(own) && entity(known) == Some(own) => true,
         _ => is_slip(name, known),
     }
 }

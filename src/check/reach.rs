@@ -48,7 +48,7 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
     for state in states.values() {
         // The transitions so far by their condition, and one that is always taken.
         let (mut by_condition, mut always) = (HashMap::new(), None);
-        for later in &state.transitions {
+        for later in state.transitions.iter().filter(|it| states.get(&it.name.text).is_some()) {
             let to = Quoted(&later.name.text);
             if let Some(first) = always {
                 let message = format!(
@@ -58,10 +58,13 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
                 break;
             }
             always = is_always(&later.condition).then_some(Quoted(&later.name.text));
-            if let Some(first) =
-                stable_text(&later.condition).and_then(|text| by_condition.insert(text, &later.name))
-                && !first.text.eq_ignore_ascii_case(&later.name.text)
-            {
+            let Some(text) = stable_text(&later.condition) else {
+                // It may change what the earlier ones give.
+                by_condition.clear();
+                continue;
+            };
+            let first = *by_condition.entry(text).or_insert(&later.name);
+            if !first.text.eq_ignore_ascii_case(&later.name.text) {
                 let first = Quoted(&first.text);
                 let message = format!(
                     "the transition to {to} is never taken, as the one to {first} has the same condition"
@@ -95,11 +98,13 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
     }
 }
 
-/// The text of a condition that gives the same when it is evaluated again: one with no statement and no random number.
+/// The text of a condition that gives the same when it is evaluated again: one with no statement, assignment or random number.
 fn stable_text(condition: &Molang) -> Option<&str> {
     let Molang::Source(script) = condition else { return None };
     let text = fold(&script.text);
-    let may_change = ["random", "die_roll", ";"].iter().any(|word| text.contains(word));
+    let may_change = ["random", "die_roll", ";"].iter().any(|word| text.contains(word))
+        || text.replace("==", "").match_indices('=').count()
+            > ["!=", "<=", ">="].iter().map(|it| text.matches(it).count()).sum();
     (!may_change && condition.literal().is_none()).then_some(script.text.trim())
 }
 

@@ -54,7 +54,7 @@ impl<'a> Stack<'a> {
         }
         let goes_on = self.lookups.count(times.saturating_mul(lookups(name)));
         if !goes_on {
-            let message = "the entities share definitions with too many names for the rest to be checked";
+            let message = "the packs have too many names to look up for the rest to be checked";
             self.problems.push(Problem::warning(ProblemCode::LimitExceeded, &*name.location.file, message));
         }
         goes_on
@@ -90,7 +90,7 @@ impl<'a> Stack<'a> {
             compared += usize::from(other.as_ref().len().abs_diff(key.len()) <= suggest::MAX_EDITS)
         });
         let found = suggest::closest(key, known);
-        self.affords(at, compared);
+        self.affords(at, compared.min(suggest::CANDIDATES));
         found
     }
 

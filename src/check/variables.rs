@@ -237,14 +237,9 @@ impl Variables {
     }
 
     /// Reports the reads that no script, state or game supplies. `known` is from [`Suppliers::of_entities`].
-    pub(super) fn unset(mut self, all: &Definitions, known: &Option<HashSet<String>>) -> ProblemList {
-        // An entity of the pack's own that assigns a variable does not count on one of the game's to do so.
-        let is_own = |read: &&Read| {
-            read.is_early && all.entities.get(&read.owner).is_some() && !VANILLA.has_entity(&read.owner)
-        };
-        let own = HashSet::<_>::from_iter(self.reads.iter().filter(is_own).map(|read| &*read.path));
-        let of_the_game = VANILLA.names(NameKind::Variable).iter().filter(|name| !own.contains(**name));
-        self.written.0.extend(of_the_game.map(|&name| name.into()));
+    pub(super) fn unset(self, all: &Definitions, known: &Option<HashSet<String>>) -> ProblemList {
+        let of_the_game =
+            Written(VANILLA.names(NameKind::Variable).iter().map(|&name| name.into()).collect());
         let mut problems = ProblemList::default();
         let mut searches = 0..suggest::SUGGESTED_PROBLEMS;
         for Read { script, owner, span, scope, path, suppliers, is_early } in &self.reads {
@@ -264,7 +259,9 @@ impl Variables {
                 Problem::warning(code, script.locate(span.range()), message).with_help(help)
             };
             let did_you_mean = |meant| suggest::did_you_mean(&name(meant));
-            if written.covers(path) {
+            // An entity of the pack's own that assigns a variable does not count on one of the game's to do so.
+            let is_own = *is_early && all.entities.get(owner).is_some() && !VANILLA.has_entity(owner);
+            if written.covers(path) || *scope == Scope::Variable && !is_own && of_the_game.covers(path) {
                 continue;
             }
             if *scope == Scope::Temp {
@@ -284,13 +281,16 @@ impl Variables {
             if is_excused || is_supplied(path, *suppliers) {
                 continue;
             }
-            let known = self.written.0.iter().map(|name| &**name).chain(supplied(*suppliers));
+            let known =
+                self.written.0.iter().chain(&of_the_game.0).map(|name| &**name).chain(supplied(*suppliers));
             let spelling = searches.next().and_then(|_| suggest::closest(path, known));
             if *suppliers == Suppliers::Unknown && !spelling.is_some_and(|meant| is_miskeyed(path, meant)) {
                 continue;
             }
             let help = match (spelling, suppliers) {
-                (_, Suppliers::Known) if *is_early => {
+                (meant, Suppliers::Known)
+                    if *is_early && !meant.is_some_and(|meant| is_miskeyed(path, meant)) =>
+                {
                     "set it earlier, such as in `initialize`, or give it a default with `??`".into()
                 }
                 (Some(meant), _) => did_you_mean(meant),

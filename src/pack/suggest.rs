@@ -5,7 +5,7 @@ use crate::syntax::nearest;
 
 /// Only so many problems of one list get a suggestion, each from so many names.
 pub(crate) const SUGGESTED_PROBLEMS: usize = 200;
-const CANDIDATES: usize = 4000;
+pub(crate) const CANDIDATES: usize = 4000;
 
 /// Of names that are equally near, only so many are ranked, which takes quadratic time in their length.
 const FINALISTS: usize = 8;

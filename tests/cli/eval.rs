@@ -46,6 +46,7 @@ fn a_misspelt_input_gets_the_nearest_name() {
         molang(args).err.lines().find(|line| line.contains("nothing reads")).map(String::from)
     };
     assert!(warned(&["eval", "q.is_baby", "-q", "is_babby=1"]).unwrap().contains("`query.is_baby`?"));
+    assert_eq!(warned(&["eval", "q.is_baby + (v.a ?? 3)", "-q", "my_speed=2", "-v", "b=1"]), None);
     assert!(warned(&["eval", "v.speed", "-v", "sped=1"]).unwrap().contains("`variable.speed`?"));
     assert!(
         warned(&["plot", "q.anim_time", "--over", "q.anim_tim=0..2"]).unwrap().contains("`query.anim_time`?")

@@ -39,7 +39,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let mut session = Session::new(args.settings.builder(), &args.settings, &args.assignments)?;
     let program = session.compile(args.expr.as_deref().unwrap_or_default())?;
-    args.assignments.warn_misspelt(None, &Vec::from_iter(session.inputs.reads().chain(program.reads())));
+    args.assignments.warn_misspelt(
+        None,
+        args.expr.as_slice(),
+        &Vec::from_iter(session.inputs.reads().chain(program.reads())),
+    );
     session.inputs.apply(&mut session.state, &());
     let value = program.eval_value(&mut session.state, &());
     session.show_reports();

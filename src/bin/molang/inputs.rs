@@ -84,15 +84,19 @@ impl Assignments {
     }
 
     /// Warns of each value that sets none of `reads`, if it looks like a slip for a name that has none.
-    pub fn warn_misspelt(&self, also: Option<&Target>, reads: &[Name<'_>]) {
+    pub fn warn_misspelt(&self, also: Option<&Target>, sources: &[String], reads: &[Name<'_>]) {
         let targets = || self.iter().map(|it| &it.target).chain(also);
         let names = || reads.iter().map(|name| name.as_str());
+        // A query with no value is not among the reads.
+        let text = sources.concat().to_lowercase();
+        let is_named = |name: &String| name.strip_prefix("query").is_some_and(|end| text.contains(end));
         for target in targets().filter(|target| !names().any(|name| target.affects(name))) {
-            // A query with no value is not among the reads.
             let stem = target.name.split('(').next().unwrap_or_default();
-            let is_unknown = target.is_query && !documented_names().any(|name| name == stem);
-            let known = names().map(String::from).chain(documented_names().filter(|_| is_unknown));
-            let advice = did_you_mean(stem, known.filter(|name| !targets().any(|it| it.affects(name))));
+            // All short names are near each other.
+            let is_long = stem.rsplit('.').next().is_some_and(|last| last.len() > 2);
+            let known = names().map(String::from).chain(documented_names().filter(is_named));
+            let advice =
+                did_you_mean(stem, known.filter(|name| is_long && !targets().any(|it| it.affects(name))));
             if !advice.is_empty() {
                 diagnostic::say(Severity::Warning, format_args!("nothing reads `{}`{advice}", target.name));
             }

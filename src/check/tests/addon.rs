@@ -129,6 +129,18 @@ fn each_mistake_gives_its_finding() {
         ("mob.crab.hiss", "mob.crab.hisss", "missing-sound mob.crab.hisss `mob.crab.hiss`?"),
         ("mob.crab.snap", "mob.crab.snpa", "missing-sound mob.crab.snpa `mob.crab.snap`?"),
         ("mob.crab.snap", "mob.crab.snap2", ""),
+        ("mob.crab.snap", "mob.crab.snap_b", ""),
+        (
+            r#""q.is_baby"}"#,
+            r#""q.is_baby"}, {"rest": "v.swing = 1; return 0;"}, {"angry": "q.is_baby"}"#,
+            "",
+        ),
+        (r#"{"rest": "q.is_baby"}"#, r#"{"nope": "q.is_baby"}, {"rest": "q.is_baby"}"#, "missing-state nope"),
+        (
+            "v.swing = q.get",
+            "v.swng = v.swng + 1; v.swing = q.get",
+            "unset-variable v.swng `variable.swing`?",
+        ),
         ("q.is_baby", "q.property('my:mood') == 'cross'", "never-plays angry"),
         ("v.swing = q.get", "v.speed = v.speed + 1; v.swing = q.get", "unset-variable v.speed"),
         ("mob.crab.thump", "mob.crab.thupm", "missing-sound mob.crab.thupm `mob.crab.thump`?"),
@@ -282,11 +294,25 @@ fn sounds_may_be_those_of_a_base_or_of_the_game() {
         .map(|(path, text)| (format!("{name}/{path}"), text))
     };
     let base = PackSource::files("base", defining("base", &["mob.crab.clicks", "mob.crab.rattle"]));
-    let events = r#"{"individual_event_sounds": {"events": {"a": "mob.crab.clicks", "b": "mob.skeleton.say", "c": "mob.crab.ratle"}}}"#;
-    let own = defining("top", &["mob.crab.click", "mob.skeletron.say"]);
+    let events = r#"{"individual_event_sounds": {"events": {"a": "mob.crab.clicks", "b": "mob.skeleton.say", "c": "mob.crab.ratle", "d": "block.bell.hit"}}}"#;
+    let own = defining("top", &["mob.crab.click", "mob.skeletron.say", "block.bell.hits"]);
     let top = [PackSource::files("top", own.into_iter().chain([("top/sounds.json".into(), events.into())]))];
     assert_eq!(shown(&checker().base(base).check(&top)), ["missing-sound mob.crab.ratle"]);
     assert_eq!(shown(&checker().dialect(crate::Dialect::Java).check(&top)), [""; 0]);
+}
+
+#[test]
+fn an_early_read_is_no_fault_of_one_of_the_games_entities() {
+    let entity = |id: &str, script: &str| {
+        let description = serde_json::json!({"identifier": id, "scripts": {"pre_animation": [script]}});
+        (
+            format!("{}.json", &id[..2]),
+            serde_json::json!({"minecraft:client_entity": {"description": description}}).to_string(),
+        )
+    };
+    let files = [entity("my:a", "v.tcos0 = v.tcos0 + 1;"), entity("minecraft:zombie", "v.k = v.tcos0;")];
+    let problems = checker().check(&[PackSource::files("pack", files)]);
+    assert_eq!(Vec::from_iter(problems.iter().map(Problem::file)), [Some("my.json")]);
 }
 
 #[test]

@@ -54,6 +54,10 @@ fn searching_for_many_near_names_is_bounded() {
     let defined = names(4000, |at| format!(r#""mob.crab.x{at:05}": {{}}"#));
     let played = names(5000, |at| format!(r#""e{at}": "mob.crab.y{at:05}""#));
     let files = [
+        (
+            "crab.json",
+            json!({"minecraft:client_entity": {"description": {"identifier": "my:crab"}}}).to_string(),
+        ),
         ("sounds/sound_definitions.json", format!("{{{defined}}}")),
         ("sounds.json", format!(r#"{{"individual_event_sounds": {{"events": {{{played}}}}}}}"#)),
     ];

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashSet;
 use walkdir::WalkDir;
 
-use super::layout::is_litter;
+use super::{gather::MAX_PATH, layout::is_litter};
 use crate::pack::{Problem, ProblemCode, problem::Origin, problem_list::ProblemList};
 
 /// Browsers have none, and so need not download the code that reads one.
 pub(super) const HAS_FILE_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// A deep folder must not use up the handles of its host.
+const MOST_OPEN: usize = 8;
 
 /// Whether to enter a pack's `textures`, which are most of its files.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +38,7 @@ pub(super) fn list(root: &Path, name: &str, textures: Textures, problems: &mut P
     let mut real: Vec<PathBuf> = Vec::new();
     let walk = WalkDir::new(root)
         .follow_links(true)
+        .max_open(MOST_OPEN)
         .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()))
         .into_iter();
     let mut walk =
@@ -42,6 +46,11 @@ pub(super) fn list(root: &Path, name: &str, textures: Textures, problems: &mut P
     while let Some(entry) = walk.next() {
         match entry {
             Ok(entry) if !entry.file_type().is_dir() => files.push(relative(entry.path())),
+            Ok(entry) if entry.path().trim_prefix(root).as_os_str().len() > MAX_PATH => {
+                let message = format!("a folder's path is longer than {MAX_PATH} bytes, so it is left out");
+                problems.push(Problem::error(ProblemCode::LimitExceeded, origin(entry.path()), message));
+                walk.skip_current_dir();
+            }
             Ok(entry) => {
                 real.truncate(entry.depth());
                 let here = match real.last().filter(|_| !entry.path_is_symlink()) {

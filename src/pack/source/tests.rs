@@ -181,3 +181,14 @@ fn link_loops_and_pipes_do_not_hang() {
         (vec!["skipped", "skipped", "unreadable", "unreadable"], vec!["a"])
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn folders_are_entered_up_to_the_limit_on_paths() {
+    let deep = |levels| format!("{}a.json", "d/".repeat(levels));
+    let animation = |name| format!(r#"{{"animations": {{"animation.{name}": {{}}}}}}"#);
+    let root = folder(&[(&deep(300), &animation("kept")), (&deep(MAX_PATH), &animation("lost"))]);
+    let Loaded { definitions, problems, .. } = load_limited(&PackSource::path(root.path()), |_| {});
+    assert_eq!(Vec::from_iter(definitions.animations.keys()), ["animation.kept"]);
+    assert!(matches!(&problems[..], [only] if only.message().contains("folder's path")), "{problems:?}");
+}

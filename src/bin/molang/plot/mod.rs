@@ -110,7 +110,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let programs: Vec<_> = args.exprs.iter().map(|source| session.compile(source)).collect();
     let programs = programs.into_iter().collect::<Result<Vec<_>, Exit>>()?;
     let reads = session.inputs.reads().chain(programs.iter().flat_map(Program::reads));
-    args.assignments.warn_misspelt(Some(swept), &Vec::from_iter(reads));
+    args.assignments.warn_misspelt(Some(swept), &args.exprs, &Vec::from_iter(reads));
 
     let points = args.over.points(args.samples);
     let curve = |(program, source): (_, &String)| {
