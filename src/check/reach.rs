@@ -5,7 +5,8 @@ use hashbrown::{HashMap, HashSet};
 use super::stack::Stack;
 use crate::pack::{
     Problem, ProblemCode,
-    defs::{Definitions, Molang, Name, controller::Controller, fold, particle::ParticleEffect},
+    defs::{Definitions, Molang, Name, controller::Controller, particle::ParticleEffect},
+    load::Analysed,
     problem::Quoted,
     problem_list::ProblemList,
     references::Walked,
@@ -37,7 +38,8 @@ pub(super) fn controllers(
     }
 }
 
-pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
+/// `scripts` are the controller's.
+pub(super) fn states(controller: &Controller, scripts: &[Analysed<'_>], problems: &mut ProblemList) {
     let states = &controller.states;
     let mut warn = |at: &Name, message: String, help: &str| {
         let message = format!("animation controller {}: {message}", Quoted(&controller.id.text));
@@ -45,6 +47,17 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
             .push(Problem::warning(ProblemCode::NeverPlays, at.location.clone(), message).with_help(help));
     };
     let is_always = |condition: &Molang| condition.literal().is_some_and(|number| number != 0.0);
+    // The expressions that give the same when they are evaluated again.
+    let is_repeatable =
+        |it: &&Analysed<'_>| it.analysis.parsed.as_ref().is_some_and(|parsed| parsed.is_repeatable);
+    let texts = scripts.iter().filter(is_repeatable).map(|it| it.script.text.trim());
+    let repeatable = HashSet::<_>::from_iter(texts.filter(|text| !text.contains(';')));
+    let stable_text = |condition: &Molang| match condition {
+        Molang::Source(script) if condition.literal().is_none() => {
+            repeatable.get(script.text.trim()).copied()
+        }
+        _ => None,
+    };
     for state in states.values() {
         // The transitions so far by their condition, and one that is always taken.
         let (mut by_condition, mut always) = (HashMap::new(), None);
@@ -96,16 +109,6 @@ pub(super) fn states(controller: &Controller, problems: &mut ProblemList) {
         };
         warn(&state.name, message, help);
     }
-}
-
-/// The text of a condition that gives the same when it is evaluated again: one with no statement, assignment or random number.
-fn stable_text(condition: &Molang) -> Option<&str> {
-    let Molang::Source(script) = condition else { return None };
-    let text = fold(&script.text);
-    let may_change = ["random", "die_roll", ";"].iter().any(|word| text.contains(word))
-        || text.replace("==", "").match_indices('=').count()
-            > ["!=", "<=", ">="].iter().map(|it| text.matches(it).count()).sum();
-    (!may_change && condition.literal().is_none()).then_some(script.text.trim())
 }
 
 pub(super) fn events(id: &Name, effect: &ParticleEffect, problems: &mut ProblemList) {

@@ -200,7 +200,7 @@ fn inspect(
             found.assets.add(definition);
             match definition {
                 Definition::Animation(animation) => keys::check(animation.get(), &mut problems),
-                Definition::Controller(controller) => reach::states(controller, &mut problems),
+                Definition::Controller(controller) => reach::states(controller, own, &mut problems),
                 Definition::Particle(effect) => reach::events(&effect.id, effect.get(), &mut problems),
                 _ => {}
             }

@@ -93,10 +93,11 @@ impl Assignments {
         for target in targets().filter(|target| !names().any(|name| target.affects(name))) {
             let stem = target.name.split('(').next().unwrap_or_default();
             // All short names are near each other.
-            let is_long = stem.rsplit('.').next().is_some_and(|last| last.len() > 2);
+            if stem.rsplit('.').next().is_none_or(|last| last.len() <= 2) {
+                continue;
+            }
             let known = names().map(String::from).chain(documented_names().filter(is_named));
-            let advice =
-                did_you_mean(stem, known.filter(|name| is_long && !targets().any(|it| it.affects(name))));
+            let advice = did_you_mean(stem, known.filter(|name| !targets().any(|it| it.affects(name))));
             if !advice.is_empty() {
                 diagnostic::say(Severity::Warning, format_args!("nothing reads `{}`{advice}", target.name));
             }

@@ -130,6 +130,8 @@ fn each_mistake_gives_its_finding() {
         ("mob.crab.snap", "mob.crab.snpa", "missing-sound mob.crab.snpa `mob.crab.snap`?"),
         ("mob.crab.snap", "mob.crab.snap2", ""),
         ("mob.crab.snap", "mob.crab.snap_b", ""),
+        (r#""q.is_baby"}"#, r#""math.random(0, 1) <= 0.5"}, {"angry": "math.random(0, 1) <= 0.5"}"#, ""),
+        (r#""q.is_baby"}"#, r#""q.health <= 5"}, {"angry": "q.health <= 5"}"#, "never-plays angry"),
         (
             r#""q.is_baby"}"#,
             r#""q.is_baby"}, {"rest": "v.swing = 1; return 0;"}, {"angry": "q.is_baby"}"#,
